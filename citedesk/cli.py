@@ -1,0 +1,81 @@
+"""The `citedesk` command."""
+
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from citedesk import commands
+from rag.errors import CitedeskError
+
+QUIET_LIBRARIES = {
+    "ANONYMIZED_TELEMETRY": "False",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "LANGSMITH_TRACING": "false",
+    "TOKENIZERS_PARALLELISM": "false",
+    # The encoders use the cores; idle BLAS threads would only spin beside them.
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"citedesk {version('citedesk')}")
+        raise typer.Exit
+
+
+def _options(
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks and all logs.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A Slack and Discord support bot that answers from your help center, with citations."""
+    from citedesk.logs import configure_logging
+
+    configure_logging(debug=debug)
+
+
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Loads only the command that `arguments` name, or else all of them."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_options)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [name for name in arguments[:1] if name in names] or names:
+        importlib.import_module(f"{commands.__name__}.{name}").register(app)
+    return app
+
+
+def main() -> None:
+    for name, value in QUIET_LIBRARIES.items():
+        os.environ.setdefault(name, value)
+    debug = "--debug" in sys.argv
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    try:
+        build_app(arguments)(["--debug"] * debug + arguments, prog_name="citedesk")
+    except Exception as error:
+        if debug:
+            raise
+        sys.exit(_explain(error))
+
+
+def _explain(error: Exception) -> int:
+    from citedesk.logs import hide_secrets
+
+    if isinstance(error, CitedeskError):
+        print(f"citedesk: {hide_secrets(str(error))}", file=sys.stderr)
+        return error.exit_status
+    cause = hide_secrets(f"{type(error).__name__}: {error}").splitlines()[0]
+    print(f"citedesk: {cause}\nRun it again with --debug for the traceback.", file=sys.stderr)
+    return 1

@@ -1,0 +1,5 @@
+from citedesk.settings.group import SettingsGroup
+
+
+class CredentialSettings(SettingsGroup):
+    """Credentials and limits for sources"""

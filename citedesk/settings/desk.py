@@ -1,0 +1,5 @@
+from citedesk.settings.group import SettingsGroup
+
+
+class DeskSettings(SettingsGroup):
+    """People, limits and health"""

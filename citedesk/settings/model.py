@@ -1,0 +1,5 @@
+from citedesk.settings.group import SettingsGroup
+
+
+class ModelSettings(SettingsGroup):
+    """The chat model"""

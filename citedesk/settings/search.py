@@ -1,0 +1,5 @@
+from citedesk.settings.group import SettingsGroup
+
+
+class SearchSettings(SettingsGroup):
+    """Search"""

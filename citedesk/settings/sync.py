@@ -1,0 +1,5 @@
+from citedesk.settings.group import SettingsGroup
+
+
+class SyncSettings(SettingsGroup):
+    """Sources and the nightly sync"""

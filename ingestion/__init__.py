@@ -1,0 +1,1 @@
+"""Sources in, a new index generation out."""

@@ -1,0 +1,1 @@
+"""Question in, verified reply out."""

@@ -1,0 +1,109 @@
+"""What goes into the graph and what comes out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from rag.passage import Passage
+
+Intent = Literal["greeting", "calc", "scope", "document", "tool", "web", "direct", "quiz"]
+Outcome = Literal["answered", "not_found", "out_of_scope", "clarify", "error"]
+OnStep = Callable[[str], None]
+"""Told each step as it starts, in the asker's language. Called on the event loop; never blocks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    """Who is asking, as the platform says; never taken from a message or a model."""
+
+    platform: str = "terminal"
+    user_id: str = ""
+    channel_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    history: tuple[Turn, ...] = ()
+    asker: Asker = Asker()
+    internal_sources: frozenset[str] = frozenset()
+    """The internal sources that may be searched beside the public ones."""
+    tools: frozenset[str] | None = None
+    """The tools that may be called; None for the configured default."""
+    outside: frozenset[str] | None = None
+    """Any of direct, web and github; None for the configured default."""
+    use_model: bool = True
+    """False answers with excerpts and calls no API."""
+    memory: Mapping[str, Any] = field(default_factory=dict)
+    """`Reply.memory` of this person's last reply in this thread."""
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    n: int
+    passage: Passage
+    quote: str
+    """The words of the passage that support the answer."""
+
+    def to_json(self) -> dict[str, Any]:
+        passage = self.passage
+        return {
+            "n": self.n,
+            "source": passage.source,
+            "doc_id": passage.doc_id,
+            "title": passage.title,
+            "url": passage.url,
+            "quote": self.quote,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    intent: Intent
+    outcome: Outcome
+    text: str
+    """Markdown with citation marks, without the list of sources."""
+    citations: tuple[Citation, ...] = ()
+    retrieved: tuple[str, ...] = ()
+    llm_calls: int = 0
+    ms: int = 0
+    log: tuple[str, ...] = ()
+    tokens: int = 0
+    language: str = "en"
+    generation: str = ""
+    tried_queries: tuple[str, ...] = ()
+    related: tuple[Passage, ...] = ()
+    """Close articles that a notice suggests, best first."""
+    confidence: float = 0.0
+    """The local judge's score for the best excerpt, from 0 to 1."""
+    sure: bool = False
+    """Good enough to post where nobody asked the bot."""
+    memory: Mapping[str, Any] = field(default_factory=dict)
+    """JSON to hand back with the next question: tool results, an open request, a quiz.
+
+    While its "awaiting" key is true, the person's next message belongs to this exchange,
+    even if it does not look like a question.
+    """
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "intent": self.intent,
+            "outcome": self.outcome,
+            "text": self.text,
+            "citations": [citation.to_json() for citation in self.citations],
+            "retrieved": list(self.retrieved),
+            "llm_calls": self.llm_calls,
+            "ms": self.ms,
+            "log": list(self.log),
+        }
+
+
+class Answerer(Protocol):
+    async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:
+        """Never raises: a fault is a reply whose outcome is `error`."""

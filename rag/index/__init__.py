@@ -1,0 +1,1 @@
+"""Stored passages: vectors, keywords and generations."""

@@ -1,0 +1,1 @@
+"""Ranking passages, choosing an excerpt and deciding whether it answers."""

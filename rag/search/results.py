@@ -1,0 +1,69 @@
+"""What the graph needs from search. Every call blocks, so callers run it in a thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from rag.exchange import Question
+from rag.passage import Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    passage: Passage
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    query: str
+    hits: tuple[Hit, ...]
+    """Best first."""
+    generation: str
+    related: tuple[Passage, ...] = ()
+    """Up to three articles that are close enough to suggest."""
+    off_topic: bool = False
+    """Plainly not about anything that the docs cover."""
+    ask_in: str | None = None
+    """The docs' language, when the encoders cannot read the query's."""
+
+    @property
+    def doc_ids(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(hit.passage.doc_id for hit in self.hits))[:10]
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    parts: tuple[tuple[Passage, str], ...]
+    """Each passage with the Markdown to quote from it; short enough together for one reply."""
+    confidence: float
+    answers: bool
+    """The local judge's verdict at the configured strictness."""
+    sure: bool
+    """Its verdict at the strictest."""
+
+
+class Searcher(Protocol):
+    def revision(self) -> str:
+        """Changes with the generation, a withdrawal, and an approval, removal or expiry."""
+
+    def search(self, question: Question, query: str) -> Found:
+        """Searches for `query`, with the question's history and within its visibility."""
+
+    def excerpt(self, question: Question, found: Found) -> Excerpt | None: ...
+
+    def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
+        """The best excerpt of passages that are not in the index."""
+
+    def rewrite(self, question: Question, tried: Sequence[str]) -> str | None:
+        """Another query worth trying, made without a chat model."""
+
+
+class ApprovedAnswers(Protocol):
+    """Staff-approved answers, which live outside the index."""
+
+    def revision(self) -> str:
+        """Cheap; changes with each approval, removal, expiry and retraction, in any process."""
+
+    def passages(self, question: Question) -> Sequence[Passage]:
+        """Those visible to this question; their source is "approved"."""
