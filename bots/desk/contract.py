@@ -125,7 +125,7 @@ class Inbox(Protocol):
     """The desk, as an adapter sees it."""
 
     async def receive(self, message: Message) -> None:
-        """Every new message but the bot's own. Quick and repeatable; raises if it was not stored."""
+        """Every new message but the bot's own. Quick and repeatable; raises unless stored."""
 
     async def edited(self, message: Message) -> None: ...
 
