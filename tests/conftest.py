@@ -1,12 +1,16 @@
 """Every test runs in an empty folder with none of the developer's settings."""
 
 import os
+import pkgutil
 
 import pytest
 from hypothesis import settings
 
 from citedesk.cli import QUIET_LIBRARIES
 from citedesk.settings import Settings
+from tests import fixtures
+
+pytest_plugins = [f"tests.fixtures.{m.name}" for m in pkgutil.iter_modules(fixtures.__path__)]
 
 os.environ.update(QUIET_LIBRARIES)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
