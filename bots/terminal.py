@@ -1,0 +1,104 @@
+"""The bot in a terminal."""
+
+import asyncio
+import re
+import time
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from rich.console import Console
+from rich.markdown import Markdown
+
+from rag.exchange import Answerer, Question, Reply, Turn
+
+EXIT_WORDS = frozenset({"exit", "quit", "종료"})
+HISTORY_TURNS = 12
+GREETING = (
+    "Hello! Ask me about the help center, in English or Korean. Type exit to leave.\n"
+    "안녕하세요! 궁금한 점을 물어보세요. 끝내려면 '종료'를 입력하세요."
+)
+SECONDS_PER_WORD = 0.015
+
+# A document could otherwise move the cursor or retitle the window.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL_CHARACTERS.sub("", text)
+
+
+def source_lines(reply: Reply) -> list[str]:
+    return [
+        f"[{c.n}] {c.passage.title or c.passage.doc_id}: {c.passage.url or c.passage.doc_id}"
+        for c in reply.citations
+    ]
+
+
+class Terminal:
+    """One conversation. Replies go to stdout, and the steps to stderr."""
+
+    def __init__(self, answerer: Answerer, *, stream: bool = False) -> None:
+        self._answerer = answerer
+        self._stream = stream
+        self._history: deque[Turn] = deque(maxlen=HISTORY_TURNS)
+        self._memory: Mapping[str, Any] = {}
+        self._out = Console(markup=False, highlight=False, emoji=False)
+        self._steps = Console(stderr=True, markup=False, highlight=False, emoji=False, style="dim")
+
+    def chat(self) -> None:
+        """Greets, then answers until the person leaves."""
+        self._say(GREETING)
+        with asyncio.Runner() as runner:
+            while text := self._read():
+                self._show(runner.run(self._ask(text)))
+
+    def exchange(self, opening: str) -> Reply:
+        """Sends `opening`, and goes on while the bot awaits a reply. Returns its last one."""
+        with asyncio.Runner() as runner:
+            text = opening
+            while True:
+                reply = runner.run(self._ask(text))
+                self._show(reply)
+                if not (reply.memory.get("awaiting") and (text := self._read())):
+                    return reply
+
+    def _read(self) -> str:
+        """The next line that says something; empty when the person leaves."""
+        try:
+            while not (line := input("\n> ").strip()):
+                pass
+        except (EOFError, KeyboardInterrupt):
+            self._say("")
+            return ""
+        return "" if line.casefold().strip("/.!") in EXIT_WORDS else line
+
+    async def _ask(self, text: str) -> Reply:
+        question = Question(text, tuple(self._history), memory=self._memory)
+        reply = await self._answerer.answer(question, self._show_step)
+        self._history += [Turn("user", text), Turn("assistant", reply.text)]
+        self._memory = reply.memory
+        return reply
+
+    def _show_step(self, step: str) -> None:
+        self._steps.print(f"  {printable(step)}")
+
+    def _show(self, reply: Reply) -> None:
+        text = printable(reply.text)
+        if not self._out.is_terminal:
+            self._say(text)
+        elif self._stream:
+            self._type_out(text)
+        else:
+            self._out.print(Markdown(text, hyperlinks=False))
+        if sources := source_lines(reply):
+            self._say("\n" + printable("\n".join(sources)))
+
+    def _type_out(self, text: str) -> None:
+        for word in re.findall(r"\S+\s*", text):
+            self._say(word, end="")
+            time.sleep(SECONDS_PER_WORD)
+        self._say("")
+
+    def _say(self, text: str, end: str = "\n") -> None:
+        self._out.print(text, end=end, soft_wrap=True)
