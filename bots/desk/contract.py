@@ -71,6 +71,10 @@ class Post:
     ping: str = ""
     """The one Slack group or Discord role that this post may ping."""
     language: str = "en"
+    reply_to: str = ""
+    """The id of the message that this answers; tells equal answers apart when resuming."""
+    title: str = ""
+    """Names the thread, where one has to be made for this post."""
 
 
 Respond = Callable[[Post], Awaitable[None]]
