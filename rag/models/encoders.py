@@ -1,0 +1,97 @@
+"""Chooses the local models for the docs' languages and loads each when first needed."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rag.models.card import Role
+from rag.models.cores import available_cores
+from rag.models.store import ModelStore
+
+if TYPE_CHECKING:
+    from rag.models.local import Reader, Reranker
+    from rag.models.network import Network
+
+ENGLISH_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+ENGLISH_READER = "deepset/tinyroberta-squad2"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+
+MIN_FOREIGN_SHARE = 0.05
+"""Docs with less than this in other languages count as English."""
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def multilingual(self) -> bool: ...
+
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        """A vector of length 1."""
+
+    def embed_passages(
+        self, texts: Sequence[str], advance: Callable[[int], None] | None = None
+    ) -> NDArray[np.float32]:
+        """A row of length 1 for each text. `advance` is told how many more are done."""
+
+
+@dataclass(frozen=True, slots=True)
+class EncoderOptions:
+    cache: Path
+    embedder: str | None = None
+    reranker: str | None = None
+    cores: int | None = None
+
+
+class Encoders:
+    """Thread-safe. All its models share one pool with a thread for each core."""
+
+    def __init__(self, options: EncoderOptions) -> None:
+        self.options = options
+        self.store = ModelStore(options.cache)
+        self._pool = ThreadPoolExecutor(options.cores or available_cores(), "encoder")
+        self._networks: dict[tuple[str, Role], Network] = {}
+        self._locks: dict[tuple[str, Role], threading.Lock] = {}
+
+    def embedding_model_for(self, languages: Mapping[str, float]) -> str:
+        """The name to embed docs with, given each language's share of their passages."""
+        foreign = sum(share for language, share in languages.items() if language != "en")
+        default = MULTILINGUAL_EMBEDDER if foreign >= MIN_FOREIGN_SHARE else ENGLISH_EMBEDDER
+        return self.options.embedder or default
+
+    def reranking_model_for(self, multilingual: bool) -> str:
+        default = MULTILINGUAL_RERANKER if multilingual else ENGLISH_RERANKER
+        return self.options.reranker or default
+
+    def embedder(self, name: str) -> Embedder:
+        from rag.models.local import LocalEmbedder
+
+        return LocalEmbedder(name, self._network(name, "embedder"), self._pool)
+
+    def reranker(self, multilingual: bool) -> "Reranker":
+        from rag.models.local import Reranker
+
+        name = self.reranking_model_for(multilingual)
+        return Reranker(self._network(name, "reranker"), self._pool)
+
+    def reader(self) -> "Reader":
+        from rag.models.local import Reader
+
+        return Reader(self._network(ENGLISH_READER, "reader"), self._pool)
+
+    def _network(self, name: str, role: Role) -> "Network":
+        from rag.models.network import Network
+
+        with self._locks.setdefault((name, role), threading.Lock()):
+            if (name, role) not in self._networks:
+                self._networks[name, role] = Network(self.store.prepared(name, role))
+            return self._networks[name, role]
