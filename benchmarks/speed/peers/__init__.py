@@ -1,0 +1,1 @@
+"""Other stacks. Each runs in an environment of its own, without citedesk."""
