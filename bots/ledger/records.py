@@ -1,0 +1,202 @@
+"""A stored question, its reply and the passages that the reply cited."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Self
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+
+from bots.desk.contract import Message, Place
+from bots.ledger.database import upsert
+from bots.ledger.tables import Kind, State, citations, passages, questions
+from rag.exchange import Citation, Intent, Outcome, Reply
+from rag.passage import Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    id: int
+    key: str
+    """Names the question in buttons and logs. Unlike `id`, it means the same after a restore."""
+    place: Place
+    message_id: str
+    user_id: str
+    text: str
+    link: str
+    notes: Sequence[str]
+    """What the asker is told about their message, such as an unread attachment."""
+    kind: Kind
+    state: State
+    asked_at: datetime
+    attempts: int
+    answered_at: datetime | None
+    intent: Intent | None
+    outcome: Outcome | None
+    answer: str
+    """Empty before the reply is stored, and once it is retracted."""
+    language: str
+    log: Sequence[str]
+    tried_queries: Sequence[str]
+    internal_sources: Sequence[str]
+    """The internal sources that the search was allowed to read."""
+    related: Sequence[dict[str, str]]
+    """The source, doc_id, title and url of the closest articles."""
+    memory: dict[str, Any]
+    posted: Sequence[str]
+    """The platform's references to the parts of the posted reply."""
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        """From a row that has all columns of `questions`."""
+        values = row._asdict()
+        values["place"] = Place(**{field.name: values[field.name] for field in fields(Place)})
+        values |= {"kind": Kind(row.kind), "state": State(row.state)}
+        return cls(**{field.name: values[field.name] for field in fields(cls)})
+
+
+def channel_of(place: Place) -> str:
+    return f"{place.platform}:{place.channel_id}"
+
+
+def conversation_of(place: Place) -> str:
+    return f"{channel_of(place)}:{place.thread_id}"
+
+
+def key_of(place: Place, message_id: str) -> str:
+    return _hash(channel_of(place), message_id)[:20]
+
+
+def add(db: Connection, message: Message, kind: Kind, **columns: Any) -> Record | None:
+    """None if the message is already there."""
+    place = message.place
+    values = {
+        **{field.name: getattr(place, field.name) for field in fields(Place)},
+        "key": key_of(place, message.id),
+        "message_id": message.id,
+        "conversation": conversation_of(place),
+        "user_id": message.author.id,
+        "text": message.text,
+        "link": message.link,
+        "kind": kind,
+        "state": State.QUEUED,
+        "asked_at": message.sent_at,
+    }
+    statement = upsert(db, questions).on_conflict_do_nothing().returning(questions)
+    row = db.execute(statement, values | columns).first()
+    return Record.of(row) if row else None
+
+
+def by_id(db: Connection, question_id: int) -> Record | None:
+    return _first(db, questions.c.id == question_id)
+
+
+def by_key(db: Connection, key: str) -> Record | None:
+    return _first(db, questions.c.key == key)
+
+
+def opening(db: Connection, place: Place) -> Record | None:
+    """The first question of this conversation."""
+    return _first(db, questions.c.conversation == conversation_of(place))
+
+
+def before(db: Connection, record: Record, limit: int) -> list[Record]:
+    """The latest earlier questions of its conversation, oldest first."""
+    rows = db.execute(
+        select(questions)
+        .where(questions.c.conversation == conversation_of(record.place))
+        .where(questions.c.asked_at <= record.asked_at, questions.c.id != record.id)
+        .where((questions.c.asked_at < record.asked_at) | (questions.c.id < record.id))
+        .order_by(questions.c.asked_at.desc(), questions.c.id.desc())
+        .limit(limit)
+    )
+    return [Record.of(row) for row in reversed(rows.all())]
+
+
+def set_columns(db: Connection, question_id: int, **columns: Any) -> None:
+    db.execute(update(questions).where(questions.c.id == question_id), columns)
+
+
+def store_reply(
+    db: Connection,
+    question_id: int,
+    reply: Reply,
+    now: datetime,
+    internal_sources: Collection[str] = (),
+    **columns: Any,
+) -> None:
+    copied = ("intent", "outcome", "language", "log", "tried_queries", "generation", "ms")
+    set_columns(
+        db,
+        question_id,
+        **{name: getattr(reply, name) for name in (*copied, "llm_calls", "tokens")},
+        answer=reply.text,
+        confidence=float(reply.confidence),
+        memory=dict(reply.memory),
+        related=[
+            {name: getattr(passage, name) for name in ("source", "doc_id", "title", "url")}
+            for passage in reply.related
+        ],
+        internal_sources=sorted(internal_sources),
+        answered_at=now,
+        **columns,
+    )
+    _add_citations(db, question_id, reply.citations)
+
+
+def replace_citations(db: Connection, question_id: int, cited: Sequence[Citation]) -> None:
+    db.execute(delete(citations).where(citations.c.question_id == question_id))
+    _add_citations(db, question_id, cited)
+
+
+def citations_of(db: Connection, question_ids: Collection[int]) -> dict[int, list[Citation]]:
+    found: dict[int, list[Citation]] = {question_id: [] for question_id in question_ids}
+    if found:
+        query = select(citations, passages).join(passages).order_by(citations.c.n)
+        for row in db.execute(query.where(citations.c.question_id.in_(found))):
+            found[row.question_id].append(Citation(row.n, passage_of(row), row.quote))
+    return found
+
+
+def passage_of(row: Row[Any]) -> Passage:
+    """From a row that has all columns of `passages`."""
+    headings = tuple(row.headings)
+    return Passage(row.source, row.doc_id, row.title, row.text, headings, row.url, row.position)
+
+
+def passage_hash(passage: Passage) -> str:
+    return _hash(passage.source, passage.doc_id, passage.url, passage.digest)
+
+
+def _add_citations(db: Connection, question_id: int, cited: Sequence[Citation]) -> None:
+    if not cited:
+        return
+    by_hash = {passage_hash(citation.passage): citation.passage for citation in cited}
+    names = [field.name for field in fields(Passage)] + ["digest"]
+    # In the order of their hashes, so that two writers cannot deadlock.
+    db.execute(
+        upsert(db, passages).on_conflict_do_nothing(),
+        [
+            {"hash": h} | {name: getattr(by_hash[h], name) for name in names}
+            for h in sorted(by_hash)
+        ],
+    )
+    db.execute(
+        insert(citations).values(question_id=question_id),
+        [
+            {"n": n, "passage_hash": passage_hash(citation.passage), "quote": citation.quote}
+            for n, citation in {citation.n: citation for citation in cited}.items()
+        ],
+    )
+
+
+def _first(db: Connection, condition: ColumnElement[bool]) -> Record | None:
+    query = select(questions).where(condition).order_by(questions.c.asked_at, questions.c.id)
+    row = db.execute(query.limit(1)).first()
+    return Record.of(row) if row else None
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
