@@ -7,7 +7,7 @@ from typing import Literal
 
 Role = Literal["embedder", "reranker", "reader"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD_FILE = "card.json"
 NETWORK_FILE = "network.onnx"
 TOKENIZER_FILE = "tokenizer.json"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rag.models.network import Floats, Network
+from rag.text.plain import plain
 
 EMBED_TOKENS = 256
 RERANK_TOKENS = 320
@@ -32,7 +33,7 @@ class LocalEmbedder:
     ) -> Floats:
         prefix = self.network.card.passage_prefix
         vectors = []
-        for vector in self.pool.map(lambda text: self._embed(prefix + text), texts):
+        for vector in self.pool.map(lambda text: self._embed(prefix + plain(text)), texts):
             vectors.append(vector)
             if advance:
                 advance(1)

@@ -31,8 +31,11 @@ class Network:
         self._words = np.asarray(np.load(words, mmap_mode="r")) if words.exists() else None
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # Both would keep memory for every length of text seen.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        # It would keep a plan for every length of text seen.
+        options.enable_mem_pattern = False
+        if self._words is not None:
+            # A network built here already has the fastest operators; fusing would slow it down.
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 3
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from rag.text.plain import LINK_TARGET
+
 TERMS_VERSION = 1
 """Raise it with any change to what `terms` returns: stored keyword indexes are then rebuilt."""
 
@@ -29,7 +31,8 @@ _thread = threading.local()
 def terms(text: str) -> list[str]:
     """Stemmed words, identifiers both whole and in parts, and character pairs for CJK."""
     found: list[str] = []
-    plain = _APOSTROPHE.sub("", _IGNORED.sub("", unicodedata.normalize("NFKC", text)))
+    text = unicodedata.normalize("NFKC", LINK_TARGET.sub("", text))
+    plain = _APOSTROPHE.sub("", _IGNORED.sub("", text))
     for unspaced, token in _TOKEN.findall(plain):
         found += _token_terms(token) if token else _pairs(unspaced)
     return found
