@@ -1,0 +1,19 @@
+"""The boundary around a command, click or form: whoever acted always hears back."""
+
+import logging
+from collections.abc import Awaitable
+from contextlib import suppress
+
+from bots.chat.wording import ACTION_FAILED
+from bots.desk.contract import DeliveryError, Post, Respond
+
+log = logging.getLogger(__name__)
+
+
+async def attend(work: Awaitable[None], respond: Respond) -> None:
+    try:
+        await work
+    except Exception:
+        log.exception("A command or button failed")
+        with suppress(DeliveryError):
+            await respond(Post(ACTION_FAILED))

@@ -1,0 +1,49 @@
+"""The few words that an adapter shows by itself: menus, forms and its own failures."""
+
+from typing import NamedTuple
+
+
+class Subcommand(NamedTuple):
+    name: str
+    description: str
+    argument: str = ""
+    argument_help: str = ""
+    required: bool = False
+
+
+class Field(NamedTuple):
+    name: str
+    label: str
+    hint: str
+    longest: int
+
+
+COMMAND = "citedesk"
+COMMAND_HELP = "Ask the help center"
+SUBCOMMANDS = (
+    Subcommand("ask", "Ask a question", "question", "What you want to know", required=True),
+    Subcommand("quiz", "Practise a topic", "topic", "What to be asked about", required=True),
+    Subcommand("help", "What this bot can do"),
+    Subcommand("reingest", "Admins: sync the docs", "target", "A source, a page, or force"),
+    Subcommand("status", "Admins: the index, the last sync and the queue"),
+    Subcommand("pause", "Admins: stop answering"),
+    Subcommand("resume", "Admins: answer again"),
+    Subcommand("gaps", "Admins: what the docs don't answer"),
+    Subcommand("rollback", "Admins: go back to the previous index"),
+    Subcommand("approved", "Staff: list or remove approved answers", "action", "remove NUMBER"),
+)
+
+APPROVE = "Approve as answer"
+APPROVE_HELP = "Let the bot give this reply to others"
+APPROVE_FIELDS = (
+    Field("question", "Question that it answers", "Empty: this thread's question", 1000),
+    Field("expires_in", "Expires after", "Such as 4h or 2d. Empty: never", 40),
+)
+APPROVE_LOST = "I can't read that message any more. Choose “Approve as answer” on it again."
+
+ACTION_FAILED = "Something went wrong on my side. Please try again in a few minutes."
+NOT_STORED = {
+    "en": "I can't take questions right now. Please ask again in a few minutes.",
+    "ko": "지금은 질문을 받을 수 없습니다. 잠시 후 다시 질문해 주세요.",
+}
+THREAD_NAME = {"en": "Question", "ko": "질문"}

@@ -1,0 +1,80 @@
+"""Making a discord.py client, and sorting its failures by what to do next."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import aiohttp
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+
+from bots.desk.contract import DeliveryError
+
+UNKNOWN_CHANNEL = 10003
+UNKNOWN_MESSAGE = 10008
+STARTER_NOT_READY = 40058
+THREAD_ARCHIVED = 50083
+REPLY_NEEDS_HISTORY = 160002
+THREAD_EXISTS = 160004
+BLOCKED_TITLE = (200000, 200001, 50035)
+
+
+@dataclass(frozen=True, slots=True)
+class DiscordOptions:
+    token: str = field(repr=False)
+    api_url: str = "https://discord.com/api/v10"
+    gateway_url: str = "wss://gateway.discord.gg/"
+    proxy: str | None = field(default=None, repr=False)
+    message_content: bool = False
+    silence_seconds: float = 60.0
+    """A gateway that says nothing for this long is replaced."""
+
+
+class DiscordError(DeliveryError):
+    def __init__(self, cause: str, status: int = 0, code: int = 0) -> None:
+        kind: Literal["retry", "gone", "final"] = "final"
+        if code in (UNKNOWN_CHANNEL, UNKNOWN_MESSAGE):
+            kind = "gone"
+        # A question outlives a bad token: it is answered once the token has been replaced.
+        elif status in (0, 401, 429) or status >= 500 or code == STARTER_NOT_READY:
+            kind = "retry"
+        super().__init__(f"A call to Discord failed: {cause}", kind)
+        self.status = status
+        self.code = code
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    """Raises DiscordError for whatever a REST call raises."""
+    try:
+        yield
+    except discord.HTTPException as error:
+        cause = f"{error.text} ({error.code})" if error.code else f"HTTP {error.status}"
+        raise DiscordError(cause, error.status, error.code) from None
+    except (aiohttp.ClientError, OSError, discord.RateLimited) as error:
+        raise DiscordError(type(error).__name__) from error
+    except RuntimeError as error:
+        if "Session is closed" not in str(error):
+            raise
+        raise DiscordError("the client is reconnecting") from None
+
+
+def client_arguments(options: DiscordOptions) -> dict[str, Any]:
+    # discord.py has no option for either address, so these hold for the whole process.
+    Route.BASE = options.api_url
+    DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(options.gateway_url)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    intents = discord.Intents(
+        guilds=True, guild_messages=True, dm_messages=True, message_content=options.message_content
+    )
+    return {
+        "intents": intents,
+        "allowed_mentions": discord.AllowedMentions.none(),
+        "proxy": options.proxy,
+        "max_messages": None,
+        "heartbeat_timeout": options.silence_seconds,
+        "guild_ready_timeout": 0.2,
+    }

@@ -1,0 +1,129 @@
+"""One gateway client: hands Discord's events to the desk."""
+
+import asyncio
+import logging
+import re
+from contextlib import suppress
+from typing import Any
+
+import discord
+
+from bots.chat.tasks import Tasks
+from bots.chat.wording import NOT_STORED
+from bots.desk.contract import Inbox, Message, Post
+from bots.discord.api import DiscordError, DiscordOptions, client_arguments, translated
+from bots.discord.catch_up import catch_up
+from bots.discord.events import NAME, SPOKEN_TYPES, Channels
+from bots.discord.interactions import Interactions, command_definitions
+from bots.discord.posting import Poster
+
+log = logging.getLogger(__name__)
+
+TYPING_SECONDS = 8
+_HANGUL = re.compile("[가-힣]")
+
+
+class Client(discord.Client):
+    def __init__(self, options: DiscordOptions, inbox: Inbox, tasks: Tasks) -> None:
+        super().__init__(**client_arguments(options))
+        self.connected = False
+        self.channels = Channels(self)
+        self.poster = Poster(self, self.channels)
+        self._inbox = inbox
+        self._tasks = tasks
+        self._interactions = Interactions(inbox, self.channels)
+
+    async def register_commands(self) -> bool:
+        definitions: Any = command_definitions()
+        try:
+            with translated():
+                await self.http.bulk_upsert_global_commands(self.application_id or 0, definitions)
+        except DiscordError as error:
+            log.warning("/citedesk was not registered, and may be out of date. %s", error)
+            return False
+        return True
+
+    async def on_connect(self) -> None:
+        self.connected = True
+
+    async def on_resumed(self) -> None:
+        self.connected = True
+
+    async def on_disconnect(self) -> None:
+        self.connected = False
+
+    async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:
+        log.exception("Discord's %s failed", event_method)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        self._tasks.start(self._catch_up(guild), "Catching up on Discord")
+
+    on_guild_join = on_guild_available
+
+    async def _catch_up(self, guild: discord.Guild) -> None:
+        if since := await self._inbox.catch_up_since(NAME):
+            await catch_up(guild, since, self._take_missed)
+
+    async def _take_missed(self, message: discord.Message) -> None:
+        if heard := await self._read(message):
+            await self._inbox.receive(heard)
+
+    async def on_message(self, message: discord.Message) -> None:
+        heard = await self._read(message)
+        if heard is None:
+            return
+        try:
+            await self._inbox.receive(heard)
+        except Exception:
+            log.exception("Discord message %s was not stored", heard.id)
+            await self._apologise(heard)
+
+    async def _apologise(self, message: Message) -> None:
+        """Discord sends nothing twice, so the asker has to."""
+        if (message.mentions_bot or message.place.direct) and not message.author.is_bot:
+            language = "ko" if _HANGUL.search(message.text) else "en"
+            notice = Post(NOT_STORED[language], f"not-stored {message.id}", language=language)
+            with suppress(DiscordError):
+                await self.poster.post(message.place, notice)
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        # A link preview also updates a message, but leaves no time of editing.
+        if event.message.edited_at and (edit := await self._read(event.message)):
+            await self._inbox.edited(edit)
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._deleted(event.guild_id, event.channel_id, event.message_id)
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        for message_id in event.message_ids:
+            await self._deleted(event.guild_id, event.channel_id, message_id)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        # A forum post takes its first message with it; another thread leaves its starter.
+        if self.channels.is_forum(event.parent_id):
+            await self._deleted(event.guild_id, event.parent_id, event.thread_id)
+
+    async def _deleted(self, guild_id: int | None, channel_id: int, message_id: int) -> None:
+        place = await self.channels.place(guild_id, channel_id, message_id)
+        await self._inbox.deleted(place, str(message_id))
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        self._tasks.start(self._interactions.handle(interaction), "A Discord interaction")
+
+    async def _read(self, message: discord.Message) -> Message | None:
+        if message.author == self.user or message.type not in SPOKEN_TYPES:
+            return None
+        return await self.channels.read(message)
+
+    async def show_typing(self, channel_id: int, thread_id: int, done: asyncio.Event) -> None:
+        while not done.is_set():
+            # A thread is made only once there is something to say in it.
+            where = thread_id if self.channels.known_thread(thread_id) else channel_id
+            try:
+                with translated():
+                    await self.get_partial_messageable(where).typing()
+            except DiscordError as error:
+                log.debug("No working indicator: %s", error)
+                return
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), TYPING_SECONDS)

@@ -1,0 +1,99 @@
+"""Discord's messages and channels, as the desk's messages and places."""
+
+import re
+from typing import NamedTuple
+
+import discord
+
+from bots.chat.recent import Recent
+from bots.desk.contract import Message, Person, Place
+from bots.discord.api import translated
+
+NAME = "discord"
+SPOKEN_TYPES = (discord.MessageType.default, discord.MessageType.reply)
+_MENTION = re.compile(r"<@[!&]?(\d{1,20})>([,:]? ?)")
+_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+
+
+class ThreadInfo(NamedTuple):
+    parent_id: int
+    name: str
+
+
+class Channels:
+    """Knows which ids are threads. The SDK's cache lacks new and archived ones."""
+
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        self._looked_up: Recent[int, ThreadInfo | None] = Recent()
+
+    def remember(self, thread_id: int, parent_id: int, name: str) -> None:
+        self._looked_up[thread_id] = ThreadInfo(parent_id, name)
+
+    def known_thread(self, channel_id: int) -> ThreadInfo | None:
+        cached = self._client.get_channel(channel_id)
+        if isinstance(cached, discord.Thread):
+            return ThreadInfo(cached.parent_id, cached.name)
+        return self._looked_up.get(channel_id)
+
+    def is_forum(self, channel_id: int) -> bool:
+        return isinstance(self._client.get_channel(channel_id), discord.ForumChannel)
+
+    async def thread(self, channel_id: int) -> ThreadInfo | None:
+        """Raises DiscordError."""
+        if channel_id not in self._looked_up and self._client.get_channel(channel_id) is None:
+            with translated():
+                channel = await self._client.fetch_channel(channel_id)
+            self._looked_up[channel_id] = None
+            if isinstance(channel, discord.Thread):
+                self.remember(channel.id, channel.parent_id, channel.name)
+        return self.known_thread(channel_id)
+
+    async def place(self, guild_id: int | None, channel_id: int, message_id: int | None) -> Place:
+        if guild_id is None:
+            return Place(NAME, str(channel_id), direct=True)
+        if thread := await self.thread(channel_id):
+            return Place(NAME, str(thread.parent_id), str(channel_id), str(guild_id))
+        return Place(NAME, str(channel_id), str(message_id or ""), str(guild_id))
+
+    async def read(self, message: discord.Message) -> Message:
+        guild_id = message.guild.id if message.guild else getattr(message.channel, "guild_id", None)
+        place = await self.place(guild_id, message.channel.id, message.id)
+        own = self._own_ids(message)
+        names = {user.id: user.display_name for user in message.mentions}
+        names |= {role.id: role.name for role in message.role_mentions}
+        mentioned = {*names, *message.raw_mentions, *message.raw_role_mentions}
+        text = _plain_text(message.content, own, names)
+        # Only a forum post's first message lies inside the thread that bears its id.
+        if message.id == message.channel.id and (post := self.known_thread(message.id)):
+            text = f"{post.name}\n{text}".strip()
+        return Message(
+            place=place,
+            id=str(message.id),
+            author=person(message.author, is_webhook=message.webhook_id is not None),
+            text=text,
+            sent_at=message.created_at,
+            mentions_bot=bool(mentioned & own),
+            mentions_others=bool(mentioned - own),
+            attachments=len(message.attachments),
+            link=message.jump_url,
+        )
+
+    def _own_ids(self, message: discord.Message) -> set[int]:
+        """People often pick the role that Discord makes under the bot's name."""
+        role = message.guild.self_role if message.guild else None
+        return {own.id for own in (self._client.user, role) if own}
+
+
+def person(user: discord.User | discord.Member, *, is_webhook: bool = False) -> Person:
+    # `roles` would leave out those that are not cached yet.
+    role_ids = user._roles if isinstance(user, discord.Member) else ()
+    return Person(str(user.id), frozenset(map(str, role_ids)), is_bot=user.bot or is_webhook)
+
+
+def _plain_text(content: str, own: set[int], names: dict[int, str]) -> str:
+    def readable(mention: re.Match[str]) -> str:
+        target = int(mention[1])
+        return "" if target in own else f"@{names.get(target, target)}{mention[2]}"
+
+    return _EMOJI.sub(r"\1", _MENTION.sub(readable, content)).strip()

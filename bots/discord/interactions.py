@@ -1,0 +1,147 @@
+"""Slash commands, buttons and the approval form.
+
+Each is read from its payload alone, so it works after a restart and on any replica.
+"""
+
+import logging
+from contextlib import suppress
+from typing import Any, cast
+
+import discord
+
+from bots.chat import wording
+from bots.chat.private import attend
+from bots.chat.recent import Recent
+from bots.desk.contract import Approval, Click, Command, Inbox, Message, Place, Post
+from bots.discord.api import DiscordError, translated
+from bots.discord.content import parts_of
+from bots.discord.events import Channels, person
+
+log = logging.getLogger(__name__)
+
+Json = dict[str, Any]
+_SLASH, _MESSAGE_MENU = 1, 3
+_SUBCOMMAND, _STRING = 1, 3
+
+
+def command_definitions() -> list[Json]:
+    slash = {
+        "type": _SLASH,
+        "name": wording.COMMAND,
+        "description": wording.COMMAND_HELP,
+        "options": [_subcommand(subcommand) for subcommand in wording.SUBCOMMANDS],
+    }
+    return [slash, {"type": _MESSAGE_MENU, "name": wording.APPROVE, "contexts": [0]}]
+
+
+def _subcommand(subcommand: wording.Subcommand) -> Json:
+    argument = {
+        "type": _STRING,
+        "name": subcommand.argument,
+        "description": subcommand.argument_help,
+        "required": subcommand.required,
+    }
+    return {
+        "type": _SUBCOMMAND,
+        "name": subcommand.name,
+        "description": subcommand.description,
+        "options": [argument] if subcommand.argument else [],
+    }
+
+
+class _PrivateReply:
+    def __init__(self, interaction: discord.Interaction) -> None:
+        self._interaction = interaction
+        self.used = False
+
+    async def __call__(self, post: Post) -> None:
+        self.used = True
+        with translated():
+            for part in parts_of(post):
+                await self._interaction.followup.send(
+                    **part.arguments(), ephemeral=True, suppress_embeds=True
+                )
+
+
+class Interactions:
+    def __init__(self, inbox: Inbox, channels: Channels) -> None:
+        self._inbox = inbox
+        self._channels = channels
+        # Without the privileged intent, a message's text is shown only with the menu's event.
+        self._being_approved: Recent[str, discord.Message] = Recent(200)
+
+    async def handle(self, interaction: discord.Interaction) -> None:
+        data = cast(Json, interaction.data or {})
+        respond = _PrivateReply(interaction)
+        is_click = interaction.type is discord.InteractionType.component
+        try:
+            with translated():
+                if data.get("type") == _MESSAGE_MENU:
+                    await interaction.response.send_modal(self._form(interaction, data))
+                    return
+                await interaction.response.defer(ephemeral=True, thinking=not is_click)
+        except DiscordError as error:
+            # Every replica hears it; the one whose acknowledgement counts does the work.
+            log.info("Leaving an interaction alone: %s", error)
+            return
+        await attend(self._pass_on(interaction, data, respond), respond)
+        if not (is_click or respond.used):
+            with suppress(DiscordError), translated():
+                await interaction.delete_original_response()
+
+    async def _pass_on(
+        self, interaction: discord.Interaction, data: Json, respond: _PrivateReply
+    ) -> None:
+        who = person(interaction.user)
+        if interaction.type is discord.InteractionType.component:
+            action, _, value = data["custom_id"].partition(":")
+            await self._inbox.click(
+                Click(await self._place(interaction), who, action, value, respond)
+            )
+        elif interaction.type is discord.InteractionType.modal_submit:
+            if message := await self._approved_message(data):
+                fields = _fields(data["components"])
+                question, expires_in = fields.get("question", ""), fields.get("expires_in", "")
+                await self._inbox.approve(Approval(message, who, question, expires_in, respond))
+            else:
+                await respond(Post(wording.APPROVE_LOST))
+        else:
+            chosen = (data.get("options") or [{"name": "help"}])[0]
+            argument = " ".join(str(option["value"]) for option in chosen.get("options", ()))
+            place = await self._place(interaction)
+            await self._inbox.command(
+                Command(place, str(interaction.id), who, chosen["name"], argument.strip(), respond)
+            )
+
+    async def _place(self, interaction: discord.Interaction) -> Place:
+        channel = interaction.channel
+        if isinstance(channel, discord.Thread):
+            self._channels.remember(channel.id, channel.parent_id, channel.name)
+        return await self._channels.place(interaction.guild_id, interaction.channel_id or 0, None)
+
+    async def _approved_message(self, data: Json) -> Message | None:
+        message = self._being_approved.pop(data["custom_id"], None)
+        return await self._channels.read(message) if message else None
+
+    def _form(self, interaction: discord.Interaction, data: Json) -> discord.ui.Modal:
+        form = discord.ui.Modal(title=wording.APPROVE, custom_id=f"approve:{interaction.id}")
+        self._being_approved[form.custom_id] = discord.Message(
+            state=interaction._state,
+            channel=cast(discord.TextChannel, interaction.channel),
+            data=data["resolved"]["messages"][data["target_id"]],
+        )
+        for field in wording.APPROVE_FIELDS:
+            box: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
+                custom_id=field.name,
+                placeholder=field.hint,
+                required=False,
+                max_length=field.longest,
+            )
+            form.add_item(discord.ui.Label(text=field.label, component=box))
+        form.stop()
+        return form
+
+
+def _fields(rows: list[Json]) -> dict[str, str]:
+    boxes = [box for row in rows for box in row.get("components") or [row["component"]]]
+    return {box["custom_id"]: (box.get("value") or "").strip() for box in boxes}

@@ -1,0 +1,107 @@
+"""Discord, as the desk sees it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import discord
+
+from bots.chat.backoff import Backoff
+from bots.chat.tasks import Tasks
+from bots.desk.contract import Inbox, Place, Post
+from bots.discord.api import DiscordError, DiscordOptions
+from bots.discord.checks import CLOSE_FIXES, INTENT_FIX, TOKEN_FIX, check_setup
+from bots.discord.client import Client
+from bots.discord.events import NAME
+from bots.discord.posting import Poster
+from rag.errors import UsageError
+from rag.exchange import OnStep
+
+log = logging.getLogger(__name__)
+
+LOGIN_WAIT_SECONDS = 15
+
+
+class DiscordPlatform:
+    name = NAME
+
+    def __init__(self, options: DiscordOptions) -> None:
+        self._options = options
+        self._tasks = Tasks()
+        self._client: Client | None = None
+        self._logged_in = asyncio.Event()
+        self._commands_registered = False
+
+    @property
+    def connected(self) -> bool:
+        return self._client is not None and self._client.connected
+
+    async def check(self) -> Mapping[str, str | None]:
+        return await check_setup(self._options)
+
+    def owns(self, identifier: str) -> bool:
+        return identifier.isascii() and identifier.isdecimal()
+
+    @asynccontextmanager
+    async def working(self, place: Place) -> AsyncIterator[OnStep]:
+        done = asyncio.Event()
+        if self._client:
+            where = int(place.channel_id), int(place.thread_id or 0)
+            self._tasks.start(self._client.show_typing(*where, done), "Discord's working indicator")
+        try:
+            yield lambda step: None  # The typing indicator has no text.
+        finally:
+            done.set()
+
+    async def post(self, place: Place, post: Post, *, resume: bool = False) -> Sequence[str]:
+        return await (await self._poster()).post(place, post, resume=resume)
+
+    async def edit(self, place: Place, references: Sequence[str], post: Post) -> Sequence[str]:
+        return await (await self._poster()).edit(place, references, post)
+
+    async def open_thread(self, place: Place, post: Post) -> tuple[Place, str, str]:
+        return await (await self._poster()).open_thread(place, post)
+
+    async def _poster(self) -> Poster:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._logged_in.wait(), LOGIN_WAIT_SECONDS)
+        if self._client is None:
+            raise DiscordError("not logged in")
+        return self._client.poster
+
+    async def run(self, inbox: Inbox) -> None:
+        backoff = Backoff()
+        try:
+            while True:
+                await asyncio.sleep(backoff.wait())
+                try:
+                    await self._listen(inbox)
+                except discord.LoginFailure:
+                    raise UsageError(TOKEN_FIX) from None
+                except discord.PrivilegedIntentsRequired:
+                    raise UsageError(f"Discord refused an intent. {INTENT_FIX}") from None
+                except discord.ConnectionClosed as closed:
+                    other = f"Discord closed the gateway with code {closed.code}. Update citedesk."
+                    raise UsageError(CLOSE_FIXES.get(closed.code, other)) from None
+                except Exception:
+                    # The SDK gives up if its first connection fails, or an event is malformed.
+                    log.warning("Discord's connection failed; trying again", exc_info=True)
+        finally:
+            await self._tasks.cancel()
+
+    async def _listen(self, inbox: Inbox) -> None:
+        async with Client(self._options, inbox, self._tasks) as client:
+            await client.login(self._options.token)
+            self._client = client
+            self._logged_in.set()
+            if not self._commands_registered:
+                self._tasks.start(self._register(client), "Registering /citedesk")
+            try:
+                await client.connect()
+            finally:
+                self._client = None
+                self._logged_in.clear()
+
+    async def _register(self, client: Client) -> None:
+        self._commands_registered = await client.register_commands()

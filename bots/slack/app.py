@@ -1,0 +1,54 @@
+"""The Bolt app: what is stored before the acknowledgement, and what follows it."""
+
+import re
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from bots.chat.tasks import Tasks
+from bots.slack.api import Json, SlackApi
+from bots.slack.intake import Intake
+from bots.slack.interactions import Interactions
+from bots.slack.manifest import APPROVE_CALLBACK
+
+_ANY = re.compile(".*")
+
+
+def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: Tasks) -> AsyncApp:
+    async def authorize() -> AuthorizeResult:
+        # Bolt's own check would acknowledge, and so lose, each event while auth.test fails.
+        return AuthorizeResult(enterprise_id=None, team_id=None, bot_token=api.options.bot_token)
+
+    async def store_events(body: Json, next_: Callable[[], Awaitable[None]]) -> BoltResponse | None:
+        # Middleware runs before the acknowledgement and, by raising, withholds it.
+        if body.get("type") != "event_callback":
+            await next_()
+            return None
+        await intake.take(body)
+        return BoltResponse(status=200, body="")
+
+    def acknowledged(
+        handle: Callable[[Json], Coroutine[Any, Any, None]],
+    ) -> Callable[..., Awaitable[None]]:
+        async def listener(ack: AsyncAck, body: Json) -> None:
+            await ack()
+            tasks.start(handle(body), f"Slack's {handle.__name__}")
+
+        return listener
+
+    app = AsyncApp(
+        name="citedesk",
+        client=api.new_client(),
+        authorize=authorize,
+        request_verification_enabled=False,
+        ignoring_self_events_enabled=False,
+    )
+    app.use(store_events)
+    app.command(_ANY)(acknowledged(interactions.command))
+    app.block_action(_ANY)(acknowledged(interactions.click))
+    app.message_shortcut(APPROVE_CALLBACK)(acknowledged(interactions.open_form))
+    app.view_submission(APPROVE_CALLBACK)(acknowledged(interactions.submit_form))
+    return app

@@ -1,0 +1,106 @@
+"""A post as Slack messages, in mrkdwn and Block Kit."""
+
+import hashlib
+import re
+from uuid import uuid4
+
+from bots.chat import wording
+from bots.chat.markup import Dialect, render, shorten
+from bots.desk.contract import Button, Post
+from bots.slack.api import Json
+from bots.slack.manifest import APPROVE_CALLBACK
+
+MARKER_EVENT = "citedesk_post"
+MOST_BUTTONS = 25
+_SOFT_HYPHEN = "\u00ad"
+_STYLE_MARKS = {"strong": "*", "em": "_", "s": "~"}
+_ACCIDENTAL_STYLE = re.compile(r"(?<!\w)([*_~])(?=\S)(?=[^\n]{1,300}?\1(?!\w))")
+
+
+def _entities(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _escape(text: str) -> str:
+    # mrkdwn has no escape, but a mark that follows a soft hyphen opens nothing.
+    return _ACCIDENTAL_STYLE.sub(rf"{_SOFT_HYPHEN}\1", _entities(text))
+
+
+MRKDWN = Dialect(
+    limit=2900,  # A section holds 3,000; the rest is for a ping.
+    bullet="•",
+    highlights_code=False,
+    escape=_escape,
+    verbatim=_entities,
+    style=lambda kind, text: f"{_STYLE_MARKS[kind]}{text}{_STYLE_MARKS[kind]}",
+    link=lambda label, url: f"<{url}|{label}>" if label else f"<{url}>",
+    code_span=lambda code: "`" + code.replace("`", "ˋ") + "`",
+)
+
+
+def messages(post: Post) -> list[Json]:
+    """Each message has a marker by which it is found again, and only the last has buttons."""
+    texts = render(post, MRKDWN)
+    if re.fullmatch(r"[SUW][A-Z0-9]+", post.ping):
+        ping = f"<!subteam^{post.ping}>" if post.ping.startswith("S") else f"<@{post.ping}>"
+        texts[0] = f"{ping}\n{texts[0]}"
+    digest = hashlib.sha256((post.key or uuid4().hex).encode()).hexdigest()[:24]
+    parts = [_message(text, f"{digest}.{number}") for number, text in enumerate(texts)]
+    if post.buttons:
+        buttons = [_button(n, button) for n, button in enumerate(post.buttons[:MOST_BUTTONS])]
+        parts[-1]["blocks"].append({"type": "actions", "elements": buttons})
+    return parts
+
+
+def marker_of(message: Json) -> str:
+    """From the metadata, which a plain-text post keeps, or else from the first block."""
+    payload = (message.get("metadata") or {}).get("event_payload") or {}
+    blocks = message.get("blocks") or [{}]
+    return str(payload.get("marker") or blocks[0].get("block_id") or "")
+
+
+def _message(text: str, marker: str) -> Json:
+    section = {
+        "type": "section",
+        "block_id": marker,
+        "text": {"type": "mrkdwn", "text": text, "verbatim": True},
+        "expand": True,
+    }
+    metadata = {"event_type": MARKER_EVENT, "event_payload": {"marker": marker}}
+    return {"text": text, "blocks": [section], "metadata": metadata}
+
+
+def _button(position: int, button: Button) -> Json:
+    return {
+        "type": "button",
+        "action_id": f"{button.action}:{position}",  # Unique within its block.
+        "text": _label(shorten(button.label, 75)),
+        **({"value": button.value} if button.value else {}),
+    }
+
+
+def _label(text: str) -> Json:
+    return {"type": "plain_text", "text": text}
+
+
+def approval_form(about: str) -> Json:
+    """`about` comes back with the form, so any replica can take it."""
+    return {
+        "type": "modal",
+        "callback_id": APPROVE_CALLBACK,
+        "private_metadata": about,
+        "title": _label(wording.APPROVE),
+        "submit": _label("Approve"),
+        "blocks": [_field(*field) for field in wording.APPROVE_FIELDS],
+    }
+
+
+def _field(name: str, label: str, hint: str, longest: int) -> Json:
+    return {
+        "type": "input",
+        "block_id": name,
+        "optional": True,
+        "label": _label(label),
+        "hint": _label(hint),
+        "element": {"type": "plain_text_input", "action_id": name, "max_length": longest},
+    }

@@ -1,0 +1,54 @@
+"""Hands Slack's message events to the desk, before they are acknowledged."""
+
+from collections.abc import Callable
+
+from bots.desk.contract import Inbox, Message, Place
+from bots.slack.api import Json
+from bots.slack.events import Identity, place_of, to_message
+
+_SPOKEN_SUBTYPES = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
+
+
+class Intake:
+    def __init__(self, inbox: Inbox, bot: Identity, heard: Callable[[Message], None]) -> None:
+        self._inbox = inbox
+        self._bot = bot
+        self._heard = heard
+
+    async def take(self, body: Json) -> None:
+        """Raises if the desk could not store it."""
+        event = body.get("event") or {}
+        if event.get("type") not in ("message", "app_mention") or not event.get("channel"):
+            return
+        subtype = event.get("subtype")
+        previous = event.get("previous_message") or {}
+        if subtype == "message_deleted" and (ts := event.get("deleted_ts")):
+            await self._inbox.deleted(_place(body, {**previous, "ts": ts}), ts)
+        elif subtype == "message_changed":
+            await self._changed(body, event.get("message") or {}, previous)
+        elif subtype in _SPOKEN_SUBTYPES and (message := self._message(body, event)):
+            self._heard(message)
+            # An edited mention comes again as `app_mention`, under its first ts.
+            await (self._inbox.edited if "edited" in event else self._inbox.receive)(message)
+
+    async def _changed(self, body: Json, current: Json, previous: Json) -> None:
+        if current.get("subtype") == "tombstone" and (ts := current.get("ts")):
+            await self._inbox.deleted(_place(body, current), ts)
+        # A link preview or a new reply also changes a message.
+        elif current.get("text") != previous.get("text") and (edit := self._message(body, current)):
+            await self._inbox.edited(edit)
+
+    def _message(self, body: Json, payload: Json) -> Message | None:
+        if not str(payload.get("ts")).replace(".", "", 1).isdecimal() or self._bot.wrote(payload):
+            return None
+        return to_message(payload, _place(body, payload), self._bot)
+
+
+def _place(body: Json, message: Json) -> Place:
+    event = body["event"]
+    return place_of(
+        event["channel"],
+        body.get("team_id") or "",
+        {"channel_type": event.get("channel_type"), **message},
+        external=bool(body.get("is_ext_shared_channel")),
+    )

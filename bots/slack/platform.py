@@ -1,0 +1,123 @@
+"""Slack, as the desk sees it."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+
+from slack_bolt.async_app import AsyncApp
+
+from bots.chat.backoff import Backoff
+from bots.chat.tasks import Tasks
+from bots.desk.contract import Inbox, Place, Post
+from bots.slack.api import TOKEN_ERRORS, SlackApi, SlackError, SlackOptions
+from bots.slack.app import build_app
+from bots.slack.checks import APP_TOKEN_FIX, BOT_TOKEN_FIX, check_setup, refuses_app_token
+from bots.slack.connection import WATCH_SECONDS, Connection
+from bots.slack.events import NAME, Identity
+from bots.slack.indicator import Indicator
+from bots.slack.intake import Intake
+from bots.slack.interactions import Interactions
+from bots.slack.posting import Poster
+from rag.errors import UsageError
+from rag.exchange import OnStep
+
+log = logging.getLogger(__name__)
+
+
+class SlackPlatform:
+    name = NAME
+
+    def __init__(self, options: SlackOptions) -> None:
+        self.connected = False
+        self._api = SlackApi(options)
+        self._tasks = Tasks()
+        self._poster = Poster(self._api)
+        self._indicator = Indicator(self._api, self._tasks)
+        self._bot: Identity | None = None
+        self._sockets: list[Connection] = []
+
+    async def check(self) -> Mapping[str, str | None]:
+        return await check_setup(self._api)
+
+    def owns(self, identifier: str) -> bool:
+        return re.fullmatch(r"[A-Z][A-Z0-9_]+", identifier) is not None
+
+    def working(self, place: Place) -> AbstractAsyncContextManager[OnStep]:
+        return self._indicator.working(place)
+
+    async def post(self, place: Place, post: Post, *, resume: bool = False) -> Sequence[str]:
+        return await self._poster.post(place, post, resume=resume)
+
+    async def edit(self, place: Place, references: Sequence[str], post: Post) -> Sequence[str]:
+        return await self._poster.edit(place, references, post)
+
+    async def open_thread(self, place: Place, post: Post) -> tuple[Place, str, str]:
+        bot = await self._identify()
+        ts = (await self._poster.post(place, post))[0]
+        thread = place if place.direct or place.thread_id else replace(place, thread_id=ts)
+        return thread, ts, bot.link(thread, ts)
+
+    async def run(self, inbox: Inbox) -> None:
+        self._api.token_refused.clear()
+        backoff = Backoff()
+        async with self._api.pooled():
+            try:
+                while True:
+                    await asyncio.sleep(backoff.wait())
+                    await self._listen(inbox)
+            finally:
+                await self._shut(keep=0)
+                await self._tasks.cancel()
+
+    async def _listen(self, inbox: Inbox) -> None:
+        """Returns when the socket has ended or could not be opened."""
+        try:
+            app = self._app(inbox, await self._identify())
+            socket = Connection(app, self._api.options, await self._socket_url())
+        except SlackError as error:
+            if error.code in TOKEN_ERRORS:
+                raise UsageError(BOT_TOKEN_FIX) from None
+            log.warning("%s; trying again", error)
+            return
+        self._sockets.append(socket)
+        try:
+            self.connected = await socket.open()
+            # Slack announces a replacement, so the old socket listens until the new one is open.
+            await self._shut(keep=1)
+            while await socket.alive():
+                if self._api.token_refused.is_set():
+                    raise UsageError(BOT_TOKEN_FIX)
+                await asyncio.sleep(WATCH_SECONDS)
+        finally:
+            self.connected = False
+        log.info("Slack's socket has ended; opening another")
+
+    async def _shut(self, keep: int) -> None:
+        while len(self._sockets) > keep:
+            await self._sockets[0].shut()
+            del self._sockets[0]
+
+    def _app(self, inbox: Inbox, bot: Identity) -> AsyncApp:
+        intake = Intake(inbox, bot, self._indicator.heard)
+        return build_app(self._api, intake, Interactions(self._api, inbox, bot), self._tasks)
+
+    async def _identify(self) -> Identity:
+        if self._bot is None:
+            found = await self._api.call("auth.test")
+            if not found.get("bot_id"):
+                raise SlackError("auth.test", "not_allowed_token_type")
+            url = found.get("url") or "https://slack.com"
+            self._bot = Identity(found["user_id"], found["bot_id"], url)
+        return self._bot
+
+    async def _socket_url(self) -> str:
+        token = self._api.options.app_token
+        try:
+            return str((await self._api.call("apps.connections.open", app_token=token))["url"])
+        except SlackError as error:
+            if refuses_app_token(error):
+                raise UsageError(APP_TOKEN_FIX) from None
+            raise

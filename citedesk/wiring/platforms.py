@@ -1,0 +1,59 @@
+"""The adapters whose tokens are set. An SDK is imported only when it is needed."""
+
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+from bots.desk.contract import Platform
+from citedesk.settings import Settings
+from rag.errors import UsageError
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def build_platforms(settings: Settings) -> list[Platform]:
+    return [platform for build in (_slack, _discord) if (platform := build(settings))]
+
+
+def _slack(settings: Settings) -> Platform | None:
+    bot_token, app_token = settings.slack_bot_token, settings.slack_app_token
+    if not (bot_token or app_token):
+        return None
+    if not (bot_token and app_token):
+        missing = "SLACK_APP_TOKEN (xapp-…)" if bot_token else "SLACK_BOT_TOKEN (xoxb-…)"
+        raise UsageError(f"Slack needs two tokens. Also set {missing}; see docs/slack.md.")
+
+    from bots.slack.api import SlackOptions
+    from bots.slack.platform import SlackPlatform
+
+    options = SlackOptions(
+        bot_token=bot_token.get_secret_value(),
+        app_token=app_token.get_secret_value(),
+        api_url=settings.slack_api_url.rstrip("/") + "/",
+        proxy=_proxy_for(settings.slack_api_url),
+    )
+    return SlackPlatform(options)
+
+
+def _discord(settings: Settings) -> Platform | None:
+    if not settings.discord_token:
+        return None
+
+    from bots.discord.api import DiscordOptions
+    from bots.discord.platform import DiscordPlatform
+
+    options = DiscordOptions(
+        token=settings.discord_token.get_secret_value(),
+        api_url=settings.discord_api_url.rstrip("/"),
+        gateway_url=settings.discord_gateway_url,
+        proxy=_proxy_for(settings.discord_api_url),
+        message_content=settings.discord_message_content,
+    )
+    return DiscordPlatform(options)
+
+
+def _proxy_for(url: str) -> str | None:
+    """As HTTPS_PROXY, HTTP_PROXY and NO_PROXY say."""
+    parts = urlsplit(url)
+    if parts.hostname in _LOOPBACK or proxy_bypass(parts.hostname or ""):
+        return None
+    return getproxies().get(parts.scheme)
