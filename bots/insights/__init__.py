@@ -1,0 +1,1 @@
+"""What the ledger teaches about the docs: gaps, outdated answers, the gate and the report."""
