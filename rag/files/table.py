@@ -1,0 +1,94 @@
+"""Tables in CSV, TSV and XLSX, found by their header wherever it stands."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from rag.errors import UsageError
+from rag.files.grids import Grid, TableError, delimited, is_workbook, worksheets
+from rag.files.text import read_bytes
+
+MAX_ROWS_ABOVE_HEADER = 30
+
+Columns = Mapping[str, Sequence[str]]
+"""Each column's name, and the other headers that mean it, best first."""
+
+QUESTION_HEADERS = ("questions", "q", "faq", "질문", "질문 내용", "문의", "문의 내용", "질의")
+ANSWER_HEADERS = ("answers", "a", "response", "reply", "답변", "답변 내용", "답", "응답", "정답")
+
+
+class NoHeaderError(TableError):
+    """The file is readable, but it is some other table."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int
+    """As a spreadsheet shows it."""
+    values: dict[str, str]
+    """Every column asked for; empty where the file has none."""
+    others: dict[str, str]
+    """The remaining filled cells, under their headers as written."""
+
+
+def read_table(path: Path, columns: Columns, required: Collection[str]) -> list[Row]:
+    try:
+        return parse_table(read_bytes(path), columns, required)
+    except TableError as error:
+        raise UsageError(f"{path}: {error}.") from None
+
+
+def parse_table(data: bytes, columns: Columns, required: Collection[str]) -> list[Row]:
+    """The rows below the header, from every sheet that has one. Raises TableError."""
+    workbook = is_workbook(data)
+    tables = []
+    for grid in worksheets(data) if workbook else delimited(data):
+        if header := _find_header(grid, columns, required):
+            tables.append(list(_rows(grid, header, columns, ragged_is_error=not workbook)))
+            if not workbook:
+                break
+    if not tables:
+        raise NoHeaderError(f"no header row with the columns {', '.join(required)}")
+    return [row for table in tables for row in table]
+
+
+def _find_header(grid: Grid, columns: Columns, required: Collection[str]) -> list[str]:
+    try:
+        for _, cells in islice(grid, MAX_ROWS_ABOVE_HEADER + 1):
+            places = _places(cells, columns)
+            if places and all(name in places for name in required):
+                return cells
+    except TableError:
+        pass  # With the wrong delimiter, quotes need not balance.
+    return []
+
+
+def _places(header: list[str], columns: Columns) -> dict[str, int]:
+    exact = [_key(cell) for cell in header]
+    without_notes = [_key(re.sub(r"[(\[][^()\[\]]*[)\]]", "", cell)) for cell in header]
+    places: dict[str, int] = {}
+    for keys in (exact, without_notes):
+        for name, synonyms in columns.items():
+            for key in map(_key, (name, *synonyms)):
+                if key in keys and keys.index(key) not in places.values():
+                    places.setdefault(name, keys.index(key))
+    return places
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header).casefold()
+
+
+def _rows(grid: Grid, header: list[str], columns: Columns, ragged_is_error: bool) -> Iterator[Row]:
+    places = _places(header, columns)
+    unnamed = [(at, name) for at, name in enumerate(header) if name and at not in places.values()]
+    for number, cells in grid:
+        if cells == header:
+            continue
+        if ragged_is_error and any(cells[len(header) :]):
+            raise TableError(f"row {number} has more cells than the header; quote its text")
+        cells += [""] * (len(header) - len(cells))
+        values = {name: cells[places[name]] if name in places else "" for name in columns}
+        yield Row(number, values, {name: cells[at] for at, name in unnamed if cells[at]})
