@@ -1,0 +1,104 @@
+"""Cutting a document into passages: by section, with tables, lists and code kept whole."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ingestion.blocks import Block, cut, parse_blocks
+from ingestion.formats.markdown import split_heading
+from ingestion.sources.base import Document
+from rag.passage import Passage
+
+CHUNKER_VERSION = 1
+"""Raise it when the cuts change, so that the next sync cuts every document again."""
+
+TARGET_CHARACTERS = 1000
+WHOLE_CHARACTERS = 2000
+"""A table, list or code block up to this size is never cut."""
+LEAD_IN_CHARACTERS = 300
+MAX_HEADING_CHARACTERS = 300
+
+
+@dataclass(slots=True)
+class _Section:
+    headings: tuple[str, ...] = ()
+    anchor: str = ""
+    blocks: list[Block] = field(default_factory=list)
+
+
+def split(source_name: str, document: Document) -> list[Passage]:
+    passages: list[Passage] = []
+    for section in _sections(document):
+        url = document.url
+        if url and section.anchor:
+            url = f"{url.partition('#')[0]}#{section.anchor}"
+        for text in _pack(section.blocks):
+            passages.append(
+                Passage(
+                    source_name,
+                    document.id,
+                    document.title,
+                    text,
+                    section.headings,
+                    url,
+                    len(passages),
+                )
+            )
+    return passages
+
+
+def _sections(document: Document) -> list[_Section]:
+    sections = [_Section()]
+    above: list[tuple[int, _Section]] = [(0, sections[0])]
+    slugs: Counter[str] = Counter()
+    for at, block in enumerate(parse_blocks(document.text)):
+        if block.kind != "heading":
+            sections[-1].blocks.append(block)
+            continue
+        marks, heading = block.text.split(maxsplit=1)
+        words, anchor = split_heading(heading)
+        if not words or (at == 0 and words.casefold() == document.title.casefold()):
+            continue
+        while above[-1][0] >= len(marks):
+            above.pop()
+        parent = above[-1][1]
+        # An empty `{#}` says that the published heading cannot be linked to.
+        anchor = _slug(words, slugs) if anchor is None else anchor or parent.anchor
+        sections.append(_Section((*parent.headings, words[:MAX_HEADING_CHARACTERS]), anchor))
+        above.append((len(marks), sections[-1]))
+    return sections
+
+
+def _slug(words: str, used: Counter[str]) -> str:
+    """The anchor that GitHub and Docusaurus give a heading."""
+    slug = re.sub(r"[^\w\- ]", "", words.lower()).replace(" ", "-")
+    used[slug] += 1
+    return slug if used[slug] == 1 else f"{slug}-{used[slug] - 1}"
+
+
+def _pack(blocks: list[Block]) -> Iterator[str]:
+    text = ""
+    for unit in _units(blocks):
+        if text and len(text) + len(unit) > TARGET_CHARACTERS:
+            yield text
+            text = ""
+        text = f"{text}\n\n{unit}" if text else unit
+    if text:
+        yield text
+
+
+def _units(blocks: list[Block]) -> Iterator[str]:
+    """What may not be parted: a block or a piece of one, with the sentence that leads into it."""
+    lead_in = ""
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        is_prose = block.kind == "paragraph"
+        is_whole = len(block.text) <= (TARGET_CHARACTERS if is_prose else WHOLE_CHARACTERS)
+        pieces = [block.text] if is_whole else cut(block, TARGET_CHARACTERS)
+        pieces[0], lead_in = lead_in + pieces[0], ""
+        introduces = following and (
+            following.kind != "paragraph" or block.text.endswith((":", "**"))
+        )
+        if is_prose and introduces and len(pieces[-1]) <= LEAD_IN_CHARACTERS:
+            lead_in = pieces.pop() + "\n\n"
+        yield from pieces

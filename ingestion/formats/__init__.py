@@ -1,0 +1,1 @@
+"""Turning each file format into plain Markdown."""

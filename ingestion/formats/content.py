@@ -1,0 +1,54 @@
+"""What every reader returns."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+READER_VERSION = 1
+"""Raise it when a reader's output changes, so that the next sync reads everything again."""
+
+MAX_TEXT_CHARACTERS = 5_000_000
+
+Resolver = Callable[[str], str]
+"""Makes a link's target absolute; an empty result leaves only the link's label."""
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    title: str
+    text: str
+    slug: str = ""
+    """Where the front matter says that the page is published."""
+    draft: bool = False
+    left_out: tuple[tuple[str, str], ...] = ()
+    """Rows or pages that could not be used, each with its reason."""
+
+
+class Unreadable(Exception):
+    """Its message is the reason that the ingest report gives."""
+
+
+def fingerprint(*parts: str | bytes) -> str:
+    """A version for a document made from `parts` by today's readers."""
+    digest = hashlib.sha256(str(READER_VERSION).encode())
+    for part in parts:
+        digest.update(b"\x00")
+        digest.update(part.encode(errors="replace") if isinstance(part, str) else part)
+    return digest.hexdigest()[:24]
+
+
+def links_from(url: str) -> Resolver:
+    """Resolves as a browser at `url` would, and keeps only what a reader in chat can open."""
+
+    def resolve(target: str) -> str:
+        target = target.strip()
+        try:
+            absolute = urljoin(url, target) if url else target
+        except ValueError:
+            return ""
+        if not absolute.lower().startswith(("http://", "https://", "mailto:", "tel:")):
+            return ""
+        return absolute.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
+
+    return resolve

@@ -1,0 +1,49 @@
+"""FAQ sheets: a section for each question."""
+
+import re
+
+from ingestion.formats.content import Content, Resolver, Unreadable
+from ingestion.formats.markdown import read_markdown
+from rag.files.grids import TableError
+from rag.files.table import ANSWER_HEADERS, QUESTION_HEADERS, Row, parse_table
+
+COLUMNS = {
+    "question": (*QUESTION_HEADERS, "자주 묻는 질문", "title", "subject", "제목"),
+    "answer": (*ANSWER_HEADERS, "body", "content", "text", "내용", "본문"),
+    "category": ("section", "topic", "분류", "카테고리", "구분"),
+    "link": ("url", "링크"),
+    "status": ("state", "visibility", "상태", "공개 여부"),
+}
+_NOT_PUBLIC = frozenset({"draft", "private", "internal", "archived", "초안", "비공개", "내부"})
+
+
+def read_faq(data: bytes, resolve: Resolver) -> Content:
+    """Other columns are left out: they tend to hold owners and internal notes."""
+    try:
+        rows = parse_table(data, COLUMNS, required=("question", "answer"))
+    except TableError as error:
+        raise Unreadable(str(error)) from None
+    sections, left_out, category = [], [], ""
+    for row in rows:
+        if reason := _problem(row):
+            left_out.append((f"row {row.number}", reason))
+            continue
+        if row.values["category"] not in ("", category):
+            category = row.values["category"]
+            sections.append(f"## {' '.join(category.split())} {{#}}")
+        sections.append(_section(row, resolve))
+    return Content("", "\n\n".join(sections), left_out=tuple(left_out))
+
+
+def _problem(row: Row) -> str:
+    if row.values["status"].casefold() in _NOT_PUBLIC:
+        return f"marked {row.values['status']}"
+    return next((f"no {name}" for name in ("question", "answer") if not row.values[name]), "")
+
+
+def _section(row: Row, resolve: Resolver) -> str:
+    answer = read_markdown(row.values["answer"], resolve).text
+    if "```" not in answer:
+        answer = re.sub(r"(?m)^(?=#+ )", r"\\", answer)
+    link = resolve(row.values["link"]) if row.values["link"] else ""
+    return f"### {' '.join(row.values['question'].split())} {{#}}\n\n{answer}\n{link}".rstrip()

@@ -1,0 +1,93 @@
+"""A simplified tree to Markdown."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import lxml.html
+from bs4 import BeautifulSoup, Tag
+from lxml.html import HtmlElement
+from markdownify import MarkdownConverter
+
+from ingestion.formats.content import Resolver, Unreadable
+from ingestion.formats.html.tables import square_tables
+from ingestion.formats.html.widgets import simplify
+from ingestion.formats.markdown.code import fenced
+from rag.files.text import normalize
+
+_ICON_LABEL_CHARACTERS = 30
+
+
+def to_markdown(main: HtmlElement, resolve: Resolver) -> str:
+    simplify(main)
+    square_tables(main)
+    for block in main.iter("aside", "details", "figure", "header", "main", "address"):
+        block.tag = "div"
+    markup = lxml.html.tostring(main, encoding="unicode", with_tail=False)
+    try:
+        text = _Converter(resolve).convert_soup(BeautifulSoup(markup, "lxml"))
+    except RecursionError:
+        raise Unreadable("nested too deeply") from None
+    text = normalize(text).replace("\xa0", " ").replace("\u200b", "")
+    return "\n".join(line.rstrip() for line in text.strip().split("\n"))
+
+
+class _Converter(MarkdownConverter):
+    """Each `convert_TAG` gets the element, its converted children and the tags around it."""
+
+    def __init__(self, resolve: Resolver) -> None:
+        super().__init__(bullets="-", escape_underscores=False)
+        self._resolve = resolve
+
+    def escape(self, text: str, parent_tags: Any) -> str:
+        """Text that only looks like a heading, a fence or emphasis stays text."""
+        return re.sub(r"\*|`|^(?:#(?=#* )|~(?=~~))", r"\\\g<0>", text, flags=re.M)
+
+    def convert_hN(self, n: int, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        text = " ".join(text.split())
+        if "_inline" in parent_tags or not text:
+            return text
+        if "li" in parent_tags:
+            return f"\n\n**{text.replace('**', '')}**\n\n"
+        return f"\n\n{'#' * n} {text} {{#{el.get('id', '')}}}\n\n"
+
+    def convert_a(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        url = self._resolve(str(el["href"])) if el.get("href") else ""
+        if not url or not text.strip() or "\n\n" in text or "_noformat" in parent_tags:
+            return text
+        return text.replace(text.strip(), f"[{' '.join(text.split())}]({url})", 1)
+
+    def convert_img(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        """An icon in a sentence or a cell says something; a screenshot's description does not."""
+        alt = " ".join(str(el.get("alt", "")).split())
+        in_sentence = isinstance(el.next_sibling, str) and el.next_sibling.strip()
+        is_icon = len(alt) <= _ICON_LABEL_CHARACTERS and not re.search(r"\.\w{3,4}$", alt)
+        return alt if is_icon and (in_sentence or "td" in parent_tags) else ""
+
+    def convert_pre(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        if "_inline" in parent_tags:
+            return f" `{' '.join(text.split())}` "
+        return f"\n\n{fenced(text, str(el.get('lang', '')))}\n\n"
+
+    def convert_summary(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        text = text.strip()
+        is_plain = text and "\n" not in text and not text.startswith(("#", "**"))
+        return f"\n\n**{text}**\n\n" if is_plain else f"\n\n{text}\n\n"
+
+    convert_dt = convert_summary
+
+    def convert_dd(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return f"\n\n{text.strip()}\n\n"
+
+    def convert_button(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return f"{text} " if isinstance(el.next_sibling, Tag) else text
+
+    def convert_hr(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return "\n\n"
+
+    def convert_td(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return " " + " ".join(text.split()).replace("|", "\\|") + " |"
+
+    def convert_tr(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        rule = "" if el.previous_sibling else "|" + " --- |" * len(el.contents) + "\n"
+        return f"|{text}\n{rule}"

@@ -1,0 +1,118 @@
+"""Rewriting tabs, callouts, headings and code boxes as the plain elements they stand for."""
+
+import re
+
+from lxml.html import HtmlElement
+
+from ingestion.formats.html.tree import HEADINGS, drop, having, label, prepend, words
+
+_NO_TEXT = (
+    "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio",
+    "canvas", "select", "textarea", "input",
+)  # fmt: skip
+_STYLED_AWAY = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN_CLASSES = frozenset(
+    {"sr-only", "visually-hidden", "visibility-hidden", "screen-reader-text", "linenos", "lineno"}
+)
+_COLLAPSED = re.compile(r"tab-?(?:pane|content|item)|accordion|collaps|answer", re.I)
+_CALLOUT = re.compile(r"admonition|callout|alert")
+_ANCHORS = (
+    "@id",
+    ".//*/@id|.//a/@name",
+    "preceding-sibling::*[1][self::a][not(node())]/@*[name()='name' or name()='id']",
+    "self::*[not(preceding-sibling::*[node()])]/parent::*[self::section or @class='section']/@id",
+)
+_PERMALINK_TEXT = ("", "#", "¶", "§", "🔗", "\uf0c1")
+
+
+def simplify(main: HtmlElement) -> None:
+    drop(list(main.iter(*_NO_TEXT)))
+    _label_tabs(main)
+    for heading in list(main.iter(*HEADINGS)):
+        _anchor(heading)
+    _drop_hidden(main)
+    for block in list(main.iter("pre")):
+        _flatten_code(block)
+    for title in main.xpath(
+        ".//*[contains(@class, 'admonition-title') or contains(@class, 'admonitionHeading')]"
+    ):
+        _make_label(title)
+
+
+def _label_tabs(main: HtmlElement) -> None:
+    """Every tab's panel is kept, under its tab's name."""
+    for bar in main.xpath(
+        f".//*[@role='tablist' or {having('tabbed-labels')} or {having('nav-tabs')}]"
+    ):
+        tabs = bar.xpath(".//*[@role='tab']") or list(bar)
+        is_panel = f"@role='tabpanel' or {having('tabbed-block')} or {having('tab-pane')}"
+        first = bar.xpath(f"following::*[{is_panel}][1]")
+        panels = [*first, *first[0].xpath(f"following-sibling::*[{is_panel}]")] if first else []
+        for tab, panel in zip(tabs, panels, strict=False):
+            prepend(panel, label(words(tab)))
+            panel.set("role", "tabpanel")
+        if panels and not bar.xpath(f".//*[{is_panel}]"):
+            drop([bar])
+
+
+def _drop_hidden(main: HtmlElement) -> None:
+    """What a click reveals is content; what nothing reveals is not."""
+    opened = {name for names in main.xpath(".//@aria-controls") for name in names.split()}
+    drop([e for e in main.iterdescendants() if _is_hidden(e) and not _can_open(e, opened)])
+
+
+def _is_hidden(element: HtmlElement) -> bool:
+    classes = element.get("class", "")
+    return (
+        element.get("hidden") not in (None, "until-found")
+        or element.get("aria-hidden") == "true"
+        or bool(_STYLED_AWAY.search(element.get("style", "")))
+        or not _HIDDEN_CLASSES.isdisjoint(classes.split())
+        or (element.tag == "button" and _is_copy_button(element))
+    )
+
+
+def _is_copy_button(button: HtmlElement) -> bool:
+    """One beside a code box; a Copy button inside a step is part of the instructions."""
+    return bool(
+        button.xpath("ancestor::*[position() < 3][pre or self::pre][self::div or self::pre]")
+    )
+
+
+def _can_open(element: HtmlElement, opened: set[str]) -> bool:
+    return element.tag != "button" and (
+        element.get("role") == "tabpanel"
+        or element.get("id") in opened
+        or element.getparent().tag == "details"
+        or bool(_COLLAPSED.search(element.get("class", "")))
+    )
+
+
+def _anchor(heading: HtmlElement) -> None:
+    if any(_CALLOUT.search(names) for names in heading.xpath("ancestor::*[position() < 3]/@class")):
+        _make_label(heading)
+        return
+    names = next(filter(None, map(heading.xpath, _ANCHORS)), None)
+    heading.set("id", re.sub(r"[\s{}]", lambda m: f"%{ord(m[0]):02X}", names[0]) if names else "")
+    drop([link for link in heading.iter("a") if words(link) in _PERMALINK_TEXT])
+
+
+def _make_label(element: HtmlElement) -> None:
+    text = words(element)
+    element.clear(keep_tail=True)
+    element.tag = "div"
+    element.append(label(text[:1].upper() + text[1:]))
+
+
+def _flatten_code(block: HtmlElement) -> None:
+    classes = " ".join(block.xpath("ancestor-or-self::*[position() < 4]/@class|code/@class"))
+    language = re.search(r"\b(?:language|lang|highlight)-([\w+#]+)", classes)
+    for line_break in block.iter("br"):
+        line_break.text = "\n"
+    for line in block.xpath(f".//div[not(.//div)]|.//span[{having('token-line')}]"):
+        if not (line.text_content() + (line.tail or "")).endswith("\n"):
+            line.tail = (line.tail or "") + "\n"
+    code = block.text_content()
+    block.clear(keep_tail=True)
+    block.text = code
+    block.set("lang", language[1] if language else "")

@@ -1,0 +1,72 @@
+"""Admonitions, tabs and components lose their markers and the indentation that those bring."""
+
+import re
+from dataclasses import dataclass
+
+from ingestion.formats.markdown.templates import callout
+
+_ANY_MARKER = re.compile(r":::|!!!|\?\?\?|=== ?\"|\[!|</")
+_COLONS = re.compile(r"([ \t>]*):{3,} *\{?([\w-]*)\}?(?:\[(.*)\])?(?:\{.*\})?(.*)")
+_INDENTING = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]*|=== *(?=\"))(?:\"(.*)\")?\s*$")
+_ALERT = re.compile(r"([ \t]*> *)\[!(\w+)\][+-]?(.*)")
+_OPENING_TAG = re.compile(
+    r"<([A-Z][\w.]*|div|details|summary|section|aside|[uo]l|p)\b[^<]*(?<!/)>$"
+)
+
+
+@dataclass(slots=True)
+class _Container:
+    indent: int
+    margin: int
+    """Where its marker stands once the containers around it are flattened."""
+    closing: str = ""
+    """The tag that ends it; without one, it ends where its indentation does."""
+    content_indent: int | None = None
+
+
+def flatten_blocks(text: str) -> str:
+    if not _ANY_MARKER.search(text):
+        return text
+    closed_tags = set(re.findall(r"</([\w.]+)>", text))
+    lines: list[str] = []
+    around: list[_Container] = []
+    for line in text.split("\n"):
+        words = line.strip()
+        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        margin = _margin(around, words, indent) if words else 0
+        if marker := _INDENTING.match(words):
+            around.append(_Container(indent, margin))
+            words = callout(marker[1] or "", marker[2] or "")
+        elif (tag := _OPENING_TAG.match(words)) and tag[1] in closed_tags:
+            around.append(_Container(indent, margin, f"</{tag[1]}>"))
+        lines.append(_without_marker(" " * margin + words))
+    return "\n".join(lines)
+
+
+def _margin(around: list[_Container], words: str, indent: int) -> int:
+    """Leaves the containers that this line ends, and returns the line's new indentation."""
+    while around and not around[-1].closing and indent <= around[-1].indent:
+        around.pop()
+    if not around:
+        return indent
+    inner = around[-1]
+    if inner.closing and words.startswith(inner.closing):
+        return around.pop().margin
+    if inner.content_indent is None:
+        inner.content_indent = indent
+    if (
+        inner.closing
+        and words.endswith(inner.closing)
+        and inner.closing[2:-1] not in words[: -len(inner.closing)]
+    ):
+        around.pop()
+    return inner.margin + max(indent - inner.content_indent, 0)
+
+
+def _without_marker(line: str) -> str:
+    if ":::" in line and (marker := _COLONS.match(line)):
+        rest = marker[4].strip().removesuffix(":::")
+        return marker[1] + callout(marker[2], marker[3] or rest)
+    if "[!" in line and (marker := _ALERT.match(line)):
+        return marker[1] + callout(marker[2], marker[3])
+    return line.removesuffix(":::") if line.endswith(" :::") else line

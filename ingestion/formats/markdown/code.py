@@ -1,0 +1,111 @@
+"""Setting code aside, so that no pass can change it."""
+
+import re
+from collections.abc import Iterator
+
+# Noncharacters: Unicode reserves them for a program's own use.
+BLOCK, SPAN, END = "\ufdd0", "\ufdd1", "\ufdd2"
+
+FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?!.*`)|~{3,})(.*)")
+LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
+_HIGHLIGHT = re.compile(r"\{%-? *(?:end)?highlight *(\w*)[^%\n]*%\}")
+_SPAN_OR_ESCAPE = re.compile(
+    r"\\[!-/:-@\[-`{-~]|`(?<!``)(`*)(?!`)(?:[^\n]|\n(?![\s*+#|-])){1,1000}?(?<!`)`\1(?!`)"
+)
+_HIDDEN_SPAN = re.compile(f"{SPAN}(\\d+){END}")
+_HIDDEN_BLOCK = re.compile(f"^(.*?){BLOCK}(\\d+){END}", re.M)
+_CONTAINER_START = re.compile(r"[<:{!?=|]|\[\^")
+
+
+class Vault:
+    def __init__(self) -> None:
+        self._kept: list[str] = []
+
+    def hide(self, text: str, kind: str = SPAN) -> str:
+        self._kept.append(text)
+        return f"{kind}{len(self._kept) - 1}{END}"
+
+    def hide_code(self, text: str) -> str:
+        """A block becomes a marker on one line; a span or an escape, a marker in its line."""
+        text = _HIGHLIGHT.sub(r"```\1", re.sub(f"[{BLOCK}-{END}]", "", text))
+        return _SPAN_OR_ESCAPE.sub(self._hide_span, "\n".join(self._hide_blocks(text.split("\n"))))
+
+    def restore(self, text: str) -> str:
+        text = _HIDDEN_SPAN.sub(self._restore_span, text)
+        return _HIDDEN_BLOCK.sub(self._restore_block, text) if BLOCK in text else text
+
+    def _hide_span(self, found: re.Match[str]) -> str:
+        """Drops the escapes that exporters add and no renderer needs."""
+        return found[0][1] if _is_needless_escape(found) else self.hide(found[0])
+
+    def _restore_span(self, found: re.Match[str]) -> str:
+        return _HIDDEN_SPAN.sub(self._restore_span, self._kept[int(found[1])])
+
+    def _restore_block(self, found: re.Match[str]) -> str:
+        margin = re.sub(r"[^\s>]", " ", found[1])
+        first, *rest = self._kept[int(found[2])].split("\n")
+        return "\n".join([found[1] + first, *(margin + line if line else "" for line in rest)])
+
+    def _hide_blocks(self, lines: list[str]) -> Iterator[str]:
+        at, after_prose, previous = 0, False, ""
+        while at < len(lines):
+            line = lines[at]
+            fence = FENCE.match(line) if "```" in line or "~~~" in line else None
+            if fence and fence[3].strip() == "mdx-code-block":
+                end = fence_end(lines, at)  # Docusaurus runs this block; it does not show it.
+                line, lines[end : end + 1] = "", [""]
+            elif fence:
+                end = fence_end(lines, at)
+                line, at = fence[1] + self._hide_fenced(fence, lines[at + 1 : end]), end
+            elif after_prose and not previous and line.startswith(("    ", "\t")) and line.strip():
+                end = _indent_end(lines, at)
+                code = "\n".join(re.sub(r"^( {4}|\t)", "", each) for each in lines[at:end])
+                line, at = self.hide(fenced(code), BLOCK) + "\n", end - 1
+            if previous := line.strip():
+                after_prose = not (
+                    line[0].isspace() or LIST_ITEM.match(line) or _CONTAINER_START.match(line)
+                )
+            yield line
+            at += 1
+
+    def _hide_fenced(self, fence: re.Match[str], lines: list[str]) -> str:
+        margin = re.compile(f"[ \\t{'>' if '>' in fence[1] else ''}]{{0,{len(fence[1])}}}")
+        code = "\n".join(margin.sub("", line, count=1) for line in lines)
+        language = re.match(r"\s*([\w+#-]*)", fence[3])
+        return self.hide(fenced(code, language[1] if language else ""), BLOCK)
+
+
+def fenced(code: str, language: str = "") -> str:
+    if not code.strip():
+        return ""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
+    return "\n".join((fence + language, code.strip("\n"), fence))
+
+
+def fence_end(lines: list[str], start: int) -> int:
+    """The index of the line that closes the fence opened at `start`; past the end if none does."""
+    opening = FENCE.match(lines[start])
+    marks = opening[2] if opening else "```"
+    for at in range(start + 1, len(lines)):
+        if marks in lines[at] and not lines[at].lstrip(" \t>").rstrip().strip(marks[0]):
+            return at
+    return len(lines)
+
+
+def _indent_end(lines: list[str], at: int) -> int:
+    while at < len(lines) and (lines[at].startswith(("    ", "\t")) or not lines[at].strip()):
+        at += 1
+    return at
+
+
+def _is_needless_escape(found: re.Match[str]) -> bool:
+    if found[0][0] != "\\":
+        return False
+    mark, before = found[0][1], found.string[max(found.start() - 12, 0) : found.start()]
+    if mark in ".)":
+        return not before.rpartition("\n")[2].strip().isdigit()
+    if mark in "-+#":
+        return bool(before.rpartition("\n")[2].strip())
+    if mark == "_":
+        return before[-1:].isalnum() and found.string[found.end() : found.end() + 1].isalnum()
+    return mark in "(,;?/'\"$%=@^"

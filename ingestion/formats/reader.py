@@ -1,0 +1,77 @@
+"""Choosing the reader for a file. Each is imported when first needed: most syncs need one."""
+
+import logging
+from collections.abc import Callable
+
+from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Resolver, Unreadable
+from ingestion.formats.markdown import read_markdown
+from rag.files.text import decode
+
+log = logging.getLogger(__name__)
+
+MARKDOWN = (".md", ".mdx", ".markdown", ".mdown")
+TEXT = (".txt", ".text", ".rst")
+HTML = (".html", ".htm", ".xhtml")
+SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm")
+FORMATS = frozenset((*MARKDOWN, *TEXT, *HTML, *SHEETS, ".pdf", ".docx"))
+
+_SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
+
+
+def unsupported(suffix: str) -> str:
+    better = _SAVE_AS.get(suffix) or ("PDF" if suffix in (".ppt", ".pptx", ".hwp", ".hwpx") else "")
+    return "not a supported format" + (f"; save it as {better}" if better else "")
+
+
+def read_file(suffix: str, data: bytes, resolve: Resolver, charset: str = "") -> Content:
+    """`suffix` is one of FORMATS. Raises only Unreadable."""
+    return guarded(lambda: _read(suffix, data, resolve, charset))
+
+
+def guarded(read: Callable[[], Content]) -> Content:
+    """The boundary of one document: whatever a parser raises, the rest are still read."""
+    try:
+        content = read()
+    except (Unreadable, MemoryError):
+        raise
+    except UnicodeError:
+        raise Unreadable("not text; save it as UTF-8") from None
+    except Exception as error:
+        log.debug("A document could not be parsed", exc_info=True)
+        raise Unreadable(
+            f"damaged, or not in the format it claims ({type(error).__name__})"
+        ) from error
+    _check_size(content.text)
+    return content
+
+
+def _check_size(text: str) -> str:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise Unreadable(f"too large (over {MAX_TEXT_CHARACTERS:,} characters)")
+    return text
+
+
+def read_markdown_text(text: str, resolve: Resolver) -> Content:
+    return guarded(lambda: read_markdown(_check_size(text), resolve))
+
+
+def _read(suffix: str, data: bytes, resolve: Resolver, charset: str) -> Content:
+    if suffix in MARKDOWN:
+        return read_markdown_text(decode(data, charset), resolve)
+    if suffix in HTML:
+        from ingestion.formats.html.page import Page
+
+        return Page(data, charset=charset).content(resolve)
+    if suffix in SHEETS:
+        from ingestion.formats.faq import read_faq
+
+        return read_faq(data, resolve)
+    if suffix == ".pdf":
+        from ingestion.formats.pdf import read_pdf
+
+        return read_pdf(data)
+    if suffix == ".docx":
+        from ingestion.formats.word import read_docx
+
+        return read_docx(data, resolve)
+    return Content("", decode(data, charset).strip())

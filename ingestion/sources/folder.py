@@ -1,0 +1,137 @@
+"""A folder of files, or one file."""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ingestion.formats.content import Unreadable, fingerprint
+from ingestion.formats.reader import FORMATS, read_file, unsupported
+from ingestion.sources.addresses import links_in_file, published_url, title_from
+from ingestion.sources.base import (
+    Document,
+    Failed,
+    Finding,
+    Incomplete,
+    Skipped,
+    SourceError,
+    SourceSpec,
+    Unchanged,
+)
+from ingestion.sources.corpus import documents_from, read_corpus
+from ingestion.sources.findings import findings_of, left_out, pick, too_large, unreadable
+from ingestion.sources.limits import Limits
+from rag.files.text import decode, normalize
+
+CORPORA = (".jsonl", ".ndjson")
+MAX_DEPTH = 64
+_NEVER_DOCUMENTS = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def is_hidden(name: str) -> bool:
+    """Tools' own files, and the lock files that Office keeps beside an open document."""
+    return name.startswith((".", "~$")) or name in _NEVER_DOCUMENTS
+
+
+class FolderSource:
+    def __init__(self, spec: SourceSpec, limits: Limits) -> None:
+        self._spec = spec
+        self._limits = limits
+        self._root = Path(os.path.realpath(spec.location))
+
+    def read(self, known: Mapping[str, str], only: str | None = None) -> Iterator[Finding]:
+        if only is None:
+            return _without_repeats(self._read_all(known))
+        path = Path(os.path.realpath(only))
+        if Path(only).is_absolute() and path.is_relative_to(self._root):
+            only = path.name if path == self._root else path.relative_to(self._root).as_posix()
+        return pick(only, known, lambda known: _without_repeats(self._read_all(known)))
+
+    def _read_all(self, known: Mapping[str, str]) -> Iterator[Finding]:
+        try:
+            if stat.S_ISDIR(self._root.stat().st_mode):
+                yield from self._folder(self._root, "", known)
+            else:
+                yield from self._file(self._root, _readable(Path(self._spec.location).name), known)
+        except OSError as error:
+            raise SourceError(f"Cannot read {self._spec.location}: {error.strerror}.") from None
+
+    def _folder(self, folder: Path, prefix: str, known: Mapping[str, str]) -> Iterator[Finding]:
+        for path in sorted(folder.iterdir()):
+            if is_hidden(path.name):
+                continue
+            name = prefix + _readable(path.name)
+            try:
+                target = Path(os.path.realpath(path)) if path.is_symlink() else path
+                if not target.is_relative_to(self._root):
+                    yield Skipped(name, "a symbolic link that leads out of the folder", drop=True)
+                elif not target.is_dir():
+                    yield from self._file(target, name, known)
+                elif target != path:
+                    yield Skipped(name, "a symbolic link to a folder that is read already")
+                elif name.count("/") >= MAX_DEPTH:
+                    yield Skipped(name, f"nested over {MAX_DEPTH} folders deep")
+                else:
+                    yield from self._folder(target, f"{name}/", known)
+            except OSError as error:
+                yield Incomplete(f"cannot read {name}: {error.strerror}")
+
+    def _file(self, path: Path, name: str, known: Mapping[str, str]) -> Iterator[Finding]:
+        suffix = Path(name).suffix.lower()
+        reason = left_out(self._spec, name)
+        if reason or not (suffix in FORMATS or suffix in CORPORA):
+            yield Skipped(name, reason or unsupported(suffix), drop=True)
+            return
+        try:
+            if suffix in CORPORA:
+                text = decode(_contents(path, self._limits.archive_bytes))
+                yield from read_corpus(name, text, self._spec.base_url, known)
+            else:
+                yield from self._document(name, _contents(path, self._limits.file_bytes), known)
+            return
+        except OSError as error:
+            finding: Finding = Failed(name, f"cannot be read: {error.strerror}")
+        except (Unreadable, UnicodeError) as error:
+            finding = unreadable(name, str(error), known)
+        yield finding
+        for doc_id in sorted(documents_from(name, known)):
+            yield Failed(doc_id, f"{name} cannot be read")
+
+    def _document(self, name: str, data: bytes, known: Mapping[str, str]) -> Iterator[Finding]:
+        base_url = self._spec.base_url
+        version = fingerprint(data, base_url)
+        if known.get(name) == version:
+            yield Unchanged(name)
+            return
+        content = read_file(Path(name).suffix.lower(), data, links_in_file(base_url, name))
+        url = published_url(base_url, name, content.slug)
+        yield from findings_of(name, content, title_from(name), url, version)
+
+
+def _without_repeats(findings: Iterator[Finding]) -> Iterator[Finding]:
+    """Two corpora may share an id, and two names may differ only in how Hangul is composed."""
+    seen: set[str] = set()
+    for finding in findings:
+        if isinstance(finding, Document | Unchanged):
+            if finding.id in seen:
+                yield Skipped(f"{finding.id} (again)", "another document has this id")
+                continue
+            seen.add(finding.id)
+        yield finding
+
+
+def _readable(name: str) -> str:
+    """macOS decomposes Hangul in names, and an archive from Windows brings them in CP949."""
+    try:
+        return decode(os.fsencode(name))
+    except UnicodeError:
+        return normalize(name)
+
+
+def _contents(path: Path, limit: int) -> bytes:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("not a regular file")
+    if status.st_size > limit:
+        raise Unreadable(too_large(limit))
+    return path.read_bytes()
