@@ -5,7 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from citedesk.settings import Settings
+from rag.index.reader import IndexReader
 from rag.models.encoders import EncoderOptions, Encoders
+from rag.search.results import ApprovedAnswers, Searcher
 
 
 def model_cache(settings: Settings) -> Path:
@@ -23,6 +25,21 @@ def build_encoders(settings: Settings, cores: int | None = None) -> Encoders:
             cores=cores or settings.cores,
         )
     )
+
+
+def build_searcher(
+    settings: Settings, index: IndexReader, approved: ApprovedAnswers | None = None
+) -> Searcher:
+    from rag.search.searcher import HybridSearcher
+
+    return HybridSearcher(index, build_encoders(settings), threshold(settings), approved)
+
+
+def threshold(settings: Settings) -> float:
+    """The confidence from which an excerpt is posted."""
+    from rag.search.searcher import THRESHOLDS
+
+    return THRESHOLDS[settings.strictness] if settings.threshold is None else settings.threshold
 
 
 @cache

@@ -47,6 +47,9 @@ class Searcher(Protocol):
     def revision(self) -> str:
         """Changes with the generation, a withdrawal, and an approval, removal or expiry."""
 
+    def warm(self) -> None:
+        """Loads the index and the models that the next question is likely to need."""
+
     def search(self, question: Question, query: str) -> Found:
         """Searches for `query`, with the question's history and within its visibility."""
 
