@@ -1,0 +1,20 @@
+"""Fixed wording in English and Korean."""
+
+import re
+from dataclasses import dataclass
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>~|]")
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    english: str
+    korean: str
+
+    def __call__(self, language: str, **values: object) -> str:
+        return (self.korean if language == "ko" else self.english).format(**values)
+
+
+def literal(value: object) -> str:
+    """One line of Markdown that shows the value as it is."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))

@@ -1,0 +1,186 @@
+"""The tool subgraph: the model calls tools and words their results; rules stand in for it."""
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rag.claims.check import check_claims
+from rag.drafts.writer import Writer
+from rag.exchange import Outcome, Question, Reply
+from rag.models.chat import ChatMessage, ChatModel, Completion, ModelError
+from rag.passage import Passage
+from rag.run import Run
+from rag.subgraph import Done, Subgraph
+from rag.tools import words
+from rag.tools.caller import Mistake, Stop, run_call
+from rag.tools.memory import Call, recall, remember
+from rag.tools.places import finder
+from rag.tools.places.dialogue import PlacesDialogue, Wish, open_request
+from rag.tools.places.words import footnote
+from rag.tools.tool import Tool
+
+MAX_ROUNDS = 3
+MAX_CALLS_PER_ROUND = 4
+MAX_DRAFTS = 2
+MAX_ASK_BACK = 200
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Exchange:
+    question: Question
+    run: Run
+    tools: Mapping[str, Tool]
+    wish: Wish | None
+    """What the rules make of the message."""
+    messages: list[ChatMessage] = field(default_factory=list)
+    completion: Completion = field(default_factory=lambda: Completion(""))
+    calls: list[Call] = field(default_factory=list)
+    mistake: Mistake | None = None
+    rounds: int = 0
+    drafts: int = 0
+    log: list[str] = field(default_factory=list)
+    reply: Reply | None = None
+
+    @property
+    def earlier(self) -> list[Call]:
+        return recall(self.question.memory, self.tools)
+
+    def finish(self, text: str, outcome: Outcome = "answered") -> Done:
+        memory = remember(self.question.memory, self.calls, awaiting=outcome == "clarify")
+        self.reply = Reply(
+            "tool", outcome, text, log=tuple(self.log), language=self.run.language, memory=memory
+        )
+        return "done"
+
+
+class ToolsBranch:
+    def __init__(
+        self,
+        tools: Mapping[str, Tool],
+        default: frozenset[str],
+        *,
+        places: PlacesDialogue | None,
+        model: ChatModel | None,
+        writer: Writer | None,
+        seconds: float,
+    ) -> None:
+        self._tools, self._default, self._places = tools, default, places
+        self._model, self._writer, self._seconds = model, writer, seconds
+        self._graph = Subgraph(self._think, self._call, self._check, self._fallback)
+
+    def wants(self, question: Question) -> bool:
+        usable = self._model and question.use_model and self._allowed(question)
+        return bool(usable or self._wish(question))
+
+    async def reply(self, question: Question, run: Run) -> Reply | None:
+        exchange = Exchange(question, run, self._allowed(question), self._wish(question))
+        exchange.messages = words.opening_messages(question, exchange.earlier, run.language)
+        await self._graph.run(exchange)
+        return exchange.reply
+
+    def _allowed(self, question: Question) -> dict[str, Tool]:
+        names = self._default if question.tools is None else question.tools
+        return {name: tool for name, tool in self._tools.items() if name in names}
+
+    def _wish(self, question: Question) -> Wish | None:
+        allowed = finder.NAME in self._allowed(question)
+        return self._places.wish(question) if self._places and allowed else None
+
+    async def _think(self, turn: Exchange) -> Literal["call", "check", "fallback", "done"]:
+        # Asking for a location, and taking it, leave a model nothing to do but invent one.
+        by_rules = turn.wish and (not turn.wish.location or open_request(turn.question))
+        if by_rules or not (self._model and turn.question.use_model):
+            return "fallback"
+        if not turn.rounds:
+            turn.run.step(words.CHOOSING(turn.run.language))
+        schemas = [tool.schema for tool in turn.tools.values()]
+        try:
+            turn.completion = await self._model.complete(turn.messages, turn.run, tools=schemas)
+        except ModelError as error:
+            logger.warning("%s", error)
+            turn.log.append("tool: no reply from the model")
+            return "fallback"
+        text = turn.completion.text
+        if turn.completion.tool_calls:
+            return "call" if turn.rounds < MAX_ROUNDS else "fallback"
+        if words.NO_TOOL in text:
+            turn.mistake = None
+            return "fallback"
+        if asked := _question_back(text, turn.question):
+            return turn.finish(asked, "clarify")
+        return "check" if turn.calls or (turn.earlier and not turn.mistake) else "fallback"
+
+    async def _call(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
+        turn.rounds += 1
+        requests = turn.completion.tool_calls[:MAX_CALLS_PER_ROUND]
+        turn.messages.append(Completion(turn.completion.text, requests).message)
+        for request in requests:
+            # A model that repeats itself must not repeat a tool's effects.
+            same = (
+                c for c in turn.calls if (c.name, c.arguments) == (request.name, request.arguments)
+            )
+            result = next(same, None) or await run_call(
+                request, turn.tools, turn.question.asker, turn.run, self._seconds
+            )
+            if isinstance(result, Stop):
+                turn.log.append(f"tool: {request.name} {result.cause}")
+                done = [words.plainly(call, turn.run.language) for call in turn.calls]
+                return turn.finish("\n\n".join([*done, result.notice]), result.outcome)
+            if isinstance(result, Mistake):
+                turn.mistake, content = result, result.feedback
+                turn.log.append(f"tool: {content[:200]}")
+            else:
+                turn.calls += [] if result in turn.calls else [result]
+                content = result.result_text
+                turn.log.append(f"tool: {result.name}")
+            turn.messages.append({"role": "tool", "tool_call_id": request.id, "content": content})
+        return "fallback" if _needs_location(turn) else "think"
+
+    async def _check(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
+        turn.run.step(words.CHECKING(turn.run.language))
+        turn.drafts += 1
+        text = re.sub(r" ?\[\d\](?!\()", "", turn.completion.text)
+        results = "\n\n".join(call.evidence.text for call in [*turn.earlier, *turn.calls])
+        evidence = Passage("tool", "results", "Tool results", results)
+        assert self._writer
+        verdict = await self._writer.verify(turn.question, f"{text} [1]", [evidence], turn.run)
+        turn.log.append(f"verify: {verdict.grade}")
+        if verdict.grade == "pass" and not turn.completion.cut_short:
+            located = (call.result for call in turn.calls if call.name == finder.NAME)
+            notes = {footnote(result, turn.run.language) for result in located}
+            return turn.finish("\n\n".join([text, *sorted(notes)]).strip())
+        if verdict.grade != "retry" or turn.drafts >= MAX_DRAFTS or not turn.calls:
+            return "fallback"
+        turn.messages += [
+            {"role": "assistant", "content": text},
+            {"role": "user", "content": words.REDRAFT.format(reason=verdict.reason)},
+        ]
+        return "think"
+
+    async def _fallback(self, turn: Exchange) -> Done:
+        """Without a reply here, the question goes back to the main graph."""
+        language = turn.run.language
+        if self._places and turn.wish and not turn.calls:
+            turn.run.step(words.FINDING(language))
+            turn.calls.append(await self._places.grant(turn.wish))
+            turn.log.append(f"tool: {finder.NAME} by rules")
+        if turn.calls:
+            text = "\n\n".join(words.plainly(call, language) for call in turn.calls)
+            return turn.finish(text, "clarify" if _needs_location(turn) else "answered")
+        return turn.finish(turn.mistake.notice, "error") if turn.mistake else "done"
+
+
+def _needs_location(turn: Exchange) -> bool:
+    return any(call.name == finder.NAME and "ask" in call.result for call in turn.calls)
+
+
+def _question_back(text: str, question: Question) -> str:
+    """The model's question for a missing detail. It has no source, so it may state no fact."""
+    asked = text.removeprefix(words.ASK).strip()
+    if not text.startswith(words.ASK) or len(asked) > MAX_ASK_BACK:
+        return ""
+    return "" if check_claims(asked, [question.text], marks=False).missing else asked

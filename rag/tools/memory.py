@@ -1,0 +1,53 @@
+"""The calls and results that travel with a person's thread."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from rag.passage import Passage
+
+KEY = "tool_calls"
+CALLS_KEPT = 4
+MAX_RESULT = 4000
+"""Characters of JSON that the model sees, and the thread remembers, of one result."""
+MAX_KEPT_BYTES = 16_000
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: str
+    arguments: Mapping[str, Any]
+    result: Any
+
+    @property
+    def result_text(self) -> str:
+        return self.result if isinstance(self.result, str) else _as_json(self.result)
+
+    @property
+    def evidence(self) -> Passage:
+        """What a reply is checked against."""
+        text = f"{self.name}({_as_json(self.arguments)}) returned:\n{self.result_text}"
+        return Passage("tool", self.name, self.name, text)
+
+
+def bounded(result: Any) -> Any:
+    text = result if isinstance(result, str) else _as_json(result)
+    return result if len(text) <= MAX_RESULT else f"{text[:MAX_RESULT]}… (cut short)"
+
+
+def recall(memory: Mapping[str, Any], allowed: Collection[str]) -> list[Call]:
+    """Oldest first. A tool that is no longer allowed takes its results with it."""
+    return [Call(**call) for call in memory.get(KEY, ()) if call["name"] in allowed]
+
+
+def remember(memory: Mapping[str, Any], calls: Sequence[Call], awaiting: bool) -> dict[str, Any]:
+    kept = [*memory.get(KEY, ()), *map(asdict, calls)][-CALLS_KEPT:]
+    while len(_as_json(kept).encode(errors="replace")) > MAX_KEPT_BYTES:
+        del kept[0]
+    others = {key: value for key, value in memory.items() if key != "awaiting"}
+    return {**others, KEY: kept, **({"awaiting": True} if awaiting else {})}
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

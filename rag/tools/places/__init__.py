@@ -1,0 +1,1 @@
+"""The nearest-place tool."""
