@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from rag.index.generation import Entry
 from rag.passage import Passage
 
 
@@ -52,6 +53,9 @@ class IndexView(Protocol):
 
     def document(self, source: str, doc_id: str) -> list[Passage]:
         """Its passages in order; none if it is missing or hidden."""
+
+    def documents(self) -> Mapping[tuple[str, str], Entry]:
+        """The visible documents by source and id. Each one's `digest` changes with its text."""
 
 
 class IndexReader(Protocol):

@@ -1,0 +1,117 @@
+"""Opens the index and builds the sync from the settings."""
+
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, ConfigDict, StrictBool
+
+import citedesk
+from citedesk.logs import hide_secrets
+from citedesk.settings import Settings
+from citedesk.settings.config_file import read_section
+from ingestion.catalog import Catalog, check_name
+from ingestion.progress import Progress, silent
+from ingestion.sources.base import SourceSpec
+from ingestion.sources.spec import parse_source
+from rag.errors import UsageError
+from rag.index.embedded import EmbeddedStore
+from rag.index.live import LiveIndex
+from rag.index.status import IndexStatus, read_status
+from rag.index.store import IndexStore
+
+if TYPE_CHECKING:
+    from ingestion.sync import Gate, Syncer
+
+SAMPLE = Path(citedesk.__file__).parent / "sample" / "help-center"
+
+
+class SourceTable(BaseModel):
+    """A `[sources.NAME]` table of citedesk.toml."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    location: str
+    internal: StrictBool = False
+    base_url: str = ""
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    spaces: tuple[str, ...] = ()
+
+
+def open_store(settings: Settings) -> IndexStore:
+    """Touches neither disk nor network yet."""
+    return EmbeddedStore(settings.data_dir)
+
+
+def open_index(settings: Settings) -> LiveIndex:
+    """Its `view` raises NoIndexError until something is indexed."""
+    internal = frozenset(name for name, spec in _declared(settings).items() if spec.internal)
+    return LiveIndex(open_store(settings), internal)
+
+
+def open_catalog(settings: Settings) -> Catalog:
+    try:
+        listed = [parse_source(typed, must_exist=False) for typed in settings.sources]
+    except UsageError as error:
+        raise UsageError(f"CITEDESK_SOURCES: {error}") from None
+    return Catalog(open_store(settings), _declared(settings), listed)
+
+
+def build_syncer(
+    settings: Settings, progress: Progress = silent, cores: int | None = None
+) -> "Syncer":
+    from citedesk.wiring.search import build_encoders
+    from citedesk.wiring.sources import open_source
+    from ingestion.sync import Syncer
+
+    return Syncer(
+        open_catalog(settings),
+        partial(open_source, settings),
+        build_encoders(settings, cores),
+        gate=partial(_gate, settings),
+        redact=hide_secrets,
+        progress=progress,
+    )
+
+
+def index_status(settings: Settings) -> IndexStatus:
+    from ingestion.schedule import Nightly
+
+    upcoming = Nightly(settings.ingest_time, settings.zone).next(datetime.now(UTC))
+    return read_status(open_store(settings), upcoming)
+
+
+def sample_settings(settings: Settings) -> Settings:
+    """The same models over the bundled sample, which has a data folder of its own."""
+    data_dir = settings.data_dir / "sample"
+    return settings.model_copy(
+        update={
+            "data_dir": data_dir,
+            "config": data_dir / "citedesk.toml",
+            "sources": (str(SAMPLE),),
+            "database_url": None,
+            "chroma_url": None,
+        }
+    )
+
+
+def _gate(settings: Settings) -> "Gate | None":
+    return None
+
+
+def _declared(settings: Settings) -> dict[str, SourceSpec]:
+    specs = {}
+    for name, table in read_section(settings.config, "sources", dict[str, SourceTable]).items():
+        try:
+            specs[name] = parse_source(
+                table.location,
+                check_name(name),
+                **table.model_dump(exclude={"location"}),
+                relative_to=settings.config.parent,
+                must_exist=False,
+            )
+        except UsageError as error:
+            raise UsageError(f"{settings.config}: sources.{name}: {error}") from None
+    return specs

@@ -1,0 +1,161 @@
+"""Builds the next generation aside, and makes it live with one switch."""
+
+import importlib
+import secrets
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+from ingestion.embedding import EmbeddingQueue
+from ingestion.progress import Progress
+from rag.errors import CitedeskError
+from rag.index.arrays import save_arrays
+from rag.index.draft import Draft
+from rag.index.formats import DamagedIndexError
+from rag.index.generation import DocumentKey, Entry, Generation, Manifest, seal
+from rag.index.passages import PassageFile
+from rag.index.state import IndexState
+from rag.index.store import IndexStore
+from rag.models.encoders import Encoders
+from rag.passage import Passage
+
+
+class Build:
+    """Needs the sync lock. Implements `Changes`."""
+
+    def __init__(self, store: IndexStore, encoders: Encoders, progress: Progress) -> None:
+        self._store = store
+        self._progress = progress
+        self._state = store.state()
+        self.damage: str | None = None
+        self.live = self._open(self._state.live, self._note_damage)
+        previous = self._open(self._state.previous)
+        # The previous generation has the best old copies left when the live one is unreadable.
+        self.base = previous if self.damage else self.live
+        self._served = [generation for generation in (self.live, previous) if generation]
+        self._draft = Draft(self.base)
+        self._touched: set[DocumentKey] = set()
+        self._withdrawn = set(self._state.withdrawn_keys())
+        self._republished: set[DocumentKey] = set()
+        self.withdrawals = 0
+        self.queue = EmbeddingQueue(encoders, store.embeddings, self._with_undone(), progress)
+
+    def close(self) -> None:
+        self.queue.close()
+        self._store.sweep()
+
+    def put(self, entry: Entry, passages: list[Passage]) -> None:
+        self._touched.add(entry.key)
+        self._draft.put(entry, passages)
+        self.queue.offer(passages, self._draft.languages)
+
+    def drop(self, key: DocumentKey) -> None:
+        self._touched.add(key)
+        self._draft.drop(key)
+
+    def withdraw(self, key: DocumentKey) -> None:
+        """Takes effect now, whatever becomes of this build."""
+        self._republished.discard(key)
+        indexed = key in self._touched or any(key in one.entries for one in self._served)
+        if indexed and key not in self._withdrawn:
+            self._store.change(lambda state: state.set_withdrawn(state.withdrawn_keys() | {key}))
+            self._withdrawn.add(key)
+            self.withdrawals += 1
+
+    def is_withdrawn(self, key: DocumentKey) -> bool:
+        return key in self._withdrawn
+
+    def republish(self, key: DocumentKey) -> None:
+        """Takes effect only with this build, since the old copy may say something else."""
+        if key in self._withdrawn:
+            self._republished.add(key)
+
+    @property
+    def empty(self) -> bool:
+        return not len(self._draft)
+
+    def differs(self) -> bool:
+        """Whether there is any reason to write a generation."""
+        if not self.live:
+            return not self.empty
+        try:
+            self._store.check_vectors(self.live)
+        except DamagedIndexError as error:
+            self._note_damage(error)
+        model = self.queue.model_for(self._draft.languages)
+        new_model = self.queue.space_of(model) != self.live.manifest.space
+        return bool(self._touched or self.damage or self._draft.new_terms or new_model)
+
+    def write(self) -> Generation:
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        folder = self._store.building / name
+        folder.mkdir(parents=True)
+        model = self.queue.model_for(self._draft.languages)
+        space = self.queue.space_of(model)
+        keys = self._draft.write(folder)
+        self.queue.complete(model, keys, PassageFile(folder))
+        importlib.import_module("rag.index.chroma")  # A second's work, while the encoder runs.
+        vectors = self.queue.vectors(keys)
+        save_arrays(folder, vectors=vectors)
+        base = None if self.damage else self.live
+        collection, churn = self._store.store_vectors(
+            folder, space, keys, vectors, base, partial(self._progress, "Indexing")
+        )
+        seal(folder, Manifest(model, space, self._draft.terms_version, collection, churn))
+        return Generation(folder)
+
+    def state_after(self) -> IndexState:
+        state = self._store.state()
+        self._lift(state)
+        return state
+
+    def go_live(self, candidate: Generation | None) -> None:
+        """None leaves nothing indexed."""
+
+        def switch(state: IndexState) -> None:
+            if state.live != self._state.live:
+                raise CitedeskError("Another sync changed the index meanwhile. Run this one again.")
+            state.live = candidate.name if candidate else None
+            state.previous = self.base.name if self.base else None
+            self._lift(state)
+
+        if candidate:
+            self._store.publish(candidate.folder)
+        self._store.change(switch)
+        self._store.sweep([one.name for one in (candidate, self.base) if one])
+
+    def keep_live(self) -> bool:
+        """Ends a build that found nothing to write. Returns whether documents reappeared."""
+        if self._republished:
+            self._store.change(self._lift)
+        return bool(self._republished)
+
+    def forget_embeddings(self) -> None:
+        shutil.rmtree(self._store.embeddings, ignore_errors=True)
+
+    def _lift(self, state: IndexState) -> None:
+        state.set_withdrawn(state.withdrawn_keys() - self._republished)
+
+    def _note_damage(self, error: DamagedIndexError) -> None:
+        self.damage = error.cause
+
+    def _open(
+        self, name: str | None, on_damage: Callable[[DamagedIndexError], None] | None = None
+    ) -> Generation | None:
+        try:
+            return self._store.generation(name, recheck=True) if name else None
+        except DamagedIndexError as error:
+            if on_damage:
+                on_damage(error)
+            return None
+
+    def _with_undone(self) -> Sequence[Generation]:
+        """A generation that was rolled back, or never went live, still has good vectors."""
+        found = list(self._served)
+        for folder in self._store.generations.glob("[!.]*"):
+            if folder.name not in self._state.generations:
+                with suppress(DamagedIndexError):
+                    found.append(Generation(folder))
+        return found

@@ -1,0 +1,211 @@
+"""Turns one source's findings into changes. What was not seen is not thereby deleted."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from ingestion import chunking
+from ingestion.formats.content import READER_VERSION
+from ingestion.sources.base import (
+    Document,
+    Failed,
+    Finding,
+    Gone,
+    Incomplete,
+    Private,
+    Skipped,
+    Source,
+    SourceSpec,
+    Unchanged,
+)
+from rag.errors import CitedeskError
+from rag.index.generation import DocumentKey, Entry
+from rag.index.history import Status
+from rag.passage import Passage
+
+MOST_LOST_SHARE = 0.3
+MOST_LOST_DOCUMENTS = 5
+BLANK_SHARE = 0.1
+"""A document that keeps less than this of its text counts as blanked."""
+
+log = logging.getLogger(__name__)
+OpenSource = Callable[[SourceSpec], Source]
+
+
+class Changes(Protocol):
+    def put(self, entry: Entry, passages: list[Passage]) -> None: ...
+
+    def drop(self, key: DocumentKey) -> None: ...
+
+    def withdraw(self, key: DocumentKey) -> None: ...
+
+    def is_withdrawn(self, key: DocumentKey) -> bool: ...
+
+    def republish(self, key: DocumentKey) -> None: ...
+
+
+@dataclass(slots=True)
+class Tally:
+    """What a sync found in one source."""
+
+    source: str
+    before: int
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    blanked: int = 0
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    failed: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def read(self) -> int:
+        return self.added + self.updated + self.unchanged
+
+    @property
+    def status(self) -> Status:
+        if not self.failed:
+            return "ok"
+        return "partial" if self.read or self.removed else "failed"
+
+    @property
+    def reason_to_hold(self) -> str | None:
+        lost = self.removed + self.blanked
+        if lost <= MOST_LOST_DOCUMENTS or lost <= MOST_LOST_SHARE * self.before:
+            return None
+        return f"It would remove or blank {lost} of the {self.before} documents of {self.source}."
+
+
+class Scan:
+    def __init__(self, spec: SourceSpec, old: Mapping[str, Entry], changes: Changes) -> None:
+        self._spec = spec
+        self._old = old
+        self._changes = changes
+        self._recipe = _digest(replace(spec, name=""), chunking.CHUNKER_VERSION, READER_VERSION)
+        self._seen: set[str] = set()
+        self._settled: set[str] = set()
+        self._complete = True
+        self.tally = Tally(spec.name, len(old))
+
+    @property
+    def seen(self) -> int:
+        return len(self._seen)
+
+    def run(
+        self, open_source: OpenSource, only: str | None, force: bool, on_seen: Callable[[int], None]
+    ) -> Tally:
+        for finding in self._findings(open_source, only):
+            self._take(finding)
+            on_seen(self.seen)
+        tally = self.tally
+        if only is not None:
+            if not self._seen and self._complete:
+                tally.failed.append((only, f"{self._spec.name} has no such page"))
+        elif self._complete and (self._seen or force):
+            for doc_id in self._old.keys() - self._seen:
+                self._remove(doc_id)
+        if only is None and not (tally.read or tally.removed or tally.failed):
+            advice = " Its old ones are kept; --force removes them." * bool(self._old)
+            tally.failed.append((self._spec.name, f"No documents were found.{advice}"))
+        return tally
+
+    def _findings(self, open_source: OpenSource, only: str | None) -> Iterator[Finding]:
+        known = {doc_id: self._trusted_version(entry) for doc_id, entry in self._old.items()}
+        try:
+            yield from open_source(self._spec).read(known, only)
+        except CitedeskError as error:
+            yield Incomplete(str(error))
+        except Exception as error:  # One source's fault must not stop the others.
+            log.exception("Reading %s failed.", self._spec.name)
+            yield Incomplete(f"{type(error).__name__}: {error}")
+
+    def _trusted_version(self, entry: Entry) -> str:
+        """Empty, so that the source sends it again, unless the stored passages are still good."""
+        stale = entry.recipe != self._recipe or self._changes.is_withdrawn(entry.key)
+        return "" if stale else entry.version
+
+    def _take(self, finding: Finding) -> None:
+        if isinstance(finding, Incomplete):
+            self._complete = False
+            self.tally.failed.append((self._spec.name, finding.reason))
+            return
+        self._seen.add(finding.id)
+        if isinstance(finding, Private):
+            self._changes.withdraw((self._spec.name, finding.id))
+        # A listing that shifts between its pages names a document twice.
+        if finding.id in self._settled:
+            return
+        match finding:
+            case Document():
+                self._take_document(finding)
+            case Unchanged(doc_id) if doc_id in self._old:
+                self._settled.add(doc_id)
+                self.tally.unchanged += 1
+            case Gone(doc_id):
+                self._remove(doc_id)
+            case Private(doc_id, reason) | Skipped(doc_id, reason, drop=True):
+                self.tally.skipped.append((doc_id, reason))
+                self._remove(doc_id)
+            case Skipped(doc_id, reason):
+                self.tally.skipped.append((doc_id, reason))
+                if doc_id in self._old:
+                    self._fail(doc_id, reason)
+            case Failed(doc_id, reason):
+                self._fail(doc_id, reason)
+
+    def _take_document(self, document: Document) -> None:
+        entry, old = self._entry(document), self._old.get(document.id)
+        same = old is not None and old.digest == entry.digest
+        if not (old and same and old.recipe == entry.recipe):
+            passages = chunking.split(self._spec.name, _encodable(document))
+            if not passages:
+                self._take(Skipped(document.id, "no text", drop=True))
+                return
+            self._changes.put(entry, passages)
+        self._changes.republish(entry.key)
+        self._settled.add(document.id)
+        if old is None:
+            self.tally.added += 1
+        elif same:
+            self.tally.unchanged += 1
+        else:
+            self.tally.updated += 1
+            self.tally.blanked += entry.characters < BLANK_SHARE * old.characters
+
+    def _entry(self, document: Document) -> Entry:
+        return Entry(
+            source=self._spec.name,
+            id=document.id,
+            title=document.title,
+            url=document.url,
+            digest=_digest(document.title, document.url, document.text),
+            characters=len(document.text),
+            version=document.version,
+            recipe=self._recipe,
+            internal=self._spec.internal,
+        )
+
+    def _remove(self, doc_id: str) -> None:
+        self._settled.add(doc_id)
+        if doc_id in self._old:
+            self._changes.drop((self._spec.name, doc_id))
+            self.tally.removed += 1
+
+    def _fail(self, doc_id: str, reason: str) -> None:
+        kept = " (its old copy was kept)" * (doc_id in self._old)
+        self.tally.failed.append((doc_id, reason.rstrip(".") + kept))
+
+
+def _digest(*parts: object) -> str:
+    text = "\0".join(map(str, parts))
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def _encodable(document: Document) -> Document:
+    """JSON may hold half of a surrogate pair, which tokenizers and databases refuse."""
+    title, text = (
+        part.encode(errors="replace").decode() for part in (document.title, document.text)
+    )
+    return replace(document, title=title, text=text)

@@ -1,0 +1,94 @@
+"""When syncs start by themselves: at the first start, every night, and after damage."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from rag.errors import CitedeskError
+from rag.index.history import Trigger
+from rag.index.status import is_damaged
+from rag.index.store import IndexStore
+
+CHECK_SECONDS = 600.0
+
+log = logging.getLogger(__name__)
+StartSync = Callable[[Trigger, datetime], Awaitable[object]]
+"""Syncs everything, unless that was done since the given time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Nightly:
+    at: time
+    zone: ZoneInfo
+
+    def last(self, now: datetime) -> datetime:
+        return max(moment for moment in self._around(now) if moment <= now)
+
+    def next(self, now: datetime) -> datetime:
+        return min(moment for moment in self._around(now) if moment > now).astimezone(self.zone)
+
+    def _around(self, now: datetime) -> list[datetime]:
+        """One a day, also when the clocks change and the time comes twice or not at all."""
+        today = now.astimezone(self.zone).date()
+        days = (today + timedelta(days=offset) for offset in range(-2, 3))
+        return [datetime.combine(day, self.at, self.zone).astimezone(UTC) for day in days]
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    store: IndexStore
+    nightly: Nightly
+    start_sync: StartSync
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    check_seconds: float = CHECK_SECONDS
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+        due = asyncio.Event()
+
+        async def ring() -> None:
+            due.set()
+
+        scheduler = AsyncIOScheduler(timezone=self.nightly.zone)
+        at = self.nightly.at
+        scheduler.add_job(ring, "cron", hour=at.hour, minute=at.minute, misfire_grace_time=None)
+        scheduler.start()
+        try:
+            starting = True
+            while True:
+                due.clear()
+                await self.tend(starting=starting)
+                starting = False
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(due.wait(), self.check_seconds)
+        finally:
+            scheduler.shutdown(wait=False)
+
+    async def tend(self, *, starting: bool = False) -> None:
+        """Starts the sync that is owed, if any."""
+        try:
+            if owed := await asyncio.to_thread(self._owed, starting):
+                await self.start_sync(*owed)
+        except (CitedeskError, OSError) as error:
+            log.warning("Cannot tell whether a sync is due; trying again later. %s", error)
+
+    def _owed(self, starting: bool) -> tuple[Trigger, datetime] | None:
+        now = self.clock()
+        due = self.nightly.last(now)
+        tried = [r for r in self.store.history() if r.full and r.finished >= due]
+        if self.store.state().live is None and (starting or not tried):
+            return "start", now
+        # A restart is how an operator retries after mending a token or the network.
+        if all(record.status == "failed" for record in tried) and (starting or not tried):
+            return "nightly", now if tried else due
+        # One failed repair raises the alarm; the nightly sync keeps trying.
+        repair_failed = bool(tried) and tried[-1].trigger == "repair" and not tried[-1].changed
+        if (starting or not repair_failed) and is_damaged(self.store):
+            return "repair", now
+        return None

@@ -1,0 +1,128 @@
+"""Chroma, embedded or on a server. It holds one vector for each distinct passage."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+import numpy as np
+from chromadb.api import ServerAPI
+from chromadb.api.fastapi import FastAPI
+from chromadb.api.models.Collection import Collection
+from chromadb.config import Settings, System
+from chromadb.errors import NotFoundError
+from numpy.typing import NDArray
+
+from rag.index.formats import VectorSearchError
+
+BATCH = 2500
+ID_PAGE = 20_000
+# Vectors have length 1, so the inner product is the cosine. The low threshold stores every
+# batch in the graph at once, which spares each reader from replaying it.
+CONFIGURATION: Any = {"hnsw": {"space": "ip", "sync_threshold": 2}}
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Its HTTP client raises plain Exception.
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise VectorSearchError(f"Chroma failed: {cause[:200]}.") from error
+
+
+class Chroma:
+    """Built on Chroma's `System`, since its clients have no timeout and share state by path."""
+
+    def __init__(self, **options: Any) -> None:
+        # Chroma would read the operator's .env, whatever its encoding.
+        options = {"_env_file": None, "anonymized_telemetry": False, **options}
+        with _explained():
+            self._system = System(Settings(**options))
+            self._api = self._system.instance(ServerAPI)
+            self._system.start()
+        self._collections: dict[str, Collection] = {}
+
+    @classmethod
+    def embedded(cls, folder: Path) -> "Chroma":
+        """Even opening writes to the folder, so no other process may have it open."""
+        return cls(
+            chroma_api_impl="chromadb.api.rust.RustBindingsAPI",
+            is_persistent=True,
+            persist_directory=str(folder),
+        )
+
+    @classmethod
+    def server(cls, url: str, seconds: float) -> "Chroma":
+        address = urlsplit(url)
+        chroma = cls(
+            chroma_api_impl="chromadb.api.fastapi.FastAPI",
+            chroma_server_host=f"{address.scheme}://{address.netloc}{address.path.rstrip('/')}",
+            chroma_server_http_port=address.port or (443 if address.scheme == "https" else 80),
+        )
+        assert isinstance(chroma._api, FastAPI)
+        chroma._api._session.timeout = httpx.Timeout(seconds)
+        return chroma
+
+    def close(self) -> None:
+        self._system.stop()
+
+    def nearest(self, name: str, vector: NDArray[np.float32], count: int) -> list[int]:
+        with _explained():
+            found = self._collection(name).query(vector[None], n_results=count, include=[])
+        return [int(id_, 16) for id_ in found["ids"][0]]
+
+    def count(self, name: str) -> int:
+        """0 for a missing collection."""
+        with _explained():
+            try:
+                return self._collection(name).count()
+            except NotFoundError:
+                return 0
+
+    def store(
+        self,
+        name: str,
+        keys: NDArray[np.uint64],
+        vectors: NDArray[np.float16],
+        on_progress: Callable[[int, int], None],
+    ) -> None:
+        """Makes the collection, new or not, hold exactly these vectors."""
+        wanted = {f"{key:016x}": row for row, key in enumerate(keys.tolist())}
+        with _explained():
+            self._api.get_or_create_collection(name, configuration=CONFIGURATION)
+            collection = self._collection(name)
+            present = self._ids(name)
+            extra = list(present - wanted.keys())
+            for start in range(0, len(extra), BATCH):
+                collection.delete(extra[start : start + BATCH])
+            missing = [id_ for id_ in wanted if id_ not in present]
+            for start in range(0, len(missing), BATCH):
+                ids = missing[start : start + BATCH]
+                collection.add(ids, vectors[[wanted[id_] for id_ in ids]].astype(np.float32))
+                on_progress(start + len(ids), len(missing))
+
+    def keys(self, name: str) -> NDArray[np.uint64]:
+        with _explained():
+            return np.array([int(id_, 16) for id_ in self._ids(name)], np.uint64)
+
+    def drop(self, name: str) -> None:
+        self._collections.pop(name, None)
+        with _explained(), suppress(NotFoundError):
+            self._api.delete_collection(name)
+
+    def _collection(self, name: str) -> Collection:
+        if name not in self._collections:
+            model = self._api.get_collection(name)
+            self._collections[name] = Collection(self._api, model, embedding_function=None)
+        return self._collections[name]
+
+    def _ids(self, name: str) -> set[str]:
+        pages = range(0, self.count(name), ID_PAGE)
+        return {
+            id_
+            for offset in pages
+            for id_ in self._collection(name).get(limit=ID_PAGE, offset=offset, include=[])["ids"]
+        }

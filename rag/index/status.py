@@ -1,0 +1,106 @@
+"""The index at a glance, without opening it."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from rag.errors import CitedeskError
+from rag.index.formats import DamagedIndexError
+from rag.index.generation import Entry
+from rag.index.history import SyncRecord
+from rag.index.store import IndexStore
+
+
+@dataclass(frozen=True, slots=True)
+class IndexStatus:
+    generation: str | None = None
+    previous: str | None = None
+    documents: int = 0
+    passages: int = 0
+    embedding_model: str = ""
+    damage: str | None = None
+    last_sync: SyncRecord | None = None
+    last_success: datetime | None = None
+    """When a sync last ended `ok` or `partial`."""
+    next_sync: datetime | None = None
+    running: bool = False
+
+    @property
+    def summary(self) -> str:
+        if self.damage:
+            lines = [f"The index is damaged: {self.damage}. The next sync rebuilds it."]
+        elif self.generation:
+            sizes = f"{self.documents} documents, {self.passages} passages"
+            lines = [f"Index: {sizes} (generation {self.generation})."]
+        else:
+            lines = ["Nothing is indexed yet."]
+        if last := self.last_sync:
+            lines.append(f"{last.finished:%Y-%m-%d %H:%M %Z}: {last.headline}")
+        if self.running:
+            lines.append("A sync is running.")
+        if self.next_sync:
+            lines.append(f"Next sync: {self.next_sync:%Y-%m-%d %H:%M %Z}.")
+        return "\n".join(lines)
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        fields["last_sync"] = self.last_sync.to_json() if self.last_sync else None
+        return dict(json.loads(json.dumps(fields, default=datetime.isoformat)))
+
+
+def read_status(store: IndexStore, next_sync: datetime | None = None) -> IndexStatus:
+    state, history = store.state(), store.history()
+    entries: list[Entry] = []
+    model, damage = "", None
+    if state.live:
+        try:
+            live = store.generation(state.live)
+            model = live.manifest.embedding_model
+            entries = live_entries(store)
+        except DamagedIndexError as error:
+            damage = error.cause
+    successes = [r for r in history if r.status in ("ok", "partial") and r.trigger != "rollback"]
+    return IndexStatus(
+        generation=state.live,
+        previous=state.previous,
+        documents=len(entries),
+        passages=sum(entry.size for entry in entries),
+        embedding_model=model,
+        damage=damage,
+        last_sync=history[-1] if history else None,
+        last_success=successes[-1].finished if successes else None,
+        next_sync=next_sync,
+        running=store.syncing(),
+    )
+
+
+def live_entries(store: IndexStore) -> list[Entry]:
+    """The documents that are served to anyone; none while the index is damaged."""
+    state = store.state()
+    with suppress(DamagedIndexError):
+        if state.live:
+            withdrawn = state.withdrawn_keys()
+            return [
+                e for e in store.generation(state.live).entries.values() if e.key not in withdrawn
+            ]
+    return []
+
+
+def count_documents(store: IndexStore) -> tuple[str | None, int]:
+    """The live generation and its documents, as far as they can be read just now."""
+    try:
+        return store.state().live, len(live_entries(store))
+    except (CitedeskError, OSError):
+        return None, 0
+
+
+def is_damaged(store: IndexStore) -> bool:
+    """Reads every file of the live generation."""
+    try:
+        if live := store.state().live:
+            store.check_vectors(store.generation(live, recheck=True))
+    except DamagedIndexError:
+        return True
+    return False
