@@ -45,14 +45,14 @@ def progress_bars() -> Iterator[Progress]:
 
 def finish(settings: Settings, record: SyncRecord, *, as_json: bool) -> None:
     """Prints the report, lets the ledger catch up, and exits with 1 if it failed or was held."""
-    typer.echo(json.dumps(record.to_json()) if as_json else printable(_report(record)))
+    typer.echo(json.dumps(record.to_json()) if as_json else printable(report(record)))
     if record.status == "held":
         _fail("The sync is held. If these changes are right, run it again with --force.")
     if record.status == "failed":
         _fail(printable(record.failed[0]["reason"]))
 
 
-def _report(record: SyncRecord) -> str:
+def report(record: SyncRecord) -> str:
     lines = [problem_line("Skipped", problem) for problem in record.skipped]
     lines += [problem_line("Failed", problem) for problem in record.failed if problem["id"]]
     embedded = f" Embedded {record.embedded} passages." * bool(record.embedded)

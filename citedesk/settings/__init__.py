@@ -1,17 +1,17 @@
 """All settings, from the environment and then `.env`."""
 
-import io
 import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
-from dotenv.parser import parse_stream
 from pydantic import SecretStr, ValidationError
 
 from citedesk.logs import remember_secrets
 from citedesk.settings.beyond import BeyondSettings
 from citedesk.settings.credentials import CredentialSettings
 from citedesk.settings.desk import DeskSettings
+from citedesk.settings.env_file import read_env_file
 from citedesk.settings.insights import InsightSettings
 from citedesk.settings.model import ModelSettings
 from citedesk.settings.platforms import PlatformSettings
@@ -19,7 +19,6 @@ from citedesk.settings.search import SearchSettings
 from citedesk.settings.storage import StorageSettings
 from citedesk.settings.sync import SyncSettings
 from rag.errors import UsageError
-from rag.files.text import read_text
 
 
 class Settings(
@@ -38,21 +37,11 @@ class Settings(
         return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
 
 
-def read_env_file(path: Path) -> dict[str, str]:
-    values = {}
-    for line in parse_stream(io.StringIO(read_text(path) if path.is_file() else "")):
-        if line.error:
-            raise UsageError(f"{path}, line {line.original.line}: write it as NAME=value.")
-        if line.key and line.value is not None:
-            values[line.key.upper()] = line.value
-    return values
-
-
 def load_settings(
-    environ: Mapping[str, str] = os.environ, env_file: Path = Path(".env")
+    environ: Mapping[str, str] = os.environ, env_file: Path | None = Path(".env")
 ) -> Settings:
     """An empty value counts as unset."""
-    given = {**read_env_file(env_file), **environ}
+    given = {**(read_env_file(env_file) if env_file else {}), **environ}
     names = {field.alias for field in Settings.model_fields.values()}
     try:
         settings = Settings.model_validate(
@@ -65,3 +54,16 @@ def load_settings(
         raise UsageError(f"{name}: {cause}. Correct it in the environment or in .env.") from None
     remember_secrets(settings.secrets())
     return settings
+
+
+def misspelt_settings(
+    environ: Mapping[str, str] = os.environ, env_file: Path = Path(".env")
+) -> dict[str, str]:
+    """Each name that looks like a setting but is none, with the nearest real one."""
+    names = [str(field.alias) for field in Settings.model_fields.values()]
+    given = {*read_env_file(env_file), *(name for name in environ if name.startswith("CITEDESK_"))}
+    return {
+        name: nearest[0]
+        for name in sorted(given - set(names))
+        if (nearest := get_close_matches(name, names, n=1, cutoff=0.85))
+    }
