@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -16,11 +15,11 @@ from bots.discord.catch_up import catch_up
 from bots.discord.events import NAME, SPOKEN_TYPES, Channels
 from bots.discord.interactions import Interactions, command_definitions
 from bots.discord.posting import Poster
+from rag.text.language import detect_language
 
 log = logging.getLogger(__name__)
 
 TYPING_SECONDS = 8
-_HANGUL = re.compile("[가-힣]")
 
 
 class Client(discord.Client):
@@ -81,8 +80,9 @@ class Client(discord.Client):
     async def _apologise(self, message: Message) -> None:
         """Discord sends nothing twice, so the asker has to."""
         if (message.mentions_bot or message.place.direct) and not message.author.is_bot:
-            language = "ko" if _HANGUL.search(message.text) else "en"
-            notice = Post(NOT_STORED[language], f"not-stored {message.id}", language=language)
+            language = detect_language(message.text)
+            text = NOT_STORED.get(language, NOT_STORED["en"])
+            notice = Post(text, f"not-stored {message.id}", language=language)
             with suppress(DiscordError):
                 await self.poster.post(message.place, notice)
 

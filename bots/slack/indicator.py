@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -22,48 +23,50 @@ RENEW_SECONDS = 90.0
 
 class Indicator:
     def __init__(self, api: SlackApi, tasks: Tasks) -> None:
+        # The successor that the SDK names is only for apps that are declared as agents.
+        warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
         self._api = api
         self._tasks = tasks
-        self._last_direct: Recent[str, str] = Recent()
+        self._last_heard: Recent[Place, str] = Recent()
 
     def heard(self, message: Message) -> None:
-        if not message.place.thread_id:
-            self._last_direct[message.place.channel_id] = message.id
+        self._last_heard[message.place] = message.id
 
     @asynccontextmanager
     async def working(self, place: Place) -> AsyncIterator[OnStep]:
         steps = [FIRST_STATUS]
         done = asyncio.Event()
-        show = self._status(place, steps, done) if place.thread_id else self._react(place, done)
-        self._tasks.start(show, "Slack's working indicator")
+        self._tasks.start(self._show(place, steps, done), "Slack's working indicator")
         try:
             yield steps.append
         finally:
             done.set()
 
-    async def _status(self, place: Place, steps: list[str], done: asyncio.Event) -> None:
-        where = {"channel_id": place.channel_id, "thread_ts": place.thread_id}
-        shown, age = "", 0.0
-        while not done.is_set():
-            if steps[-1] != shown or age >= RENEW_SECONDS:
-                shown, age = steps[-1], 0.0
-                status = shorten(shown, 50)
-                if not await self._try("assistant.threads.setStatus", status=status, **where):
-                    break
+    async def _show(self, place: Place, steps: list[str], done: asyncio.Event) -> None:
+        """A status line needs a thread, and Slack may refuse it; a reaction then stands in."""
+        if place.thread_id and await self._set_status(place, steps[0]):
+            await self._follow(place, steps, done)
+            await self._set_status(place, "")
+        elif (ts := self._last_heard.get(place)) and not done.is_set():
+            reaction = {"channel": place.channel_id, "timestamp": ts, "name": "eyes"}
+            if await self._try("reactions.add", **reaction):
+                await done.wait()
+                await self._try("reactions.remove", **reaction)
+
+    async def _follow(self, place: Place, steps: list[str], done: asyncio.Event) -> None:
+        shown, age = steps[0], 0.0
+        while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(done.wait(), STEP_SECONDS)
+                return
             age += STEP_SECONDS
-        await done.wait()
-        if shown:
-            await self._try("assistant.threads.setStatus", status="", **where)
+            if steps[-1] != shown or age >= RENEW_SECONDS:
+                shown, age = steps[-1], 0.0
+                await self._set_status(place, shorten(shown, 50))
 
-    async def _react(self, place: Place, done: asyncio.Event) -> None:
-        """Outside a thread there is no status line."""
-        ts = self._last_direct.get(place.channel_id)
-        reaction = {"channel": place.channel_id, "timestamp": ts, "name": "eyes"}
-        if ts and await self._try("reactions.add", **reaction):
-            await done.wait()
-            await self._try("reactions.remove", **reaction)
+    async def _set_status(self, place: Place, status: str) -> bool:
+        where = {"channel_id": place.channel_id, "thread_ts": place.thread_id}
+        return await self._try("assistant.threads.setStatus", status=status, **where)
 
     async def _try(self, method: str, **arguments: object) -> bool:
         try:

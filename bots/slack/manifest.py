@@ -16,7 +16,7 @@ SCOPES = {
     "groups:history": "follow threads in private channels",
     "groups:read": "tell whether a private channel is shared",
     "im:history": "hear direct messages",
-    "reactions:write": "show that it is working on a direct message",
+    "reactions:write": "show that it is working",
 }
 
 

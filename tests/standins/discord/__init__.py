@@ -1,0 +1,3 @@
+from tests.standins.discord.server import DiscordStandIn
+
+__all__ = ["DiscordStandIn"]

@@ -1,0 +1,3 @@
+from tests.standins.slack.workspace import SlackStandIn
+
+__all__ = ["SlackStandIn"]

@@ -1,0 +1,207 @@
+"""The Web API methods that the bot may call."""
+
+import time
+
+from aiohttp import web
+
+from bots.slack.manifest import manifest
+from tests.standins.chat import Said, json_response
+from tests.standins.slack import rules
+from tests.standins.slack.sockets import SocketMode
+
+RESPONSE_URL_USES = 5
+
+
+class Refused(Exception):
+    pass
+
+
+class WebApi(SocketMode):
+    BOT, BOT_ID, TEAM = "UBOT00001", "BBOT00001", "T00000001"
+
+    def __init__(self):
+        super().__init__()
+        self.bot_token, self.app_token = "xoxb-standin-bot-token", "xapp-standin-app-token"
+        self.scopes = set(manifest()["oauth_config"]["scopes"]["bot"])
+        self.shared_channels = set()
+        self.page_size = 1000
+        self._last_microsecond = 0
+        self._methods = {
+            "apps.connections.open": ("connect", None, lambda _: {"url": self._new_socket_url()}),
+            "auth.test": ("identify", None, self._identity),
+            "chat.postMessage": ("post", "chat:write", self._post),
+            "chat.update": ("edit", "chat:write", self._update),
+            "chat.delete": ("delete", "chat:write", self._remove),
+            "chat.postEphemeral": ("private", "chat:write", self._ephemeral),
+            "conversations.replies": ("history", "channels:history", self._history),
+            "conversations.history": ("history", "channels:history", self._history),
+            "conversations.info": ("info", "channels:read", self._info),
+            "assistant.threads.setStatus": ("working", "chat:write", self._indicate),
+            "reactions.add": ("working", "reactions:write", self._indicate),
+            "reactions.remove": ("working", "reactions:write", lambda _: {}),
+            "views.open": ("form", None, self._open_view),
+        }
+
+    def _add_routes(self, router):
+        router.add_get("/link", self._link)
+        router.add_post("/respond/{id}", self._respond)
+        for method in self._methods:
+            router.add_route("*", f"/api/{method}", self._call)
+
+    def _too_many_requests(self, seconds):
+        body = {"ok": False, "error": "ratelimited"}
+        return json_response(body, 429, {"Retry-After": str(max(1, round(seconds)))})
+
+    def _error(self, code):
+        return json_response({"ok": False, "error": code})
+
+    async def _call(self, request):
+        operation, scope, method = self._methods[request.path.removeprefix("/api/")]
+        is_json = request.content_type == "application/json"
+        arguments = {**request.query, **(await request.json() if is_json else await request.post())}
+        token = self.app_token if operation == "connect" else self.bot_token
+
+        async def perform():
+            if request.headers.get("Authorization") != f"Bearer {token}":
+                return self._error("invalid_auth")
+            if scope and scope not in self.scopes:
+                return self._error("missing_scope")
+            try:
+                body = {"ok": True, **method(arguments)}
+            except Refused as refusal:
+                return self._error(str(refusal))
+            return json_response(body, headers={"X-OAuth-Scopes": ",".join(self.scopes)})
+
+        return await self._serve(request, operation, perform)
+
+    def _new_ts(self, age=0.0):
+        self._last_microsecond = max(self._last_microsecond + 1, time.time_ns() // 1000)
+        seconds, fraction = divmod(self._last_microsecond - int(age * 1e6), 10**6)
+        return f"{seconds}.{fraction:06d}"
+
+    def _identity(self, _):
+        names = {"user_id": self.BOT, "bot_id": self.BOT_ID, "team_id": self.TEAM}
+        return {**names, "url": "https://standin.slack.example/"}
+
+    def _written(self, arguments, said):
+        for code, reason in rules.problems(arguments):
+            self.violations.append(reason)
+            raise Refused(code)
+        said.raw |= {k: arguments[k] for k in ("text", "blocks", "metadata") if k in arguments}
+        said.text, said.pings = rules.shown_text(said.raw), rules.pings(said.raw)
+        said.buttons = {name: b.get("value", "") for name, b in rules.buttons(said.raw).items()}
+        return said
+
+    def _post(self, arguments):
+        if (arguments.get("unfurl_links"), arguments.get("unfurl_media")) != (False, False):
+            self.violations.append("a post that allows link previews")
+        parent = self.messages.get(arguments.get("thread_ts"))
+        thread = parent.conversation if parent and not parent.deleted else ""
+        ts = self._new_ts()
+        raw = {"type": "message", "ts": ts, "user": self.BOT, "bot_id": self.BOT_ID}
+        raw |= {"thread_ts": thread} if thread else {}
+        post = self._written(arguments, Said(ts, arguments["channel"], "", self.BOT, thread, raw))
+        self.messages[ts] = post
+        self._later(self.event(post.channel, raw))
+        return {"channel": post.channel, "ts": ts, "message": raw}
+
+    def _own(self, arguments):
+        post = self.messages.get(arguments["ts"])
+        if (
+            not post
+            or post.deleted
+            or (post.channel, post.user) != (arguments["channel"], self.BOT)
+        ):
+            raise Refused("message_not_found")
+        return post
+
+    def _update(self, arguments):
+        self._written(arguments, self._own(arguments)).edits += 1
+        return {"ts": arguments["ts"]}
+
+    def _remove(self, arguments):
+        self._own(arguments).deleted = True
+        return {}
+
+    def _history(self, arguments):
+        thread = arguments.get("ts", "")
+        if thread and (thread not in self.messages or self.messages[thread].deleted):
+            raise Refused("thread_not_found")
+        oldest, latest = arguments.get("oldest", "0"), arguments.get("latest", "9")
+        ends = (oldest, latest) if arguments.get("inclusive") in ("1", "true") else ()
+        found = [
+            said.raw
+            for said in self.messages.values()
+            if said.channel == arguments["channel"] and not said.deleted
+            if said.id == thread
+            or (said.thread == thread and (oldest < said.id < latest or said.id in ends))
+        ][:: 1 if thread else -1]
+        if arguments.get("include_all_metadata") not in ("1", "true"):
+            found = [{**raw, "metadata": {}} for raw in found]
+        start = int(arguments.get("cursor") or 0)
+        end = start + min(int(arguments.get("limit", 100)), self.page_size)
+        more = {"next_cursor": str(end) if end < len(found) else ""}
+        return {"messages": found[start:end], "response_metadata": more}
+
+    def _info(self, arguments):
+        return {"channel": {"is_ext_shared": arguments["channel"] in self.shared_channels}}
+
+    def _indicate(self, arguments):
+        channel = arguments.get("channel_id") or arguments["channel"]
+        self.indicators.append((channel, arguments.get("status", arguments.get("name"))))
+        return {}
+
+    def _open_view(self, arguments):
+        view = arguments["view"]
+        if len(view["title"]["text"]) > 24 or len(view["private_metadata"]) > 3000:
+            self.violations.append("a form's title or metadata is too long")
+            raise Refused("invalid_arguments")
+        self.interactions[arguments["trigger_id"]].form = view
+        return {}
+
+    def _show_privately(self, interaction, arguments):
+        said = Said(
+            self._new_ts(), interaction.channel, "", self.BOT, arguments.get("thread_ts", "")
+        )
+        interaction.private.append(self._written(arguments, said))
+
+    def _ephemeral(self, arguments):
+        """Counts towards that person's last interaction in the channel."""
+        who = (arguments["user"], arguments["channel"])
+        theirs = [each for each in self.interactions.values() if (each.user, each.channel) == who]
+        self._show_privately(theirs[-1], arguments)
+        return {}
+
+    async def _respond(self, request):
+        interaction, body = self.interactions[request.match_info["id"]], await request.json()
+
+        async def perform():
+            if interaction.expired or len(interaction.private) >= RESPONSE_URL_USES:
+                return web.Response(status=404, text="expired_url")
+            if (
+                body.get("response_type") != "ephemeral"
+                or body.get("replace_original") is not False
+            ):
+                self.violations.append("a response that is public or replaces the answer")
+            try:
+                self._show_privately(interaction, body)
+            except Refused as refusal:
+                return web.Response(status=400, text=str(refusal))
+            return web.Response(text="ok")
+
+        return await self._serve(request, "private", perform)
+
+    async def event(self, channel, event, *, attempt=0):
+        """Sends any event about a channel."""
+        kind = {"channel_type": "im" if self.is_direct(channel) else "channel"}
+        payload = {
+            "type": "event_callback",
+            "team_id": self.TEAM,
+            "event_id": f"Ev{next(self._numbers)}",
+            "is_ext_shared_channel": channel in self.shared_channels,
+            "event": {"channel": channel, **(kind if event["type"] == "message" else {}), **event},
+        }
+        await self.send("events_api", payload, attempt=attempt)
+
+    def is_direct(self, channel):
+        return channel.startswith("D")

@@ -1,0 +1,133 @@
+"""What people do in a Slack workspace."""
+
+from tests.standins.chat import Interaction, Said, until
+from tests.standins.slack import rules
+from tests.standins.slack.web_api import WebApi
+
+
+class SlackStandIn(WebApi):
+    name = "slack"
+    USER, OTHER_USER, STAFF, ADMIN = "UASKER001", "UOTHER001", "USTAFF001", "UADMIN001"
+    GROUP = "SSUPPORT1"
+    CHANNEL, OTHER_CHANNEL, STAFF_CHANNEL = "CHELP0001", "COTHER001", "CSTAFF001"
+
+    @property
+    def environment(self):
+        return {
+            "SLACK_BOT_TOKEN": self.bot_token,
+            "SLACK_APP_TOKEN": self.app_token,
+            "SLACK_API_URL": f"{self.url}/api/",
+        }
+
+    def user(self, number):
+        return f"U{number:08d}"
+
+    def channel(self, number):
+        return f"C{number:08d}"
+
+    async def say(
+        self,
+        text,
+        *,
+        mention=True,
+        user=USER,
+        channel=CHANNEL,
+        thread=None,
+        direct=False,
+        bot=False,
+        attachments=0,
+        age=0.0,
+        deliver=True,
+    ):
+        """`thread` is any message of the conversation; `age` backdates it by so many seconds."""
+        channel = thread.channel if thread else f"D{user[1:]}" if direct else channel
+        in_thread = thread and (thread.thread or not self.is_direct(channel))
+        parent = thread.conversation if in_thread else ""
+        raw = {"type": "message", "ts": self._new_ts(age), "user": user}
+        raw["text"] = self._typed(text, mention and not self.is_direct(channel))
+        raw |= {"thread_ts": parent} if parent else {}
+        raw |= {"bot_id": "BOTHER001"} if bot else {}
+        raw |= {"subtype": "file_share", "files": [{}] * attachments} if attachments else {}
+        said = self.messages[raw["ts"]] = Said(raw["ts"], channel, text, user, parent, raw)
+        if deliver:
+            await self.deliver(said)
+        return said
+
+    def _typed(self, text, mention):
+        """As Slack encodes it. "<@ID>" stays a mention."""
+        encoded = text.replace("&", "&amp;")
+        if "<@" not in text and "<!" not in text:
+            encoded = encoded.replace("<", "&lt;").replace(">", "&gt;")
+        return f"<@{self.BOT}> {encoded}".strip() if mention else encoded
+
+    async def deliver(self, said, *, attempt=0):
+        """Sends the message's events, again if need be. A mention has two."""
+        await self.event(said.channel, said.raw, attempt=attempt)
+        if f"<@{self.BOT}>" in said.raw["text"]:
+            await self.event(said.channel, said.raw | {"type": "app_mention"}, attempt=attempt)
+
+    async def edit(self, said, text=None, *, mention=True):
+        """Without a text, only a link preview is added."""
+        previous = said.raw
+        if text is not None:
+            edited = {"text": self._typed(text, mention), "edited": {"ts": self._new_ts()}}
+            said.text, said.raw = text, previous | edited
+        change = {"subtype": "message_changed", "message": said.raw, "previous_message": previous}
+        await self.event(said.channel, {"type": "message", "ts": self._new_ts(), **change})
+        if text is not None and mention:
+            await self.event(said.channel, said.raw | {"type": "app_mention"})
+
+    async def delete(self, said, *, deliver=True):
+        said.deleted = True
+        event = {"type": "message", "ts": self._new_ts(), "previous_message": said.raw}
+        if any(other.thread == said.id for other in self.messages.values()):
+            stone = {"subtype": "tombstone", "ts": said.id, "thread_ts": said.id, "text": "Deleted"}
+            event |= {"subtype": "message_changed", "message": stone}
+        else:
+            event |= {"subtype": "message_deleted", "deleted_ts": said.id}
+        if deliver:
+            await self.event(said.channel, event)
+
+    def _begin(self, user, channel):
+        interaction = Interaction(f"trigger.{next(self._numbers)}", user, channel)
+        self.interactions[interaction.id] = interaction
+        url = f"{self.url}/respond/{interaction.id}"
+        return interaction, {"trigger_id": interaction.id, "response_url": url}
+
+    async def command(self, text, *, user=USER, channel=CHANNEL):
+        """`text` is what follows "/citedesk"."""
+        interaction, payload = self._begin(user, channel)
+        payload |= {"command": "/citedesk", "text": text, "team_id": self.TEAM}
+        payload |= {"user_id": user, "channel_id": channel}
+        await self.send("slash_commands", payload, interaction=interaction)
+        return interaction
+
+    async def _interact(self, user, said, details):
+        interaction, payload = self._begin(user, said.channel)
+        payload |= {
+            "user": {"id": user},
+            "team": {"id": self.TEAM},
+            "channel": {"id": said.channel},
+        }
+        await self.send("interactive", payload | details, interaction=interaction)
+        return interaction
+
+    async def click(self, post, action, *, user=USER):
+        button = rules.buttons(post.raw)[action] | {"block_id": "b", "action_ts": self._new_ts()}
+        container = {"type": "message", "message_ts": post.id, "channel_id": post.channel}
+        container |= {"thread_ts": post.thread} if post.thread else {}
+        details = {"type": "block_actions", "actions": [button], "container": container}
+        details |= {"message": post.raw} if post.id in self.messages else {}
+        return await self._interact(user, post, details)
+
+    async def approve(self, said, *, question="", expires_in="", user=STAFF):
+        """Chooses the message shortcut and sends its form."""
+        shortcut = {"type": "message_action", "callback_id": "approve_answer", "message": said.raw}
+        interaction = await self._interact(user, said, shortcut)
+        form = await until(lambda: interaction.form, "the form")
+        typed = {"question": question, "expires_in": expires_in}
+        values = {name: {name: {"value": value or None}} for name, value in typed.items()}
+        view = form | {"id": f"V{next(self._numbers)}", "state": {"values": values}}
+        payload = {"type": "view_submission", "user": {"id": user}, "team": {"id": self.TEAM}}
+        await self.send("interactive", payload | {"view": view}, interaction=interaction)
+        return interaction
