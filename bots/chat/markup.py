@@ -11,10 +11,12 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from bots.chat.splitting import FENCE, split
 from bots.desk.contract import Post, SourceLink
+from bots.desk.markup import shorten
 
 INVISIBLE = "\u200b"
 LONGEST_URL = 800
@@ -59,6 +61,7 @@ def render(post: Post, dialect: Dialect) -> list[str]:
     """The post's messages: never none, each within the limit, and the sources last."""
     # Without the rule for references, a line such as "[1]: see above" is not swallowed.
     parser = MarkdownIt("js-default").disable("reference")
+    parser.inline.ruler.before("emphasis", "underscore_in_url", _underscore_in_url)
     tree = SyntaxTreeNode(parser.parse(_CONTROL.sub("", post.text)))
     writer = _Writer(dialect)
     lines = [*writer.blocks(tree.children), _Line(""), *writer.sources(post)]
@@ -70,9 +73,14 @@ def disarm(text: str) -> str:
     return _MASS_MENTION.sub("@" + INVISIBLE, text)
 
 
-def shorten(text: str, limit: int) -> str:
-    line = " ".join(_CONTROL.sub(" ", text).split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+def _underscore_in_url(state: StateInline, silent: bool) -> bool:
+    """An address that holds `__init__` is not emphasis."""
+    word = state.pending[-LONGEST_URL:].rpartition(" ")[2]
+    if silent or state.src[state.pos] != "_" or "://" not in word:
+        return False
+    state.pending += "_"
+    state.pos += 1
+    return True
 
 
 def _without_fences(text: str) -> str:
@@ -90,7 +98,7 @@ class _Writer:
             yield from self._prose(f"[{source.n}] {self._source(source)}")
 
     def _source(self, source: SourceLink) -> str:
-        title = shorten(source.title or source.url, LONGEST_TITLE)
+        title = shorten(_CONTROL.sub(" ", source.title or source.url), LONGEST_TITLE)
         return self._link(self._text(title), source.url)
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode], *, tight: bool = False) -> list[_Line]:

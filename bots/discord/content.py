@@ -8,8 +8,9 @@ from uuid import uuid4
 
 import discord
 
-from bots.chat.markup import INVISIBLE, Dialect, render, shorten
+from bots.chat.markup import INVISIBLE, Dialect, render
 from bots.desk.contract import Button, Post
+from bots.desk.markup import shorten
 
 MOST_BUTTONS = 25
 _STYLE_MARKS = {"strong": "**", "em": "*", "s": "~~"}

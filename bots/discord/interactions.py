@@ -92,17 +92,19 @@ class Interactions:
     async def _pass_on(
         self, interaction: discord.Interaction, data: Json, respond: _PrivateReply
     ) -> None:
-        who = person(interaction.user)
+        who, request = person(interaction.user), str(interaction.id)
         if interaction.type is discord.InteractionType.component:
             action, _, value = data["custom_id"].partition(":")
             await self._inbox.click(
-                Click(await self._place(interaction), who, action, value, respond)
+                Click(await self._place(interaction), who, action, value, respond, request)
             )
         elif interaction.type is discord.InteractionType.modal_submit:
             if message := await self._approved_message(data):
                 fields = _fields(data["components"])
                 question, expires_in = fields.get("question", ""), fields.get("expires_in", "")
-                await self._inbox.approve(Approval(message, who, question, expires_in, respond))
+                await self._inbox.approve(
+                    Approval(message, who, question, expires_in, respond, request)
+                )
             else:
                 await respond(Post(wording.APPROVE_LOST))
         else:
@@ -110,7 +112,7 @@ class Interactions:
             argument = " ".join(str(option["value"]) for option in chosen.get("options", ()))
             place = await self._place(interaction)
             await self._inbox.command(
-                Command(place, str(interaction.id), who, chosen["name"], argument.strip(), respond)
+                Command(place, request, who, chosen["name"], argument.strip(), respond)
             )
 
     async def _place(self, interaction: discord.Interaction) -> Place:

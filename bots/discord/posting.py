@@ -7,9 +7,10 @@ from typing import Any
 
 import discord
 
-from bots.chat.markup import disarm, shorten
+from bots.chat.markup import disarm
 from bots.chat.wording import THREAD_NAME
 from bots.desk.contract import Place, Post
+from bots.desk.markup import shorten
 from bots.discord import api
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import Part, parts_of
@@ -131,7 +132,7 @@ class Poster:
         return f"{channel_id}/{message.id}"
 
     async def _rewrite(self, message: discord.PartialMessage, part: Part) -> None:
-        arguments = {"view": None} | part.arguments()
+        arguments: dict[str, Any] = {"view": None} | part.arguments()
         try:
             with translated():
                 await message.edit(**arguments)

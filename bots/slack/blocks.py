@@ -5,8 +5,9 @@ import re
 from uuid import uuid4
 
 from bots.chat import wording
-from bots.chat.markup import Dialect, render, shorten
+from bots.chat.markup import Dialect, render
 from bots.desk.contract import Button, Post
+from bots.desk.markup import shorten
 from bots.slack.api import Json
 from bots.slack.manifest import APPROVE_CALLBACK
 
@@ -38,14 +39,14 @@ MRKDWN = Dialect(
 )
 
 
-def messages(post: Post) -> list[Json]:
+def messages(post: Post, thread: str = "") -> list[Json]:
     """Each message has a marker by which it is found again, and only the last has buttons."""
     texts = render(post, MRKDWN)
     if re.fullmatch(r"[SUW][A-Z0-9]+", post.ping):
         ping = f"<!subteam^{post.ping}>" if post.ping.startswith("S") else f"<@{post.ping}>"
         texts[0] = f"{ping}\n{texts[0]}"
     digest = hashlib.sha256((post.key or uuid4().hex).encode()).hexdigest()[:24]
-    parts = [_message(text, f"{digest}.{number}") for number, text in enumerate(texts)]
+    parts = [_message(text, f"{digest}.{number}@{thread}") for number, text in enumerate(texts)]
     if post.buttons:
         buttons = [_button(n, button) for n, button in enumerate(post.buttons[:MOST_BUTTONS])]
         parts[-1]["blocks"].append({"type": "actions", "elements": buttons})
@@ -57,6 +58,10 @@ def marker_of(message: Json) -> str:
     payload = (message.get("metadata") or {}).get("event_payload") or {}
     blocks = message.get("blocks") or [{}]
     return str(payload.get("marker") or blocks[0].get("block_id") or "")
+
+
+def intended_thread(message: Json) -> str:
+    return marker_of(message).partition("@")[2]
 
 
 def _message(text: str, marker: str) -> Json:

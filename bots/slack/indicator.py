@@ -6,10 +6,10 @@ import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from bots.chat.markup import shorten
 from bots.chat.recent import Recent
 from bots.chat.tasks import Tasks
 from bots.desk.contract import Message, Place
+from bots.desk.markup import shorten
 from bots.slack.api import SlackApi, SlackError
 from rag.exchange import OnStep
 

@@ -10,10 +10,17 @@ _SPOKEN_SUBTYPES = (None, "thread_broadcast", "file_share", "bot_message", "me_m
 
 
 class Intake:
-    def __init__(self, inbox: Inbox, bot: Identity, heard: Callable[[Message], None]) -> None:
+    def __init__(
+        self,
+        inbox: Inbox,
+        bot: Identity,
+        heard: Callable[[Message], None],
+        echoed: Callable[[str, Json], None],
+    ) -> None:
         self._inbox = inbox
         self._bot = bot
         self._heard = heard
+        self._echoed = echoed
 
     async def take(self, body: Json) -> None:
         """Raises if the desk could not store it."""
@@ -26,6 +33,8 @@ class Intake:
             await self._inbox.deleted(_place(body, {**previous, "ts": ts}), ts)
         elif subtype == "message_changed":
             await self._changed(body, event.get("message") or {}, previous)
+        elif self._bot.wrote(event):
+            self._echoed(event["channel"], event)
         elif subtype in _SPOKEN_SUBTYPES and (message := self._message(body, event)):
             self._heard(message)
             # An edited mention comes again as `app_mention`, under its first ts.

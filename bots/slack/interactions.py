@@ -42,7 +42,8 @@ class Interactions:
         respond = self._respond(body, place, message)
         pressed = body["actions"][0]
         action, value = pressed["action_id"].partition(":")[0], pressed.get("value", "")
-        click = Click(place, Person(body["user"]["id"]), action, value, respond)
+        person = Person(body["user"]["id"])
+        click = Click(place, person, action, value, respond, body.get("trigger_id", ""))
         await attend(self._inbox.click(click), respond)
 
     async def open_form(self, body: Json) -> None:
@@ -71,8 +72,8 @@ class Interactions:
             (values[name][name].get("value") or "").strip() for name in ("question", "expires_in")
         )
         message = to_message(payload, place, self._bot)
-        person = Person(body["user"]["id"])
-        await self._inbox.approve(Approval(message, person, question, expires_in, respond))
+        person, form = Person(body["user"]["id"]), body["view"]["id"]
+        await self._inbox.approve(Approval(message, person, question, expires_in, respond, form))
 
     async def _read(self, place: Place, ts: str) -> Json | None:
         """A form can carry 3,000 characters, which is less than a message."""

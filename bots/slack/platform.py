@@ -12,7 +12,7 @@ from slack_bolt.async_app import AsyncApp
 from bots.chat.backoff import Backoff
 from bots.chat.tasks import Tasks
 from bots.desk.contract import Inbox, Place, Post
-from bots.slack.api import TOKEN_ERRORS, SlackApi, SlackError, SlackOptions
+from bots.slack.api import TOKEN_ERRORS, Json, SlackApi, SlackError, SlackOptions
 from bots.slack.app import build_app
 from bots.slack.checks import APP_TOKEN_FIX, BOT_TOKEN_FIX, check_setup, refuses_app_token
 from bots.slack.connection import WATCH_SECONDS, Connection
@@ -101,8 +101,11 @@ class SlackPlatform:
             del self._sockets[0]
 
     def _app(self, inbox: Inbox, bot: Identity) -> AsyncApp:
-        intake = Intake(inbox, bot, self._indicator.heard)
+        intake = Intake(inbox, bot, self._indicator.heard, self._echoed)
         return build_app(self._api, intake, Interactions(self._api, inbox, bot), self._tasks)
+
+    def _echoed(self, channel: str, message: Json) -> None:
+        self._tasks.start(self._poster.remove_if_stray(channel, message), "Removing a stray reply")
 
     async def _identify(self) -> Identity:
         if self._bot is None:

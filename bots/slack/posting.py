@@ -3,11 +3,10 @@
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from bots.desk.contract import DeliveryError, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
-from bots.slack.blocks import marker_of, messages
+from bots.slack.blocks import intended_thread, marker_of, messages
 
 log = logging.getLogger(__name__)
 
@@ -22,18 +21,30 @@ class Poster:
         self._api = api
 
     async def post(self, place: Place, post: Post, *, resume: bool = False) -> list[str]:
-        parts = messages(post)
+        parts = messages(post, place.thread_id)
         posted = await self._look_for(parts, place, post.reply_to) if resume else {}
         return [posted.get(marker_of(part)) or await self._send(place, part) for part in parts]
 
     async def edit(self, place: Place, references: Sequence[str], post: Post) -> list[str]:
-        parts = messages(post)
+        parts = messages(post, place.thread_id)
         kept = list(references[: len(parts)])
         for ts, part in zip(kept, parts, strict=False):
             await self._write("chat.update", part, channel=place.channel_id, ts=ts)
         for ts in references[len(parts) :]:
-            await self._delete(place, ts)
+            await self._delete(place.channel_id, ts)
         return kept + [await self._send(place, part) for part in parts[len(kept) :]]
+
+    async def remove_if_stray(self, channel: str, echo: Json) -> None:
+        """For a post whose response nobody saw, after a cancellation, a cut line or a crash."""
+        thread = intended_thread(echo)
+        if not thread or "thread_ts" in echo:
+            return
+        try:
+            await self._api.call("conversations.replies", channel=channel, ts=thread, limit=1)
+        except SlackError as error:
+            if error.kind != "gone":
+                raise
+            await self._delete(channel, echo["ts"])
 
     async def _send(self, place: Place, part: Json) -> str:
         response = await self._write(
@@ -46,7 +57,7 @@ class Poster:
         )
         # A reply to a deleted message succeeds, but lands in the channel.
         if place.thread_id and "message" in response and "thread_ts" not in response["message"]:
-            await self._delete(place, response["ts"])
+            await self._delete(place.channel_id, response["ts"])
             raise DeliveryError("The question was deleted.", "gone")
         return str(response["ts"])
 
@@ -60,9 +71,9 @@ class Poster:
         no_blocks: Json = {"blocks": [] if method == "chat.update" else None}
         return await self._api.call(method, **part | no_blocks, **where)
 
-    async def _delete(self, place: Place, ts: str) -> None:
+    async def _delete(self, channel: str, ts: str) -> None:
         try:
-            await self._api.call("chat.delete", channel=place.channel_id, ts=ts)
+            await self._api.call("chat.delete", channel=channel, ts=ts)
         except SlackError as error:
             if error.kind != "gone":
                 raise
@@ -73,10 +84,6 @@ class Poster:
         try:
             return await self._find(wanted, place.channel_id, place.thread_id, after)
         except SlackError as error:
-            if error.kind == "gone":
-                with suppress(SlackError):
-                    for stray in (await self._find(wanted, place.channel_id, "", after)).values():
-                        await self._delete(place, stray)
             if error.kind != "final":
                 raise
             log.warning("%s; posting without knowing whether an earlier try arrived", error)
