@@ -11,8 +11,9 @@ def register(app: typer.Typer) -> None:
         from citedesk.settings import load_settings
         from citedesk.wiring.answers import build_answerer
         from citedesk.wiring.index import open_index
+        from citedesk.wiring.sample import own_or_sample
 
-        settings = load_settings()
+        settings = own_or_sample(load_settings())
         index = open_index(settings)
         index.view()  # Says at once how to make an index if there is none.
         terminal = Terminal(build_answerer(settings, index), stream=True)

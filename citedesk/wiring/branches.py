@@ -17,6 +17,7 @@ from rag.run import Run
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
+
     from rag.index.reader import IndexReader
     from rag.models.chat import ChatModel
     from rag.models.encoders import Embedder

@@ -28,7 +28,7 @@ Reply with JSON only: {"repository": "owner/name"}, or {"repository": null} if n
 
 _ABOUT_CODE = re.compile(
     r"\b(?:github|repos?|repositor(?:y|ies)|source code|code ?base|implement(?:ed|ation|s)?"
-    r"|(?:sample|example) code|code (?:sample|example)s?|(?:which|what) (?:function|class|module))\b"
+    r"|(?:sample|example) code|code (?:sample|example)s?|(?:which|what) (?:function|module))\b"
     r"|[a-z_]\(\)|```|\w\.(?:py|ts|go|rs|java|rb|cpp)\b|github|깃허브|깃헙|저장소|[레리]포지[토터]리"
     r"|소스 ?코드|예제 ?코드|코드 ?예[제시]|구현|함수",
     re.IGNORECASE,

@@ -18,9 +18,9 @@ from rag.quiz.state import MAX_TEXT, Quiz, running, with_quiz
 from rag.run import Run
 from rag.search.results import Found, Searcher
 from rag.subgraph import Done, Subgraph
-from rag.text.stopwords import content_terms
 from rag.text.language import detect_language
 from rag.text.phrase import literal
+from rag.text.stopwords import content_terms
 
 CALLS_PER_TURN = 2
 PASSAGES = 6

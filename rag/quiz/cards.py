@@ -89,7 +89,7 @@ def _gaps(lines: list[str]) -> Iterator[tuple[Kind, str, str, str]]:
     usable = [s for s in sentences("\n".join(lines)) if len(s) <= MAX_FACT and len(s.split()) > 3]
     for sentence in usable:
         if (match := _NUMBER.search(sentence)) and "`" not in sentence:
-            masked = _NUMBER.sub(lambda n: GAP if n[0] == match[0] else n[0], sentence)  # noqa: B023
+            masked = _NUMBER.sub(lambda n: GAP if n[0] == match[0] else n[0], sentence)
             yield "number", masked, match[0], sentence
     for sentence in usable:
         if match := _NAME.search(sentence):

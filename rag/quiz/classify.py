@@ -12,14 +12,16 @@ ReplyKind = Literal["answer", "clarify", "dont_know"]
 
 CLOSE_ENOUGH = 0.5
 _DONT_KNOW = re.compile(
-    r"\b(?:(?:do ?n[o'’]?t|ca ?n[o'’]?t|cannot) (?:really )?(?:know|remember|recall)|no (?:idea|clue)"
-    r"|not (?:really )?sure|idk|dunno|forg[oe]t|give up|hint|never heard)\b|^\W*(?:pass|skip)\W*$"
-    r"|모르|몰라|모름|글쎄|기억이? ?(?:잘 )?(?:안|나지)|까먹|힌트|패스|포기",
+    r"\b(?:(?:do ?n[o'’]?t|ca ?n[o'’]?t|cannot) (?:really )?(?:know|remember|recall)"
+    r"|no (?:idea|clue)|not (?:really )?sure|idk|dunno|forg[oe]t|give up|hint|never heard)\b"
+    r"|^\W*(?:pass|skip|패스)\W*$"
+    r"|모르|몰라|모름|글쎄|기억이? ?(?:잘 )?(?:안|나지)|까먹|힌트|포기",
     re.IGNORECASE,
 )
 _CLARIFY = re.compile(
-    r"\b(?:(?:do|did) you mean|what(?: do|'s| is) that mean|clarify|rephrase|more (?:specific|concrete)"
-    r"|(?:do ?n[o'’]?t|not) (?:quite )?(?:understand|get|follow)|are you asking|say that again"
+    r"\b(?:(?:do|did) you mean|what(?: do|'s| is) that mean|clarify|rephrase"
+    r"|more (?:specific|concrete)|say that again"
+    r"|(?:do ?n[o'’]?t|not) (?:quite )?(?:understand|get|follow)|are you asking"
     r"|what you(?:'re| are)? (?:mean|asking)|(?:can|could) you (?:explain|elaborate|repeat|give))"
     r"|^\W*(?:what|huh|sorry|pardon)\W*$|무슨 ?(?:뜻|말|의미)|구체적|다시 (?:설명|말)|설명해|자세히"
     r"|이해가 ?(?:잘 )?안|질문(?:이|을|의)|말씀(?:이신|하시는)|말하는 ?건|예를 들어 ?[주줄]",

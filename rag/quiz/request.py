@@ -21,7 +21,7 @@ _STARTS = (
     ),
 )
 _STOP = re.compile(
-    r"(?:please )?(?:stop|quit|exit|(?:stop|quit|exit|end|cancel) (?:the |this )?(?:quiz|interview))"
+    r"(?:please )?(?:stop|quit|exit|(?:stop|quit|end|cancel) (?:the |this )?(?:quiz|interview))"
     rf"(?:,? please)?[ .!]*|{_KOREAN_QUIZ}? ?(?:그만|중단|중지|종료|끝)"
     r"(?: ?(?:해|할게|할래|하자|낼게|내자|내|하겠습니다) ?(?:줘|주세요)?요?)?[ .!]*",
     re.IGNORECASE,

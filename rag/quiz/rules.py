@@ -11,8 +11,8 @@ from rag.quiz.cards import Card, cards_of, heading, numbers, section_key, senten
 from rag.quiz.classify import ReplyKind
 from rag.quiz.state import Quiz
 from rag.quotation import quotation
-from rag.text.stopwords import content_terms
 from rag.text.phrase import literal
+from rag.text.stopwords import content_terms
 
 SUMMARY_POINTS = 4
 MAX_POINT = 220

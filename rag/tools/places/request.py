@@ -23,8 +23,9 @@ def _pattern(expression: str) -> re.Pattern[str]:
 _NEAR_KO = "근처|주변|인근|부근|근방|가까운|가까이"
 _NEAR = _pattern(rf"\b(?:near(?:est|by)?|closest|close (?:to|by)|around)\b|{_NEAR_KO}")
 _FIND = _pattern(
-    r"\b(?:where|find|show|list|locate|any|is there|are there|get to)\b|어디|어딘|알려|찾아|있나|있어"
-    rf"|^\W*(?:what(?:'s| is| are) |which is )?(?:the |my )?(?:nearest|closest)\b"
+    r"\b(?:where|find|show|list|locate|any|is there|are there|get to)\b"
+    r"|어디|어딘|알려|찾아|있나|있어"
+    r"|^\W*(?:what(?:'s| is| are) |which is )?(?:the |my )?(?:nearest|closest)\b"
 )
 _ABOUT_RULES = _pattern(
     r"^\W*(?:(?:how|what|why|when) )?(?:can|may|do|does|should|must|will) (?:i|we|the|it)\b"
