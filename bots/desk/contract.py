@@ -102,6 +102,8 @@ class Click:
     action: str
     value: str
     respond: Respond
+    id: str = ""
+    """Equal when one click reaches several replicas."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +117,7 @@ class Approval:
     expires_in: str
     """As typed, such as "4h"; empty for never."""
     respond: Respond
+    id: str = ""
 
 
 class DeliveryError(CitedeskError):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -14,6 +14,10 @@ from bots.ledger.database import upsert
 from bots.ledger.tables import Kind, State, citations, passages, questions
 from rag.exchange import Citation, Intent, Outcome, Reply
 from rag.passage import Passage
+
+APPROVED_SOURCE = "approved"
+RESTORED = "RESTORED"
+"""A note on a question that was unfinished in a backup, and may have been answered since."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +177,7 @@ def passage_hash(passage: Passage) -> str:
 def _add_citations(db: Connection, question_id: int, cited: Sequence[Citation]) -> None:
     if not cited:
         return
+    cited = [replace(citation, passage=_impersonal(citation.passage)) for citation in cited]
     by_hash = {passage_hash(citation.passage): citation.passage for citation in cited}
     names = [field.name for field in fields(Passage)] + ["digest"]
     # In the order of their hashes, so that two writers cannot deadlock.
@@ -190,6 +195,11 @@ def _add_citations(db: Connection, question_id: int, cited: Sequence[Citation]) 
             for n, citation in {citation.n: citation for citation in cited}.items()
         ],
     )
+
+
+def _impersonal(passage: Passage) -> Passage:
+    """An approved answer's heading may be an asker's words, which `forget` would not find here."""
+    return replace(passage, headings=()) if passage.source == APPROVED_SOURCE else passage
 
 
 def _first(db: Connection, condition: ColumnElement[bool]) -> Record | None:

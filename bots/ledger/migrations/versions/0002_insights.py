@@ -44,6 +44,7 @@ def upgrade() -> None:
         sa.Column("sources", sa.JSON, nullable=False),
         sa.Column("found_at", sa.DateTime, nullable=False),
         sa.Column("free_at", sa.DateTime, index=True),
+        sa.Column("busy_until", sa.DateTime),
     )
     op.create_table(
         "reviewed_documents", *_texts("source doc_id", primary_key=True), *_texts("digest")

@@ -1,0 +1,126 @@
+"""Limits on what enters the queue, and storing a question that passed or failed them."""
+
+import logging
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from bots.desk import posts
+from bots.desk.context import Context
+from bots.desk.contract import Message
+from bots.desk.manners import is_addressed
+from bots.desk.masking import mask
+from bots.desk.words import Words
+from bots.ledger import marks, outbox, queue, records, threads
+from bots.ledger.records import Record, channel_of, conversation_of
+from bots.ledger.tables import Kind, State
+
+log = logging.getLogger(__name__)
+
+MAX_CHARACTERS = 4000
+MINUTE = timedelta(minutes=1)
+HOUR = timedelta(hours=1)
+NOTICES_IN_CHANNEL = 300, 5 * MINUTE
+UNASKED = (Kind.AUTO, Kind.SHADOW)
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    """A message that is fit to store."""
+
+    message: Message
+    notes: tuple[str, ...]
+
+
+def clean(message: Message) -> Cleaned:
+    # The margin lets a secret that straddles the limit be recognised.
+    text = message.text.strip()[: 2 * MAX_CHARACTERS]
+    masked = mask(text)
+    notes = {
+        Words.ATTACHMENT: message.attachments > 0,
+        Words.CUT: len(text) > MAX_CHARACTERS,
+        Words.MASKED: masked != text,
+    }
+    names = tuple(note.name for note, applies in notes.items() if applies)
+    return Cleaned(replace(message, text=masked[:MAX_CHARACTERS]), names)
+
+
+def see(db: Connection, context: Context, key: str) -> bool:
+    """True only the first time. This outlives the question, so a replay can't bring it back."""
+    return marks.first(db, seen_key(key), context.clock(), context.policy.limits.max_age + HOUR)
+
+
+def seen_key(key: str) -> str:
+    return f"seen:{key}"
+
+
+def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> None:
+    """Queues a new question, or turns it down."""
+    message = cleaned.message
+    key = records.key_of(message.place, message.id)
+    if not see(db, context, key):
+        return
+    verdict = check_limits(db, context, message, kind)
+    if isinstance(verdict, int):
+        enqueue(db, cleaned, kind, verdict)
+        return
+    log.info("Declined: %s", verdict.name.lower(), extra={"question_id": key})
+    if kind not in UNASKED and _deserves_notice(db, context, message, verdict):
+        record = records.add(db, message, kind, state=State.DECLINED)
+        if record:
+            post = posts.notice_post(record, verdict, offer_human=verdict != Words.OFF)
+            outbox.add(db, record.place, post, record.id)
+
+
+def enqueue(db: Connection, cleaned: Cleaned, kind: Kind, turn: int) -> Record | None:
+    message = cleaned.message
+    record = records.add(db, message, kind, turn=turn, notes=cleaned.notes)
+    if record:
+        if is_addressed(message) and kind != Kind.SHADOW:
+            threads.note(db, message.place, "invited_at", message.sent_at)
+        fields = {"question_id": record.key, "channel": channel_of(message.place)}
+        log.info("Stored a question", extra=fields)
+    return record
+
+
+def check_limits(db: Connection, context: Context, message: Message, kind: Kind) -> Words | int:
+    """Counts the question. Returns its turn in the queue, or why it may not enter."""
+    verdict = _verdict(db, context, message, kind)
+    if isinstance(verdict, Words):
+        context.metrics.declined.labels(verdict.name.lower()).inc()
+    return verdict
+
+
+def _verdict(db: Connection, context: Context, message: Message, kind: Kind) -> Words | int:
+    place, limits, now = message.place, context.policy.limits, context.clock()
+    if context.policy.is_unlisted_shared(place):
+        return Words.OFF
+    # Overheard talk is counted apart, so that it never uses up a person's own questions.
+    counter = "overheard" if kind in UNASKED else "asked"
+    if marks.count(db, _personal(counter, message), now, MINUTE) > limits.per_person_minute:
+        return Words.TOO_FAST
+    thread = f"{counter}:{conversation_of(place)}"
+    is_conversation = place.direct or place.thread_id not in ("", message.id)
+    if is_conversation and marks.count(db, thread, now, HOUR) > limits.per_thread_hour:
+        return Words.THREAD_FULL
+    backlog = queue.backlog(db, place)
+    room = limits.queue / 2 if kind in UNASKED else limits.queue
+    if backlog.total >= room or backlog.in_channel >= room / 2:
+        return Words.BUSY
+    return backlog.next_turn
+
+
+def _deserves_notice(db: Connection, context: Context, message: Message, why: Words) -> bool:
+    """One notice a person, however many of their questions are turned down."""
+    now, channel = context.clock(), channel_of(message.place)
+    window = MINUTE if why in (Words.TOO_FAST, Words.BUSY) else HOUR
+    most, period = NOTICES_IN_CHANNEL
+    return (
+        marks.first(db, _personal(f"told:{why.name}", message), now, window)
+        and marks.count(db, f"notices:{channel}", now, period) <= most
+    )
+
+
+def _personal(counter: str, message: Message) -> str:
+    return f"{counter}:{message.place.platform}:person:{message.author.id}"

@@ -1,0 +1,98 @@
+"""`/citedesk ask` and `/citedesk quiz`, which become questions in a thread."""
+
+import asyncio
+from dataclasses import replace
+
+from bots.desk import admission, posts
+from bots.desk.context import Context
+from bots.desk.contract import Command, DeliveryError, Message, Post
+from bots.desk.markup import quote, shorten
+from bots.desk.words import Words
+from bots.ledger import marks, records
+from bots.ledger.records import Record
+from bots.ledger.tables import Kind, State
+from rag.exchange import Reply
+
+PRIVATE_REPLY_SECONDS = 840
+"""A command can be answered for 15 minutes on Discord, and for 30 on Slack."""
+
+
+class Asking:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def ask(self, command: Command) -> None:
+        if not command.argument.strip():
+            await command.respond(Post("Add your question: `/citedesk ask QUESTION`."))
+        else:
+            await self._submit(command, command.argument, may_be_private=True)
+
+    async def quiz(self, command: Command) -> None:
+        if not command.argument.strip():
+            await command.respond(Post("Add a topic: `/citedesk quiz TOPIC`."))
+        else:
+            await self._submit(command, f"quiz me on {command.argument.strip()}")
+
+    async def _submit(self, command: Command, text: str, *, may_be_private: bool = False) -> None:
+        context, place = self._context, command.place
+        message = Message(
+            place, f"command:{command.id}", command.person, text, context.clock(), mentions_bot=True
+        )
+        cleaned = admission.clean(message)
+        turn = await self._check(cleaned.message)
+        if isinstance(turn, Words):
+            await command.respond(Post(turn.like(text)))
+            return
+        kind = Kind.SHADOW if context.policy.channel(place).mode == "shadow" else Kind.DIRECT
+        if kind == Kind.DIRECT:
+            try:
+                cleaned = replace(cleaned, message=await self._show(cleaned.message))
+            except DeliveryError:
+                if not may_be_private:
+                    raise
+                kind = Kind.PRIVATE
+        record = await context.persist(admission.enqueue, cleaned, kind, turn)
+        context.signals.questions.set()
+        if record and kind == Kind.PRIVATE:
+            await command.respond(await self._private_reply(record))
+        else:
+            words = Words.SHADOW if kind == Kind.SHADOW else Words.ASKED_IN_THREAD
+            await command.respond(Post(words.like(text)))
+
+    async def _check(self, message: Message) -> Words | int:
+        context = self._context
+        if context.policy.channel(message.place).mode == "off":
+            return Words.OFF
+        if await context.ledger.fetch(marks.is_paused, message.place):
+            return Words.PAUSED
+        return await context.ledger.change(admission.check_limits, context, message, Kind.DIRECT)
+
+    async def _show(self, message: Message) -> Message:
+        """Nobody else sees a command, so the bot posts the question before its answer."""
+        place, text = message.place, message.text
+        platform = self._context.platforms[place.platform]
+        post = Post(
+            f"**{Words.ASKED.like(text)}**\n{quote(shorten(text, 1500))}",
+            key=records.key_of(place, message.id) + ":asked",
+            title=shorten(text, posts.TITLE_CHARACTERS),
+        )
+        if place.thread_id:
+            await platform.post(place, post)
+            return message
+        thread, message_id, link = await platform.open_thread(place, post)
+        return replace(message, place=thread, id=message_id, link=link)
+
+    async def _private_reply(self, queued: Record) -> Post:
+        ledger = self._context.ledger
+        record: Record | None = queued
+        async with asyncio.timeout(PRIVATE_REPLY_SECONDS):
+            while record and record.state == State.QUEUED:
+                await asyncio.sleep(self._context.timings.poll / 4)
+                record = await ledger.fetch(records.by_id, queued.id)
+        if record is None or not record.answer:
+            return Post(Words.BROKEN.like(queued.text))
+        if record.intent is None or record.outcome is None:
+            return Post(record.answer)
+        cited = tuple((await ledger.fetch(records.citations_of, [record.id]))[record.id])
+        reply = Reply(record.intent, record.outcome, record.answer, cited, language=record.language)
+        return posts.answer_post(record, reply)

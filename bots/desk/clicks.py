@@ -1,0 +1,95 @@
+"""The buttons under an answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from bots.desk.context import Context
+from bots.desk.contract import Click, Post
+from bots.desk.handoff import hand_off
+from bots.desk.markup import escape, link, quote, shorten
+from bots.desk.masking import mask
+from bots.desk.plugin import Plugin
+from bots.desk.recall import may_show
+from bots.desk.words import Words
+from bots.ledger import feedback, records
+from bots.ledger.records import Record, channel_of
+from rag.exchange import Citation
+from rag.text.language import detect_language
+
+QUOTE_CHARACTERS = 600
+LINE_CHARACTERS = 240
+MAX_LINES = 15
+VERDICT_STEPS = ("route", "verify", "judge", "fallback")
+"""Askers see these lines of the log. Staff see all, with the causes of errors."""
+
+
+class AnswerButtons:
+    actions = frozenset({"helpful", "unhelpful", "why", "human"})
+
+    def __init__(self, context: Context, plugin: Plugin) -> None:
+        self._context = context
+        self._plugin = plugin
+
+    async def pressed(self, click: Click) -> None:
+        ledger = self._context.ledger
+        if click.action == "why":
+            post = await self._why(click)
+        else:
+            post = await ledger.change(self._act, click)
+            self._context.signals.posts.set()
+        await click.respond(post)
+
+    def _find(self, db: Connection, click: Click) -> Record | None:
+        """A button counts only where it was posted: in the thread, or in the staff channel."""
+        record = records.by_key(db, click.value)
+        places = [record.place, *self._context.staff_places()] if record else []
+        return record if channel_of(click.place) in map(channel_of, places) else None
+
+    def _act(self, db: Connection, click: Click) -> Post:
+        context, record = self._context, self._find(db, click)
+        if record is None:
+            return Post(Words.GONE.in_("en"))
+        if click.action == "human":
+            words = hand_off(db, context, record, click.person.id)
+        else:
+            helpful = click.action == "helpful"
+            feedback.vote(db, record.id, click.person.id, helpful, context.clock())
+            context.metrics.votes.labels(click.action).inc()
+            words = Words.VOTED_HELPFUL if helpful else Words.VOTED_UNHELPFUL
+        language = record.language or detect_language(record.text)
+        return Post(words.in_(language), language=language)
+
+    async def _why(self, click: Click) -> Post:
+        context = self._context
+        record = await context.ledger.fetch(self._find, click)
+        if record is None:
+            return Post(Words.GONE.in_("en"))
+        if not record.answer:
+            return Post(Words.RETRACTED.in_(record.language))
+        cited = (await context.ledger.fetch(records.citations_of, [record.id]))[record.id]
+        place = replace(record.place, external=record.place.external or click.place.external)
+        is_staff = context.policy.is_staff(click.person)
+        if await may_show(context, record, cited, place):
+            text = explanation(record, cited, whole_log=is_staff)
+        else:
+            text = Words.HIDDEN.in_(record.language)
+        buttons = tuple(self._plugin.staff_buttons(record)) if is_staff else ()
+        return Post(text, buttons=buttons, language=record.language)
+
+
+def explanation(record: Record, cited: Sequence[Citation], *, whole_log: bool) -> str:
+    language = record.language
+    blocks = [f"**{Words.QUOTES.in_(language)}**" if cited else Words.NO_QUOTES.in_(language)]
+    for citation in cited:
+        passage = citation.passage
+        source = link(shorten(passage.heading_path or passage.doc_id, LINE_CHARACTERS), passage.url)
+        words = quote(shorten(citation.quote, QUOTE_CHARACTERS))
+        blocks.append(f"\\[{citation.n}\\] {source}\n{words}")
+    verdicts = [line for line in record.log if whole_log or line.startswith(VERDICT_STEPS)]
+    for heading, lines in ((Words.QUERIES, record.tried_queries), (Words.VERDICTS, verdicts)):
+        items = [f"- {escape(shorten(mask(line), LINE_CHARACTERS))}" for line in lines[-MAX_LINES:]]
+        if items:
+            blocks.append("\n".join([f"**{heading.in_(language)}**", *items]))
+    return "\n\n".join(blocks)

@@ -1,0 +1,132 @@
+"""Keeps the platforms running, and remembers up to when each has been heard."""
+
+import asyncio
+import logging
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Connection
+
+from bots.desk.context import Context
+from bots.desk.contract import Inbox, Platform, Post
+from bots.desk.markup import escape
+from bots.desk.posts import send_once
+from bots.ledger import marks, queue
+from bots.ledger.database import LedgerError
+from rag.errors import CitedeskError
+
+log = logging.getLogger(__name__)
+
+DOUBT = timedelta(minutes=5)
+"""A dead socket may go unnoticed, and a catch-up may still be reading, for this long."""
+RESTART_SECONDS = (5.0, 300.0)
+"""Discord resets a token that logs in 1,000 times a day, so restarts slow down."""
+WATCH_SECONDS = 0.05
+
+
+class Connections:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._failures: dict[str, CitedeskError] = {}
+        self._steady_since: dict[str, datetime] = {}
+        for name, platform in context.platforms.items():
+            gauge = context.metrics.connected.labels(name)
+            gauge.set_function(lambda platform=platform: platform.connected)  # type: ignore[misc]
+        context.metrics.ledger_up.set_function(lambda: context.ledger_works)
+
+    async def run(self, inbox: Inbox) -> CitedeskError:
+        """Returns only when every platform has failed for good."""
+        async with asyncio.TaskGroup() as group:
+            for platform in self._context.platforms.values():
+                group.create_task(self._keep(platform, inbox))
+        first, *others = self._failures.values()
+        return CitedeskError("\n".join(map(str, [first, *others]))) if others else first
+
+    async def heard_until(self, platform: str) -> datetime | None:
+        context = self._context
+        self._steady_since.pop(platform, None)
+        position = await context.ledger.fetch(marks.bookmark, f"heard:{platform}")
+        if position is None:
+            return None
+        oldest = context.clock() - context.policy.limits.max_age
+        return max(datetime.fromtimestamp(position / 1000, UTC), oldest)
+
+    async def keep_pulse(self) -> None:
+        """A regular write, which also tells whether the ledger works."""
+        context = self._context
+        while True:
+            try:
+                queued, unposted = await context.ledger.change(self._pulse, self._heard())
+            except LedgerError as error:
+                context.ledger_failed(error)
+            else:
+                if not context.ledger_works:
+                    log.info("The ledger works again")
+                context.ledger_works = True
+                context.metrics.queued.set(queued)
+                context.metrics.unposted.set(unposted)
+            timings = context.timings
+            await asyncio.sleep(timings.pulse if context.ledger_works else timings.first_retry)
+
+    def _heard(self) -> dict[str, datetime]:
+        now = self._context.clock()
+        for name, platform in self._context.platforms.items():
+            if platform.connected and self._context.ledger_works:
+                self._steady_since.setdefault(name, now)
+            else:
+                self._steady_since.pop(name, None)
+        return {name: now - DOUBT for name, at in self._steady_since.items() if now - at > DOUBT}
+
+    def _pulse(self, db: Connection, heard: dict[str, datetime]) -> tuple[int, int]:
+        marks.advance_bookmark(db, "pulse", _position(self._context.clock()))
+        for name, moment in sorted(heard.items()):
+            marks.advance_bookmark(db, f"heard:{name}", _position(moment))
+        return queue.depth(db)
+
+    async def _keep(self, platform: Platform, inbox: Inbox) -> None:
+        name, (wait, longest) = platform.name, RESTART_SECONDS
+        while name not in self._failures:
+            watch = asyncio.create_task(self._welcome(platform))
+            try:
+                await platform.run(inbox)
+            except CitedeskError as error:
+                self._failures[name] = error
+            except Exception:
+                log.exception("%s stopped, and restarts in %.0f s", name.title(), wait)
+            finally:
+                watch.cancel()
+                self._context.usable.discard(name)
+            if name not in self._failures:
+                await asyncio.sleep(wait)
+                wait = min(2 * wait, longest)
+        if len(self._failures) < len(self._context.platforms):
+            await self._report_failure(name)
+
+    async def _welcome(self, platform: Platform) -> None:
+        context, name = self._context, platform.name
+        started = _position(context.clock())
+        while not platform.connected:  # noqa: ASYNC110 - adapters have no event for it
+            await asyncio.sleep(WATCH_SECONDS)
+        log.info("%s is connected", name.title())
+        context.usable.add(name)
+        context.signals.questions.set()
+        context.signals.posts.set()
+        await context.persist(marks.start_bookmark, f"heard:{name}", started)
+        for check, fix in (await platform.check()).items():
+            if fix:
+                log.warning("%s: %s", check, fix)
+
+    async def _report_failure(self, name: str) -> None:
+        context, now = self._context, self._context.clock()
+        cause = context.hide_secrets(str(self._failures[name]))
+        log.error("%s has stopped: %s", name.title(), cause)
+        alert = Post(
+            f"**{name.title()} has stopped.** {escape(cause)}", key=f"down:{name}:{now:%Y%m%d}"
+        )
+        for place in context.staff_places():
+            if place.platform != name:
+                await context.persist(send_once, place, alert, now)
+        context.signals.posts.set()
+
+
+def _position(moment: datetime) -> int:
+    return int(moment.timestamp() * 1000)

@@ -1,0 +1,111 @@
+"""What all parts of one desk share."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
+
+from sqlalchemy import Connection
+
+from bots.desk.contract import Place, Platform
+from bots.desk.metrics import Metrics
+from bots.desk.policy import Policy
+from bots.ledger.database import Ledger, LedgerError
+
+log = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True, slots=True)
+class Timings:
+    """In seconds."""
+
+    lease: float = 12.0
+    poll: float = 1.0
+    """How soon a replica notices work that it did not store itself."""
+    drain: float = 8.0
+    long_job: float = 15.0
+    """A question that has taken this long no longer counts against the workers."""
+    first_retry: float = 1.0
+    longest_retry: float = 20.0
+    outage: float = 600.0
+    """How long a write waits for the ledger to come back."""
+    pulse: float = 5.0
+    """Between checks of the ledger, and between looks for finished syncs."""
+
+    def backoff(self, failures: int) -> float:
+        return min(self.first_retry * 2.0 ** min(failures - 1, 16), self.longest_retry)
+
+
+class Library(Protocol):
+    def shows(self, source: str, doc_id: str, internal_sources: frozenset[str]) -> bool:
+        """Whether this audience may read the document today. May block."""
+
+
+@dataclass(frozen=True, slots=True)
+class Signals:
+    """Spare this replica the wait for its next poll."""
+
+    questions: asyncio.Event = field(default_factory=asyncio.Event)
+    posts: asyncio.Event = field(default_factory=asyncio.Event)
+    cancellations: list[asyncio.Event] = field(default_factory=list)
+
+    def cancelled(self) -> None:
+        for event in self.cancellations:
+            event.set()
+
+
+@dataclass(slots=True)
+class Context:
+    ledger: Ledger
+    policy: Policy
+    platforms: Mapping[str, Platform]
+    library: Library | None = None
+    timings: Timings = field(default_factory=Timings)
+    clock: Callable[[], datetime] = utc_now
+    hide_secrets: Callable[[str], str] = str
+    metrics: Metrics = field(default_factory=Metrics)
+    signals: Signals = field(default_factory=Signals)
+    usable: set[str] = field(default_factory=set)
+    """The platforms that have connected and not failed since."""
+    ledger_works: bool = True
+
+    def staff_places(self, nearest_to: str = "") -> list[Place]:
+        """Those on the named platform come first."""
+        places = [
+            Place(name, channel)
+            for channel in self.policy.staff_channels
+            for name, platform in self.platforms.items()
+            if platform.owns(channel)
+        ]
+        return sorted(places, key=lambda place: place.platform != nearest_to)
+
+    def handoff_group(self, platform: str) -> str:
+        return next(filter(self.platforms[platform].owns, self.policy.handoff_groups), "")
+
+    async def persist(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A change to the ledger that waits out a restart of the database."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + self.timings.outage
+        while True:
+            try:
+                return await self.ledger.change(work, *args, **kwargs)
+            except LedgerError as error:
+                self.ledger_failed(error)
+                if loop.time() > deadline:
+                    raise
+            await asyncio.sleep(self.timings.first_retry)
+
+    def ledger_failed(self, error: LedgerError) -> None:
+        if self.ledger_works:
+            log.error("%s", error)
+        self.ledger_works = False

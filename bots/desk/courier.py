@@ -1,0 +1,79 @@
+"""Takes stored posts to their platform. It waits for rate limits, so answering never has to."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from bots.desk.context import Context
+from bots.desk.contract import DeliveryError
+from bots.desk.shift import Claim, Shift
+from bots.ledger import erasure, outbox, records, tables
+
+log = logging.getLogger(__name__)
+
+POSTS_AT_ONCE = 256
+POSTS_AT_ONCE_IN_CHANNEL = 4
+MAX_ATTEMPTS = 90
+"""About half an hour, at the longest back-off."""
+
+
+class Courier(Shift):
+    table = tables.outbox
+    is_visible = True
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, context.signals.posts)
+
+    def has_room(self) -> bool:
+        return len(self.claims) < POSTS_AT_ONCE
+
+    def claim(
+        self, db: Connection, platforms: Sequence[str], running: Sequence[Row[Any]]
+    ) -> Row[Any] | None:
+        load = Counter(row.channel for row in running)
+        busy = [channel for channel, posts in load.items() if posts >= POSTS_AT_ONCE_IN_CHANNEL]
+        ours = [row.id for row in running]
+        return outbox.claim(db, self.term(), platforms, skip=ours, skip_channels=busy)
+
+    async def work(self, claim: Claim) -> None:
+        row = claim.row
+        try:
+            if row.attempts > MAX_ATTEMPTS:
+                raise DeliveryError(f"{MAX_ATTEMPTS} tries failed", "final")
+            place, post = outbox.contents(row)
+            platform = self.context.platforms[place.platform]
+            references = await platform.post(place, post, resume=row.attempts > 1)
+        except DeliveryError as error:
+            await self._failed(claim, error)
+        else:
+            await self.settle(claim, outbox.delivered, row, references, self.context.clock())
+            self.context.metrics.posts.labels(row.platform, "posted").inc()
+            log.info("Posted", extra=_fields(row))
+
+    async def _failed(self, claim: Claim, error: DeliveryError) -> None:
+        row = claim.row
+        self.context.metrics.posts.labels(row.platform, error.kind).inc()
+        if error.kind == "retry":
+            level = logging.WARNING if row.attempts == 1 else logging.DEBUG
+            log.log(level, "Posting will be tried again: %s", error, extra=_fields(row))
+            await self.retry_later(claim)
+        elif error.kind == "gone":
+            log.info("Cancelled: the question was deleted", extra=_fields(row))
+            await self.settle(claim, _drop_with_question, row)
+        else:
+            log.error("Gave up posting: %s", error, extra=_fields(row))
+            await self.settle(claim, outbox.give_up, row)
+
+
+def _drop_with_question(db: Connection, row: Row[Any]) -> None:
+    record = records.by_key(db, outbox.question_key(row))
+    if record and records.conversation_of(record.place) == row.conversation:
+        erasure.erase_question(db, record.key)
+    outbox.give_up(db, row)
+
+
+def _fields(row: Row[Any]) -> dict[str, str]:
+    return {"question_id": outbox.question_key(row), "channel": row.channel}

@@ -1,0 +1,126 @@
+"""The desk: between the adapters on one side and the graph and the ledger on the other."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from bots.desk.answering import Answering
+from bots.desk.connections import Connections
+from bots.desk.context import Context
+from bots.desk.contract import Approval, Click, Command, Message, Place
+from bots.desk.controls import Controls
+from bots.desk.courier import Courier
+from bots.desk.host import DeskHost
+from bots.desk.intake import Intake
+from bots.desk.jobs import Jobs
+from bots.desk.plugin import Job, Plugin, PluginBuilder
+from bots.desk.requests import Requests
+from bots.desk.syncs import SyncDesk, Syncs
+from bots.ledger import queue
+from rag.exchange import Answerer
+
+log = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.02
+
+
+class Desk:
+    def __init__(
+        self,
+        context: Context,
+        answerer: Answerer,
+        syncs: Syncs | None = None,
+        plugin: PluginBuilder | None = None,
+    ) -> None:
+        self.context = context
+        self.host = DeskHost(context)
+        self.stopping = False
+        self._plugin = plugin(self.host) if plugin else Plugin()
+        self._syncing = SyncDesk(context, syncs) if syncs else None
+        self._intake = Intake(context)
+        self._requests = Requests(context, self._plugin, Controls(context, syncs), self._syncing)
+        self._connections = Connections(context)
+        self._answering = Answering(context, answerer)
+        self._courier = Courier(context)
+        jobs = list(self._plugin.jobs)
+        if self._syncing:
+            every = timedelta(seconds=context.timings.pulse)
+            jobs.append(Job("sync news", every, self._syncing.announce))
+        self._jobs = Jobs(context, jobs)
+
+    async def receive(self, message: Message) -> None:
+        await self._intake.receive(message)
+
+    async def edited(self, message: Message) -> None:
+        await self._intake.edited(message)
+
+    async def deleted(self, place: Place, message_id: str) -> None:
+        await self._intake.deleted(place, message_id)
+        if self._plugin.deleted:
+            await self._plugin.deleted(place, message_id)
+
+    async def command(self, command: Command) -> None:
+        await self._requests.command(command)
+
+    async def click(self, click: Click) -> None:
+        await self._requests.click(click)
+
+    async def approve(self, approval: Approval) -> None:
+        await self._requests.approve(approval)
+
+    async def catch_up_since(self, platform: str) -> datetime | None:
+        return await self._connections.heard_until(platform)
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Serves until `stop`, then drains. Raises CitedeskError once every platform has failed."""
+        stopped = asyncio.create_task(stop.wait())
+        platforms = asyncio.create_task(self._connections.run(self))
+        workers = [asyncio.create_task(work) for work in self._work()]
+        try:
+            ended, _ = await asyncio.wait(
+                [stopped, platforms, *workers], return_when=asyncio.FIRST_COMPLETED
+            )
+            self.stopping = True
+            for task in ended - {stopped}:
+                raise task.result() or RuntimeError("A part of the desk stopped by itself.")
+            await self._drain()
+        finally:
+            # The platforms go last, because a post in progress needs its client.
+            await _cancel(stopped, *workers)
+            await _cancel(platforms)
+
+    async def idle(self) -> None:
+        """Returns once no question and no post is waiting, on any replica."""
+        while True:
+            if await self.context.ledger.fetch(queue.depth) == (0, 0):
+                await self._finish_work_in_hand()
+                if await self.context.ledger.fetch(queue.depth) == (0, 0):
+                    return
+            await asyncio.sleep(WATCH_SECONDS)
+
+    def _work(self) -> list[Coroutine[Any, Any, None]]:
+        shifts = (self._answering, self._courier, self._jobs)
+        work = [self._intake.run(), self._connections.keep_pulse(), *(s.run() for s in shifts)]
+        return [*work, self._syncing.run()] if self._syncing else work
+
+    async def _drain(self) -> None:
+        log.info("Stopping: work in hand is finished or kept for the next start")
+        self._answering.accepting = self._jobs.accepting = False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self.context.timings.drain):
+                await self._finish_work_in_hand()
+
+    async def _finish_work_in_hand(self) -> None:
+        for shift in (self._answering, self._courier):
+            shift.wake()
+            while not shift.idle:  # noqa: ASYNC110 - brief, and only at the end
+                await asyncio.sleep(WATCH_SECONDS)
+
+
+async def _cancel(*tasks: asyncio.Task[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

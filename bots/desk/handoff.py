@@ -1,0 +1,67 @@
+"""Calls a human: one ping for a thread, with a summary in the staff channel."""
+
+import logging
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from bots.desk import posts
+from bots.desk.context import Context
+from bots.desk.contract import Post
+from bots.desk.markup import escape, quote, shorten
+from bots.desk.words import Words
+from bots.ledger import feedback, outbox, records, threads
+from bots.ledger.records import Record
+from bots.ledger.tables import Kind
+from rag.text.language import detect_language
+
+log = logging.getLogger(__name__)
+
+SUMMARY_QUESTIONS = 3
+WHAT_THE_BOT_DID = {
+    "not_found": "The bot found nothing in the docs.",
+    "out_of_scope": "The bot took it as off topic.",
+    "error": "The bot could not answer.",
+}
+
+
+def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> Words:
+    """Returns what to tell the person."""
+    place = record.place
+    staff = next(iter(context.staff_places(place.platform)), None)
+    has_thread = not place.direct and record.kind != Kind.PRIVATE
+    group_here = context.handoff_group(place.platform) if has_thread else ""
+    is_new = feedback.request_handoff(db, record, user_id, context.clock())
+    if is_new:
+        context.metrics.handoffs.inc()
+        log.info("A human was asked for", extra={"question_id": record.key})
+    if not staff and not group_here:
+        return Words.NOBODY_TO_ASK
+    if not is_new:
+        return Words.ALREADY_HANDED_OFF
+    key = f"{record.key}:human"
+    group_there = context.handoff_group(staff.platform) if staff else ""
+    pings_here = bool(group_here) and not (staff and staff.platform == place.platform)
+    if staff:
+        summary = Post(_summary(db, record), key, ping="" if pings_here else group_there)
+        outbox.add(db, staff, summary, record.id)
+    if pings_here:
+        language = detect_language(record.text)
+        call = posts.in_thread(record, Words.HUMAN_WANTED.in_(language), language)
+        outbox.add(db, place, replace(call, key=key, ping=group_here), record.id)
+    invited_at = threads.get(db, place).invited_at or record.asked_at
+    threads.note(db, place, "quiet_at", max(invited_at, record.asked_at))
+    return Words.HANDED_OFF
+
+
+def _summary(db: Connection, record: Record) -> str:
+    lines = [f"**A human was asked for** in {posts.where(record)}."]
+    for asked in [*records.before(db, record, SUMMARY_QUESTIONS - 1), record]:
+        lines.append(quote(shorten(asked.text, 400)))
+        if asked.outcome in WHAT_THE_BOT_DID:
+            lines.append(WHAT_THE_BOT_DID[asked.outcome])
+        elif asked.internal_sources and asked.answer:
+            lines.append("The bot answered, with access to internal sources.")
+        elif asked.answer:
+            lines.append(f"The bot said: {escape(shorten(asked.answer.lstrip('> '), 300))}")
+    return "\n\n".join(filter(None, lines))

@@ -1,0 +1,86 @@
+"""The desk's services to a plug-in."""
+
+import secrets
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from bots.desk import posts, recall
+from bots.desk.context import Context
+from bots.desk.contract import DeliveryError, Person, Place, Post
+from bots.ledger import marks, queue, records
+from bots.ledger.records import Record
+from bots.ledger.tables import Kind, questions
+from rag.exchange import Question, Reply
+
+
+class DeskHost:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def is_staff(self, person: Person) -> bool:
+        return self._context.policy.is_staff(person)
+
+    def internal_sources(self, place: Place) -> frozenset[str]:
+        return self._context.policy.channel(place).internal_sources
+
+    async def may_post(self, place: Place) -> bool:
+        policy = self._context.policy
+        if policy.channel(place).mode in ("off", "shadow") or policy.is_unlisted_shared(place):
+            return False
+        return not await self._context.ledger.fetch(marks.is_paused, place)
+
+    async def question(self, record: Record) -> Question:
+        past = await self._context.ledger.fetch(recall.load_past, record)
+        question = await recall.question_for(self._context, record, past, use_model=False)
+        return replace(question, tools=frozenset(), outside=frozenset(), memory={})
+
+    async def tell_staff(self, post: Post, about: Record | None = None) -> bool:
+        places = self._context.staff_places(about.place.platform if about else "")
+        for place in places[:1] if about else places:
+            await self._send(place, post, about)
+        return bool(places)
+
+    async def follow_up(self, record: Record, reply: Reply, preface: str, key: str) -> bool:
+        if record.kind == Kind.PRIVATE or not await self.may_post(record.place):
+            return False
+        post = posts.answer_post(replace(record, notes=()), reply, preface)
+        # Votes and "why" belong to the stored reply, which this is not.
+        buttons = tuple(button for button in post.buttons if button.action == "human")
+        return await self._send(record.place, replace(post, key=key, buttons=buttons), record)
+
+    async def edit_answer(self, record: Record, reply: Reply | None, preface: str) -> None:
+        context, references = self._context, record.posted
+        if references:
+            if record.place.platform not in context.usable:
+                raise DeliveryError(f"{record.place.platform.title()} is not connected.", "retry")
+            withdrawn = Reply("document", "error", "", language=record.language)
+            post = posts.answer_post(replace(record, notes=()), reply or withdrawn, preface)
+            platform = context.platforms[record.place.platform]
+            references = await platform.edit(record.place, references, post)
+        await context.persist(_replace_answer, replace(record, posted=references), reply)
+        context.signals.cancelled()
+
+    async def _send(self, place: Place, post: Post, about: Record | None) -> bool:
+        key = post.key or secrets.token_hex(8)
+        keyed = replace(post, key=f"{about.key}:{key}" if about else key)
+
+        def send(db: Connection) -> bool:
+            stored = records.by_key(db, about.key) if about else None
+            if about and not stored:
+                return False
+            posts.send_once(db, place, keyed, self._context.clock(), stored.id if stored else None)
+            return True
+
+        is_sent = await self._context.persist(send)
+        self._context.signals.posts.set()
+        return is_sent
+
+
+def _replace_answer(db: Connection, record: Record, reply: Reply | None) -> None:
+    if records.by_id(db, record.id) is None:
+        return
+    queue.cancel(db, questions.c.id == record.id)
+    text = reply.text if reply else ""
+    records.set_columns(db, record.id, answer=text, posted=list(record.posted))
+    records.replace_citations(db, record.id, reply.citations if reply else ())

@@ -1,0 +1,123 @@
+"""New, edited and deleted messages."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from bots.desk import admission, manners
+from bots.desk.context import Context
+from bots.desk.contract import Message, Place
+from bots.ledger import erasure, marks, queue, records
+from bots.ledger.database import LedgerError
+from bots.ledger.tables import Kind, State
+
+log = logging.getLogger(__name__)
+
+ORDER_LOCKS = 64
+MAX_DEFERRED = 10_000
+T = TypeVar("T")
+
+
+class Intake:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._order = [asyncio.Lock() for _ in range(ORDER_LOCKS)]
+        self._deferred: asyncio.Queue[Callable[[Connection], object]] = asyncio.Queue(MAX_DEFERRED)
+
+    async def receive(self, message: Message) -> None:
+        if self._is_ignored(message):
+            return
+        context, cleaned = self._context, admission.clean(message)
+        if manners.is_reply(message) and not manners.is_addressed(message):
+            await self._store(message.place, lambda db: self._hear_reply(db, cleaned))
+            if context.policy.is_staff(message.author):
+                context.signals.cancelled()
+        elif kind := self._kind_of_opening(cleaned.message):
+            await self._store(message.place, lambda db: admission.admit(db, context, cleaned, kind))
+
+    async def edited(self, message: Message) -> None:
+        if not self._is_ignored(message):
+            cleaned = admission.clean(message)
+            await self._store(message.place, lambda db: self._apply_edit(db, cleaned))
+
+    async def deleted(self, place: Place, message_id: str) -> None:
+        key = records.key_of(place, message_id)
+
+        def erase(db: Connection) -> bool:
+            admission.see(db, self._context, key)
+            return erasure.erase_question(db, key)
+
+        if await self._store(place, erase):
+            log.info("Cancelled and erased: the question was deleted", extra={"question_id": key})
+            self._context.signals.cancelled()
+            await asyncio.to_thread(self._context.ledger.drop_deleted_text)
+
+    async def run(self) -> None:
+        """Stores what arrived while the ledger was down, in order, once it is back."""
+        while True:
+            change = await self._deferred.get()
+            try:
+                await self._context.persist(change)
+            except Exception:
+                log.exception("A message could not be stored")
+            self._announce()
+
+    def _is_ignored(self, message: Message) -> bool:
+        policy, place = self._context.policy, message.place
+        if message.author.is_bot or policy.channel(place).mode == "off":
+            return True
+        if policy.is_unlisted_shared(place) and not message.mentions_bot:
+            return True
+        is_stale = self._context.clock() - message.sent_at > policy.limits.max_age
+        if is_stale and manners.is_addressed(message):
+            key = records.key_of(place, message.id)
+            log.info("Ignored: older than CITEDESK_MAX_AGE_HOURS", extra={"question_id": key})
+        return is_stale
+
+    def _kind_of_opening(self, message: Message) -> Kind | None:
+        return manners.kind_of_opening(message, self._context.policy.channel(message.place).mode)
+
+    def _hear_reply(self, db: Connection, cleaned: admission.Cleaned) -> None:
+        message = cleaned.message
+        key = admission.seen_key(records.key_of(message.place, message.id))
+        # A copy of a question may lack its mention, and must not pass for talk between people.
+        if marks.counted(db, key, self._context.clock()):
+            return
+        if kind := manners.kind_of_reply(db, message, self._context.policy):
+            admission.admit(db, self._context, cleaned, kind)
+
+    def _apply_edit(self, db: Connection, cleaned: admission.Cleaned) -> None:
+        """An edit that adds the mention asks the question, unless it already has a reply."""
+        message = cleaned.message
+        key = records.key_of(message.place, message.id)
+        record = records.by_key(db, key)
+        kind = self._kind_of_opening(message) if message.mentions_bot else None
+        is_overheard = record and record.kind == Kind.AUTO
+        if kind and record and is_overheard and record.state in (State.QUEUED, State.SILENT):
+            erasure.erase_question(db, key)
+            marks.drop(db, admission.seen_key(key))
+        elif record:
+            queue.reword(db, key, message.text, cleaned.notes)
+            return
+        if kind:
+            admission.admit(db, self._context, cleaned, kind)
+
+    async def _store(self, place: Place, change: Callable[[Connection], T]) -> T:
+        try:
+            async with self._order[hash(records.conversation_of(place)) % ORDER_LOCKS]:
+                result = await self._context.ledger.change(change)
+        except LedgerError as error:
+            self._context.ledger_failed(error)
+            with suppress(asyncio.QueueFull):
+                self._deferred.put_nowait(change)
+            raise
+        self._announce()
+        return result
+
+    def _announce(self) -> None:
+        self._context.signals.questions.set()
+        self._context.signals.posts.set()

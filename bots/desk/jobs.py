@@ -1,0 +1,64 @@
+"""Periodic jobs, each run by one replica at a time, and the desk's own housekeeping."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from bots.desk.context import Context
+from bots.desk.plugin import Job
+from bots.desk.shift import Claim, Shift
+from bots.ledger import erasure, leases, marks, queue
+from bots.ledger.database import upsert
+from bots.ledger.tables import jobs, questions
+
+log = logging.getLogger(__name__)
+
+HOUSEKEEPING_EVERY = timedelta(hours=1)
+
+
+class Jobs(Shift):
+    table = jobs
+
+    def __init__(self, context: Context, wanted: Sequence[Job]) -> None:
+        super().__init__(context, asyncio.Event())
+        housekeeping = Job("housekeeping", HOUSEKEEPING_EVERY, self._keep_house)
+        self._jobs = {job.name: job for job in (housekeeping, *wanted)}
+
+    async def run(self) -> None:
+        await self.context.persist(self._register)
+        await super().run()
+
+    def has_room(self) -> bool:
+        return bool(self.context.usable)
+
+    def claim(
+        self, db: Connection, platforms: Sequence[str], running: Sequence[Row[Any]]
+    ) -> Row[Any] | None:
+        names = sorted(self._jobs.keys() - {row.id for row in running})
+        return leases.claim(db, jobs, select(jobs.c.id).where(jobs.c.id.in_(names)), self.term())
+
+    async def work(self, claim: Claim) -> None:
+        job = self._jobs[claim.row.id]
+        await job.run()
+        due = self.context.clock() + job.every
+        await self.settle(claim, leases.release, jobs, claim.row, free_at=due, attempts=0)
+
+    def _register(self, db: Connection) -> None:
+        rows = [{"id": name} for name in sorted(self._jobs)]
+        db.execute(upsert(db, jobs).on_conflict_do_nothing(), rows)
+
+    async def _keep_house(self) -> None:
+        ledger, limits, now = self.context.ledger, self.context.policy.limits, self.context.clock()
+        for key in await ledger.change(queue.cancel, questions.c.asked_at < now - limits.max_age):
+            log.warning("Cancelled: older than CITEDESK_MAX_AGE_HOURS", extra={"question_id": key})
+        while limits.retention and await ledger.change(
+            erasure.erase_before, now - limits.retention
+        ):
+            pass
+        await ledger.change(marks.drop_expired, now)
+        await ledger.change(erasure.erase_orphans)
+        await asyncio.to_thread(ledger.drop_deleted_text)

@@ -1,0 +1,70 @@
+"""The ways a queued question ends. Each is one transaction, and void without the lease."""
+
+import logging
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from bots.desk import posts
+from bots.desk.admission import UNASKED
+from bots.desk.context import Context
+from bots.desk.handoff import hand_off
+from bots.desk.words import Words
+from bots.ledger import leases, outbox, records
+from bots.ledger.records import RESTORED, Record
+from bots.ledger.tables import Kind, State, questions
+from rag.exchange import Reply
+
+log = logging.getLogger(__name__)
+
+
+def store(db: Connection, context: Context, row: Row[Any], record: Record, reply: Reply) -> bool:
+    staff = context.staff_places(record.place.platform)
+    state = _state_for(record, reply, has_staff_channel=bool(staff))
+    if not leases.release(db, questions, row, state=state, kind=record.kind):
+        return False
+    searched = context.policy.channel(record.place).internal_sources
+    records.store_reply(db, record.id, reply, context.clock(), searched)
+    maybe_sent = RESTORED in record.notes
+    if state == State.POSTING:
+        post = posts.answer_post(record, reply)
+        outbox.add(db, record.place, post, record.id, is_answer=True, maybe_sent=maybe_sent)
+    elif state == State.DRAFTED:
+        outbox.add(db, staff[0], posts.draft_post(record, reply), record.id, maybe_sent=maybe_sent)
+    return True
+
+
+def decline(db: Connection, row: Row[Any], record: Record, notice: Words | None) -> None:
+    if not leases.release(db, questions, row, state=State.DECLINED):
+        return
+    reason = notice.name.lower() if notice else "the channel is off"
+    log.info("Declined: %s", reason, extra={"question_id": record.key})
+    is_told = record.kind not in UNASKED and (record.kind, notice) != (Kind.FOLLOW_UP, Words.PAUSED)
+    if notice and is_told:
+        _tell(db, record, notice, offer_human=notice != Words.EMPTY)
+
+
+def call_human(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
+    if leases.release(db, questions, row, state=State.DECLINED):
+        _tell(db, record, hand_off(db, context, record, record.user_id), offer_human=False)
+
+
+def _tell(db: Connection, record: Record, notice: Words, *, offer_human: bool) -> None:
+    post = posts.notice_post(record, notice, offer_human=offer_human)
+    records.set_columns(db, record.id, answer=post.text, language=post.language)
+    if record.kind != Kind.PRIVATE:
+        outbox.add(db, record.place, post, record.id, maybe_sent=RESTORED in record.notes)
+
+
+def _state_for(record: Record, reply: Reply, *, has_staff_channel: bool) -> State:
+    is_chat = reply.intent == "greeting" or reply.outcome == "out_of_scope"
+    match record.kind:
+        case Kind.PRIVATE:
+            return State.SILENT
+        case Kind.SHADOW:
+            return State.DRAFTED if has_staff_channel and not is_chat else State.SILENT
+        case Kind.AUTO:
+            is_wanted = reply.sure and (reply.intent, reply.outcome) == ("document", "answered")
+            return State.POSTING if is_wanted else State.SILENT
+        case _:
+            return State.POSTING

@@ -1,0 +1,62 @@
+"""The operator's choices: where the bot speaks, what it may show there, and who may steer it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Literal
+
+from bots.desk.contract import Person, Place
+
+Mode = Literal["off", "mention", "auto", "shadow"]
+DEFAULT = "default"
+DIRECT_MESSAGES = "dm"
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    mode: Mode = "mention"
+    internal_sources: frozenset[str] = frozenset()
+    tools: frozenset[str] | None = None
+    outside: frozenset[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    workers: int
+    per_person_minute: int
+    per_thread_hour: int
+    queue: int
+    daily_model_calls: int
+    max_age: timedelta
+    retention: timedelta | None
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    limits: Limits
+    channels: Mapping[str, Channel] = field(default_factory=dict)
+    admins: frozenset[str] = frozenset()
+    staff: frozenset[str] = frozenset()
+    staff_channels: tuple[str, ...] = ()
+    handoff_groups: tuple[str, ...] = ()
+    discord_servers: frozenset[str] = frozenset()
+
+    def channel(self, place: Place) -> Channel:
+        listed = self.channels.get(DIRECT_MESSAGES if place.direct else place.channel_id)
+        channel = listed or self.channels.get(DEFAULT, Channel())
+        if not listed or place.direct or place.external:
+            channel = replace(channel, internal_sources=frozenset())
+        return channel if self.allows_server(place) else Channel(mode="off")
+
+    def allows_server(self, place: Place) -> bool:
+        is_restricted = place.platform == "discord" and self.discord_servers and not place.direct
+        return not is_restricted or place.server_id in self.discord_servers
+
+    def is_unlisted_shared(self, place: Place) -> bool:
+        return place.external and not place.direct and place.channel_id not in self.channels
+
+    def is_admin(self, person: Person) -> bool:
+        return not self.admins.isdisjoint({person.id, *person.role_ids})
+
+    def is_staff(self, person: Person) -> bool:
+        return self.is_admin(person) or not self.staff.isdisjoint({person.id, *person.role_ids})

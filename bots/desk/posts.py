@@ -1,0 +1,85 @@
+"""Turns replies and notices into posts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from bots.desk.contract import Button, Place, Post, SourceLink
+from bots.desk.markup import link, quote, shorten
+from bots.desk.words import Words
+from bots.ledger import marks, outbox
+from bots.ledger.records import Record, conversation_of
+from rag.exchange import Reply
+from rag.text.language import detect_language
+
+NOTES = (Words.ATTACHMENT, Words.CUT, Words.MASKED)
+VOTES = (Words.HELPFUL, Words.UNHELPFUL)
+TITLE_CHARACTERS = 90
+KEYS_ARE_KEPT = timedelta(days=30)
+
+
+def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
+    notes = [f"*{note.in_(reply.language)}*" for note in NOTES if note.name in record.notes]
+    sources = {
+        cited.n: SourceLink(cited.n, cited.passage.title or cited.passage.doc_id, cited.passage.url)
+        for cited in reply.citations
+    }
+    text = "\n\n".join(filter(None, [preface, reply.text, *notes]))
+    post = in_thread(record, text, reply.language, _buttons_for(reply))
+    return replace(post, sources=tuple(sources.values()))
+
+
+def notice_post(record: Record, notice: Words, *, offer_human: bool = True) -> Post:
+    language = detect_language(record.text)
+    return in_thread(record, notice.in_(language), language, [Words.HUMAN] * offer_human)
+
+
+def draft_post(record: Record, reply: Reply) -> Post:
+    verdict = "sure" if reply.sure else "not sure, so `auto` would stay silent"
+    preface = f"**Draft** for {where(record)} ({verdict}):\n\n{quote(shorten(record.text, 500))}"
+    post = answer_post(record, reply, preface)
+    buttons = tuple(button for button in post.buttons if button.action != "human")
+    return replace(post, key=f"{record.key}:draft", buttons=buttons, reply_to="", title="")
+
+
+def in_thread(record: Record, text: str, language: str, buttons: Sequence[Words] = ()) -> Post:
+    return Post(
+        text,
+        key=record.key,
+        buttons=tuple(Button(b.name.lower(), record.key, b.in_(language)) for b in buttons),
+        language=language,
+        reply_to="" if is_from_command(record) else record.message_id,
+        title=shorten(record.text, TITLE_CHARACTERS),
+    )
+
+
+def is_from_command(record: Record) -> bool:
+    """Such a question has no message of its own."""
+    return record.message_id.startswith("command:")
+
+
+def where(record: Record) -> str:
+    place = record.place
+    if place.direct:
+        return f"a direct message from {record.user_id} on {place.platform.title()}"
+    return link(f"a thread in {place.channel_id} on {place.platform.title()}", record.link)
+
+
+def send_once(
+    db: Connection, place: Place, post: Post, now: datetime, question_id: int | None = None
+) -> None:
+    key = f"post:{conversation_of(place)}:{post.key}"
+    if marks.first(db, key, now, KEYS_ARE_KEPT):
+        outbox.add(db, place, post, question_id)
+
+
+def _buttons_for(reply: Reply) -> Sequence[Words]:
+    if reply.outcome == "not_found":
+        return Words.WHY, Words.HUMAN
+    if reply.outcome in ("out_of_scope", "error"):
+        return (Words.HUMAN,)
+    if reply.outcome == "clarify" or reply.intent in ("greeting", "quiz"):
+        return ()
+    return *VOTES, Words.WHY, Words.HUMAN

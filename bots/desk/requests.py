@@ -1,0 +1,133 @@
+"""Commands, clicks and approvals: who may, exactly once, and a private reply to any error."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import TypeVar
+
+from bots.desk.asking import Asking
+from bots.desk.clicks import AnswerButtons
+from bots.desk.context import Context
+from bots.desk.contract import Approval, Click, Command, DeliveryError, Place, Post
+from bots.desk.controls import Controls
+from bots.desk.markup import escape, shorten
+from bots.desk.masking import mask
+from bots.desk.plugin import AdminCommand, Plugin
+from bots.desk.syncs import CONFIRM, SyncDesk
+from bots.desk.words import Words
+from bots.ledger import marks
+from rag.errors import CitedeskError
+
+log = logging.getLogger(__name__)
+Request = TypeVar("Request", Command, Click, Approval)
+
+REPEATS_ARRIVE_WITHIN = timedelta(hours=1)
+ADMINS_ONLY = "Sorry, only admins can do that."
+STAFF_ONLY = "Sorry, only staff can do that."
+HELP = """I answer from the help center, with sources. Mention me, or send me a direct message.
+
+- `/citedesk ask QUESTION`: ask in a new thread
+- `/citedesk quiz TOPIC`: a practice interview
+- `/citedesk help`: this list"""
+
+
+class Requests:
+    def __init__(
+        self, context: Context, plugin: Plugin, controls: Controls, syncing: SyncDesk | None
+    ) -> None:
+        self._context = context
+        self._plugin = plugin
+        self._syncing = syncing
+        self._buttons = AnswerButtons(context, plugin)
+        asking = Asking(context)
+        self._open = {"ask": asking.ask, "quiz": asking.quiz, "help": self._help}
+        self._admin = {**_admin_commands(controls, syncing), **plugin.commands}
+
+    async def command(self, command: Command) -> None:
+        await self._serve(command, command.place, self._run_command)
+
+    async def click(self, click: Click) -> None:
+        await self._serve(click, click.place, self._run_click)
+
+    async def approve(self, approval: Approval) -> None:
+        await self._serve(approval, approval.message.place, self._run_approval)
+
+    async def _serve(
+        self, request: Request, place: Place, run: Callable[[Request], Awaitable[None]]
+    ) -> None:
+        context = self._context
+        key = f"request:{place.platform}:{type(request).__name__}:{request.id}"
+        try:
+            if request.id and not await context.ledger.change(
+                marks.first, key, context.clock(), REPEATS_ARRIVE_WITHIN
+            ):
+                return
+            if context.policy.allows_server(place):
+                await run(request)
+            else:
+                await request.respond(Post(Words.OFF.in_("en")))
+        except Exception as error:
+            log.exception("A %s failed", type(request).__name__.lower())
+            is_told = isinstance(error, CitedeskError) and context.policy.is_staff(request.person)
+            cause = context.hide_secrets(str(error)) if is_told else "Please try again later."
+            with suppress(DeliveryError):
+                await request.respond(Post(f"That didn't work. {escape(cause)}"))
+
+    async def _run_command(self, command: Command) -> None:
+        name = command.name.lower()
+        if name in self._open:
+            await self._open[name](command)
+        elif name not in self._admin:
+            unknown = f"There is no command “{escape(shorten(mask(command.name), 40))}”."
+            await command.respond(Post(f"{unknown} {self._help_text(command)}"))
+        elif self._context.policy.is_admin(command.person):
+            await self._admin[name].run(command)
+        else:
+            await command.respond(Post(ADMINS_ONLY))
+
+    async def _run_click(self, click: Click) -> None:
+        policy = self._context.policy
+        if click.action in self._buttons.actions:
+            await self._buttons.pressed(click)
+        elif click.action == CONFIRM and self._syncing:
+            is_admin = policy.is_admin(click.person)
+            await (self._syncing.confirm(click) if is_admin else click.respond(Post(ADMINS_ONLY)))
+        elif action := self._plugin.actions.get(click.action):
+            is_staff = policy.is_staff(click.person)
+            await (action(click) if is_staff else click.respond(Post(STAFF_ONLY)))
+        else:
+            await click.respond(Post("That button no longer works."))
+
+    async def _run_approval(self, approval: Approval) -> None:
+        if not self._context.policy.is_staff(approval.person):
+            await approval.respond(Post(STAFF_ONLY))
+        elif self._plugin.approve is None:
+            await approval.respond(Post("Approved answers are not set up."))
+        else:
+            message = replace(approval.message, text=mask(approval.message.text))
+            masked = replace(approval, message=message, question=mask(approval.question))
+            await self._plugin.approve(masked)
+
+    async def _help(self, command: Command) -> None:
+        await command.respond(Post(self._help_text(command)))
+
+    def _help_text(self, command: Command) -> str:
+        if not self._context.policy.is_admin(command.person):
+            return HELP
+        lines = [f"- `/citedesk {name}`: {entry.help}" for name, entry in self._admin.items()]
+        return "\n".join([HELP, "", "For admins:", *lines])
+
+
+def _admin_commands(controls: Controls, syncing: SyncDesk | None) -> dict[str, AdminCommand]:
+    commands = {
+        "status": AdminCommand("the index, the queue and the connections", controls.status),
+        "pause": AdminCommand("stop answering; add `here` for this channel only", controls.pause),
+        "resume": AdminCommand("answer again", controls.resume),
+    }
+    if syncing:
+        reingest = "sync now; add a source or a page, or `force` to confirm a held sync"
+        commands["reingest"] = AdminCommand(reingest, syncing.reingest)
+        commands["rollback"] = AdminCommand("go back to the previous index", syncing.rollback)
+    return commands

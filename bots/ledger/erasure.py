@@ -1,0 +1,73 @@
+"""Deleting questions: one that its author withdrew, all of one person, or the old ones."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+
+from bots.ledger.database import Ledger
+from bots.ledger.tables import citations, marks, metadata, passages, questions, threads
+
+BATCH = 500
+ECHO_TURNS = 6
+"""How many later questions of a thread get an earlier one as history, and so may repeat it."""
+
+
+def erase_question(db: Connection, key: str) -> bool:
+    return _erase(db, questions.c.key == key) > 0
+
+
+def forget_person(ledger: Ledger, user_id: str) -> tuple[int, int]:
+    """Returns the numbers of their questions and other rows. In batches, so the bot goes on."""
+    total, erased = 0, BATCH
+    with ledger.write() as db:
+        others = _erase_traces(db, user_id)
+    while erased:
+        with ledger.write() as db:
+            erased = _erase(db, questions.c.user_id == user_id)
+        total += erased
+    with ledger.write() as db:
+        erase_orphans(db)
+    ledger.drop_deleted_text()
+    return total, others
+
+
+def erase_before(db: Connection, moment: datetime) -> int:
+    """One batch; call it until it returns 0."""
+    return _erase(db, questions.c.asked_at < moment, echoes=False)
+
+
+def erase_orphans(db: Connection) -> None:
+    """Passages that nothing cites, and threads without a question."""
+    cited = exists().where(citations.c.passage_hash == passages.c.hash)
+    db.execute(delete(passages).where(~cited))
+    asked_in = exists().where(questions.c.conversation == threads.c.conversation)
+    db.execute(delete(threads).where(~asked_in))
+
+
+def _erase(db: Connection, condition: ColumnElement[bool], *, echoes: bool = True) -> int:
+    batch = select(questions.c.id).where(condition).limit(BATCH).correlate(None)
+    statement = delete(questions).where(questions.c.id.in_(batch))
+    rows = db.execute(statement.returning(questions.c.conversation, questions.c.asked_at)).all()
+    for row in rows if echoes else ():
+        _erase_echoes(db, row.conversation, row.asked_at)
+    return len(rows)
+
+
+def _erase_traces(db: Connection, user_id: str) -> int:
+    """Their votes, hand-offs and whatever else has a `user_id`."""
+    db.execute(delete(marks).where(marks.c.key.endswith(f":person:{user_id}", autoescape=True)))
+    tables = [t for t in metadata.sorted_tables if "user_id" in t.c and t is not questions]
+    return sum(db.execute(delete(table).filter_by(user_id=user_id)).rowcount for table in tables)
+
+
+def _erase_echoes(db: Connection, conversation: str, asked_at: datetime) -> None:
+    """A follow-up's queries, log and memory may repeat the words of the question before it."""
+    later = (
+        select(questions.c.id)
+        .where(questions.c.conversation == conversation, questions.c.asked_at >= asked_at)
+        .order_by(questions.c.asked_at)
+        .limit(ECHO_TURNS)
+        .correlate(None)
+    )
+    statement = update(questions).where(questions.c.id.in_(later))
+    db.execute(statement.values(tried_queries=[], log=[], memory={}))

@@ -1,0 +1,80 @@
+"""Small facts that all replicas share: counters that expire, bookmarks and pauses."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, case, delete, select
+
+from bots.desk.contract import Place
+from bots.ledger.database import upsert
+from bots.ledger.records import channel_of
+from bots.ledger.tables import bookmarks, marks, pauses
+
+EVERYWHERE = "*"
+
+
+def count(db: Connection, key: str, now: datetime, window: timedelta, add: int = 1) -> int:
+    """The total so far in a window that starts with its first addition."""
+    new = upsert(db, marks).values(key=key, count=add, expires_at=now + window)
+    expired = marks.c.expires_at <= now
+    changes = {
+        "count": case((expired, new.excluded["count"]), else_=marks.c["count"] + add),
+        "expires_at": case((expired, new.excluded.expires_at), else_=marks.c.expires_at),
+    }
+    statement = new.on_conflict_do_update(index_elements=["key"], set_=changes)
+    return int(db.execute(statement.returning(marks.c["count"])).scalar_one())
+
+
+def first(db: Connection, key: str, now: datetime, window: timedelta) -> bool:
+    """True for exactly one caller in each window."""
+    return count(db, key, now, window) == 1
+
+
+def counted(db: Connection, key: str, now: datetime) -> int:
+    query = select(marks.c["count"]).where(marks.c.key == key, marks.c.expires_at > now)
+    return db.scalar(query) or 0
+
+
+def drop(db: Connection, key: str) -> None:
+    db.execute(delete(marks).where(marks.c.key == key))
+
+
+def drop_expired(db: Connection, now: datetime) -> None:
+    db.execute(delete(marks).where(marks.c.expires_at <= now))
+
+
+def bookmark(db: Connection, name: str) -> int | None:
+    return db.scalar(select(bookmarks.c.position).where(bookmarks.c.name == name))
+
+
+def start_bookmark(db: Connection, name: str, position: int) -> None:
+    db.execute(upsert(db, bookmarks).values(name=name, position=position).on_conflict_do_nothing())
+
+
+def advance_bookmark(db: Connection, name: str, position: int) -> None:
+    db.execute(
+        upsert(db, bookmarks)
+        .values(name=name, position=position)
+        .on_conflict_do_update(
+            index_elements=["name"],
+            set_={"position": position},
+            where=bookmarks.c.position < position,
+        )
+    )
+
+
+def pause(db: Connection, channel: str, now: datetime) -> None:
+    db.execute(upsert(db, pauses).values(channel=channel, since=now).on_conflict_do_nothing())
+
+
+def resume(db: Connection, channel: str) -> None:
+    """Resuming everywhere also ends the pauses of single channels."""
+    everything = delete(pauses)
+    db.execute(everything if channel == EVERYWHERE else everything.filter_by(channel=channel))
+
+
+def paused_channels(db: Connection) -> list[str]:
+    return list(db.scalars(select(pauses.c.channel).order_by(pauses.c.channel)))
+
+
+def is_paused(db: Connection, place: Place) -> bool:
+    return not {EVERYWHERE, channel_of(place)}.isdisjoint(paused_channels(db))

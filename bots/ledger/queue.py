@@ -1,0 +1,87 @@
+"""The questions that wait for a reply: in order within a thread, by turns between channels."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, func, select, update
+
+from bots.desk.contract import Place
+from bots.ledger import leases
+from bots.ledger.tables import UNFINISHED, State, outbox, questions
+
+_earlier = questions.alias("earlier")
+_FIRST_IN_THREAD = ~exists().where(
+    _earlier.c.conversation == questions.c.conversation,
+    _earlier.c.state == State.QUEUED,
+    (_earlier.c.asked_at < questions.c.asked_at)
+    | ((_earlier.c.asked_at == questions.c.asked_at) & (_earlier.c.id < questions.c.id)),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    total: int
+    in_channel: int
+    next_turn: int
+    """After the channel's own questions, and level with the longest wait of any other."""
+
+
+def backlog(db: Connection, place: Place) -> Backlog:
+    here = (questions.c.platform == place.platform) & (questions.c.channel_id == place.channel_id)
+    waiting = (questions.c.state == State.QUEUED) & questions.c.lease.is_(None)
+    total, in_channel, front, last_here = db.execute(
+        select(
+            func.count(),
+            func.count(case((here, 1))),
+            func.min(case((waiting, questions.c.turn))),
+            func.max(case((here & (questions.c.state == State.QUEUED), questions.c.turn))),
+        ).where(questions.c.state.in_(UNFINISHED))
+    ).one()
+    return Backlog(total, in_channel, max(front or 0, 0 if last_here is None else last_here + 1))
+
+
+def claim(
+    db: Connection,
+    term: leases.Term,
+    platforms: Collection[str],
+    *,
+    skip: Collection[int] = (),
+    below_attempts: int | None = None,
+) -> Row[Any] | None:
+    wanted = (
+        select(questions.c.id)
+        .where(questions.c.state == State.QUEUED, _FIRST_IN_THREAD)
+        .where(questions.c.platform.in_(platforms), questions.c.id.not_in(skip))
+        .order_by(questions.c.turn, questions.c.id)
+    )
+    if below_attempts is not None:
+        wanted = wanted.where(questions.c.attempts < below_attempts)
+    return leases.claim(db, questions, wanted, term)
+
+
+def reword(db: Connection, key: str, text: str, notes: Collection[str]) -> None:
+    """Only until work on the question starts."""
+    waiting = (questions.c.state == State.QUEUED) & questions.c.lease.is_(None)
+    statement = update(questions).where(questions.c.key == key, waiting)
+    db.execute(statement, {"text": text, "notes": list(notes)})
+
+
+def cancel(db: Connection, *conditions: ColumnElement[bool]) -> list[str]:
+    """Ends these unfinished questions without a reply, and returns their keys."""
+    rows = db.execute(
+        update(questions)
+        .where(questions.c.state.in_(UNFINISHED), *conditions)
+        .values(state=State.CANCELLED, lease=None, free_at=None)
+        .returning(questions.c.id, questions.c.key)
+    ).all()
+    if rows:
+        ids = [row.id for row in rows]
+        db.execute(delete(outbox).where(outbox.c.question_id.in_(ids), outbox.c.is_answer))
+    return [row.key for row in rows]
+
+
+def depth(db: Connection) -> tuple[int, int]:
+    """How many questions wait for a reply, and how many posts for their platform."""
+    waiting = select(func.count()).where(questions.c.state == State.QUEUED)
+    return db.scalar(waiting) or 0, db.scalar(select(func.count()).select_from(outbox)) or 0

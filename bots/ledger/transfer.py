@@ -1,0 +1,107 @@
+"""Replacing the ledger's contents, from a backup or from another database."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Table, delete, func, insert, select, tuple_, update
+
+from bots.ledger import records, tables
+from bots.ledger.database import upsert
+from bots.ledger.tables import UNFINISHED, State, bookmarks, outbox, questions
+from rag.exchange import Citation
+
+BATCH = 1000
+Values = dict[str, Any]
+Contents = Callable[[Table], Iterable[Values]]
+
+_MERGED = (tables.marks, tables.pauses, tables.jobs)
+"""What the running bot knows here stays true, whatever is restored."""
+_POSITIONS = ("heard:", "sync-news", "pulse")
+"""Going back to these would answer or announce a second time what came after the backup."""
+
+
+def rows_of(db: Connection, table: Table) -> Iterator[Values]:
+    """In pages by primary key, because the drivers would otherwise hold a whole table."""
+    key = table.primary_key.columns
+    query = page = select(table).order_by(*key).limit(BATCH)
+    while rows := db.execute(page).all():
+        yield from (row._asdict() for row in rows)
+        page = query.where(tuple_(*key) > tuple(rows[-1]._mapping[column] for column in key))
+
+
+def count_questions(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(questions)) or 0
+
+
+def copy_in(db: Connection, contents: Contents) -> None:
+    """Into a ledger that has no questions."""
+    _clear(db)
+    db.execute(delete(bookmarks))
+    _fill(db, contents)
+
+
+def restore(db: Connection, contents: Contents) -> None:
+    """Replaces everything but the questions and posts that are still under way."""
+    if db.dialect.name == "postgresql":
+        db.exec_driver_sql("LOCK TABLE questions, outbox IN EXCLUSIVE MODE")
+    has_post = questions.c.id.in_(select(outbox.c.question_id))
+    under_way = select(questions).where(questions.c.state.in_(UNFINISHED) | has_post)
+    kept = [row._asdict() for row in db.execute(under_way.order_by(questions.c.id))]
+    cited = records.citations_of(db, [question["id"] for question in kept])
+    posts = list(rows_of(db, outbox))
+    _clear(db)
+    for row in list(rows_of(db, bookmarks)):
+        if not row["name"].startswith(_POSITIONS):
+            db.execute(delete(bookmarks).filter_by(name=row["name"]))
+    _fill(db, lambda table: _as_restored(table, contents(table)))
+    _put_back(db, kept, cited, posts)
+
+
+def _as_restored(table: Table, rows: Iterable[Values]) -> Iterator[Values]:
+    """What was unfinished in the backup may have been posted since, so the courier looks first."""
+    for row in rows:
+        if table is questions and row["state"] == State.QUEUED:
+            yield row | {"notes": [*row["notes"], records.RESTORED], "lease": None, "free_at": None}
+        elif table is outbox:
+            if row["question_id"]:
+                yield row | {"attempts": 1, "lease": None, "free_at": None}
+        elif table is not bookmarks or not row["name"].startswith(_POSITIONS):
+            yield row
+
+
+def _put_back(
+    db: Connection, kept: list[Values], cited: dict[int, list[Citation]], posts: list[Values]
+) -> None:
+    new_ids: dict[int | None, int] = {}
+    for question in kept:
+        old_id = question.pop("id")
+        same = update(questions).filter_by(key=question["key"]).returning(questions.c.id)
+        new_id = db.scalar(same, question) or db.scalar(
+            insert(questions).returning(questions.c.id), question
+        )
+        db.execute(delete(outbox).filter_by(question_id=new_id))
+        records.replace_citations(db, new_id, cited[old_id])
+        new_ids[old_id] = new_id
+    for post in posts:
+        del post["id"]
+        db.execute(insert(outbox), post | {"question_id": new_ids.get(post["question_id"])})
+
+
+def _clear(db: Connection) -> None:
+    for table in reversed(tables.metadata.sorted_tables):
+        if table not in (*_MERGED, bookmarks):
+            db.execute(delete(table))
+
+
+def _fill(db: Connection, contents: Contents) -> None:
+    for table in tables.metadata.sorted_tables:
+        rows = iter(contents(table))
+        # With RETURNING, a batch is one statement and not one for each row.
+        statement = upsert(db, table).on_conflict_do_nothing().returning(*table.primary_key)
+        while batch := list(islice(rows, BATCH)):
+            db.execute(statement, batch)
+        if db.dialect.name == "postgresql" and (column := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(table.name, column.name)
+            highest = func.greatest(func.max(column), func.nextval(sequence))
+            db.execute(select(func.setval(sequence, highest)).select_from(table))

@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:
+    """Save the ledger and the list of sources. Works while the bot runs."""
+    from citedesk.settings import load_settings
+    from citedesk.wiring.backups import back_up
+
+    questions = back_up(load_settings(), file)
+    typer.echo(f"Saved {questions:,} questions to {file}.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(backup)

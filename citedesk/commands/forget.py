@@ -1,0 +1,33 @@
+import re
+from typing import Annotated
+
+import typer
+
+from rag.errors import UsageError
+
+
+def forget(
+    user: Annotated[str, typer.Argument(help="The person's Slack member id or Discord user id.")],
+) -> None:
+    """Delete a person's questions, votes and other traces from the ledger."""
+    from bots.ledger.erasure import forget_person
+    from citedesk.settings import load_settings
+    from citedesk.wiring.ledger import has_ledger, open_ledger
+
+    settings = load_settings()
+    given = re.fullmatch(r"(?:slack:|discord:|<?@!?)?([\w-]+)(?:\|[^>]*)?>?", user.strip())
+    if not given:
+        raise UsageError("Name the person by id, such as U0123ABCD or 80351110224678912.")
+    if not has_ledger(settings):
+        raise UsageError(f"There is no ledger in {settings.data_dir}. Check CITEDESK_DATA_DIR.")
+    with open_ledger(settings) as ledger:
+        questions, others = forget_person(ledger, given[1])
+    if questions or others:
+        typer.echo(f"Deleted for {given[1]}: {questions} questions, {others} other records.")
+        typer.echo("Earlier backups still hold them.", err=True)
+    else:
+        typer.echo(f"Nothing is stored about {given[1]}. The ledger knows people by id, not name.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(forget)

@@ -1,0 +1,17 @@
+import typer
+
+
+def migrate() -> None:
+    """Move the embedded ledger and index to CITEDESK_DATABASE_URL and CITEDESK_CHROMA_URL."""
+    from citedesk.settings import load_settings
+    from citedesk.wiring.backups import move_to_servers
+
+    settings = load_settings()
+    questions = move_to_servers(settings)
+    index = "and the index to the Chroma server" if settings.chroma_url else "(not the index)"
+    typer.echo(f"Moved {questions:,} questions to PostgreSQL {index}.")
+    typer.echo(f"The embedded copy in {settings.data_dir} is unchanged.", err=True)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(migrate)

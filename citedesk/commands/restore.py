@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
+    """Replace the ledger with a backup. Works while the bot runs."""
+    from citedesk.settings import load_settings
+    from citedesk.wiring.backups import restore_from
+    from citedesk.wiring.index import open_store
+
+    settings = load_settings()
+    questions, previous = restore_from(settings, file)
+    typer.echo(f"Restored {questions:,} questions from {file}.")
+    if previous:
+        typer.echo(f"The ledger as it was is in {previous}.")
+    if open_store(settings).state().live is None:
+        typer.echo("Run `citedesk ingest` to build the index.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(restore)

@@ -1,0 +1,24 @@
+import typer
+
+
+def serve() -> None:
+    """Answer in Slack and Discord, sync every night, and serve the health port."""
+    from citedesk.logs import configure_logging
+    from citedesk.settings import load_settings
+    from rag.errors import UsageError
+
+    settings = load_settings()
+    if not settings.has_chat_tokens:
+        raise UsageError(
+            "No chat tokens are set. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN; "
+            "`citedesk init` asks for them."
+        )
+    configure_logging(structured=True)
+
+    from citedesk.wiring.service import run_service
+
+    run_service(settings)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)

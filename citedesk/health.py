@@ -1,0 +1,64 @@
+"""The health port: /healthz, /readyz and /metrics."""
+
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from bots.desk.desk import Desk
+from rag.errors import CitedeskError, UsageError
+from rag.index.status import IndexStatus
+
+ReadStatus = Callable[[], Awaitable[IndexStatus]]
+
+
+@asynccontextmanager
+async def health_port(
+    desk: Desk, host: str, port: int, is_loaded: Callable[[], bool], index_status: ReadStatus
+) -> AsyncIterator[None]:
+    context = desk.context
+
+    async def healthz(_: web.Request) -> web.Response:
+        return _verdict({"ledger": context.ledger_works})
+
+    async def readyz(_: web.Request) -> web.Response:
+        sockets = {name: platform.connected for name, platform in context.platforms.items()}
+        parts = {"ledger": context.ledger_works, "index": is_loaded(), "running": not desk.stopping}
+        return _verdict(sockets | parts)
+
+    async def metrics(_: web.Request) -> web.Response:
+        with suppress(CitedeskError, OSError):
+            status = await index_status()
+            context.metrics.documents.set(status.documents)
+            if status.last_success:
+                context.metrics.last_sync.set(status.last_success.timestamp())
+        body = generate_latest(context.metrics.registry)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    app = web.Application()
+    app.add_routes(web.get(f"/{route.__name__}", route) for route in (healthz, readyz, metrics))
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        await _listen(runner, host, port)
+        yield
+    finally:
+        await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
+    try:
+        await web.TCPSite(runner, host, port).start()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise UsageError(
+            f"Cannot listen on {host}:{port}: {cause}. "
+            "Change CITEDESK_HEALTH_PORT or CITEDESK_HEALTH_HOST."
+        ) from error
+
+
+def _verdict(checks: Mapping[str, bool]) -> web.Response:
+    is_well = all(checks.values())
+    return web.json_response({"ok": is_well, **checks}, status=200 if is_well else 503)

@@ -1,0 +1,73 @@
+"""The desk's policy, from the settings and the `[channels]` tables of citedesk.toml."""
+
+import re
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from bots.desk.policy import DEFAULT, DIRECT_MESSAGES, Channel, Limits, Mode, Policy
+from citedesk.settings import Settings
+from citedesk.settings.config_file import read_section
+from rag.errors import UsageError
+
+_CHANNEL_ID = re.compile(r"[CGD][A-Z0-9_]+|[0-9]+")
+
+
+class ChannelTable(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    mode: Mode | None = None
+    internal_sources: frozenset[str] = frozenset()
+    tools: frozenset[str] | None = None
+    outside: frozenset[Literal["direct", "web", "github"]] | None = None
+
+
+def build_policy(settings: Settings) -> Policy:
+    days = settings.retention_days
+    limits = Limits(
+        workers=settings.workers,
+        per_person_minute=settings.user_limit,
+        per_thread_hour=settings.thread_limit,
+        queue=settings.queue_limit,
+        daily_model_calls=settings.daily_model_calls,
+        max_age=timedelta(hours=settings.max_age_hours),
+        retention=timedelta(days=days) if days else None,
+    )
+    return Policy(
+        limits,
+        _read_channels(settings),
+        admins=frozenset(settings.admins),
+        staff=frozenset(settings.staff),
+        staff_channels=settings.staff_channel,
+        handoff_groups=settings.handoff,
+        discord_servers=frozenset(settings.discord_servers),
+    )
+
+
+def _read_channels(settings: Settings) -> dict[str, Channel]:
+    tables = read_section(settings.config, "channels", dict[str, ChannelTable])
+    default = tables.get(DEFAULT, ChannelTable())
+    for name, table in tables.items():
+        if problem := _problem(settings, name, table):
+            raise UsageError(f"{settings.config}: [channels.{name}]: {problem}")
+    return {
+        name: Channel(
+            table.mode or default.mode or "mention",
+            table.internal_sources,
+            default.tools if table.tools is None else table.tools,
+            default.outside if table.outside is None else table.outside,
+        )
+        for name, table in tables.items()
+    }
+
+
+def _problem(settings: Settings, name: str, table: ChannelTable) -> str | None:
+    is_general = name in (DEFAULT, DIRECT_MESSAGES)
+    if not is_general and not _CHANNEL_ID.fullmatch(name):
+        return "name a channel by its id, such as C0123ABCD, or write default or dm."
+    if is_general and table.internal_sources:
+        return "internal_sources can only be given to a single channel, named by its id."
+    if table.mode == "shadow" and not settings.staff_channel:
+        return "shadow mode sends drafts to the staff channel. Set CITEDESK_STAFF_CHANNEL."
+    return None

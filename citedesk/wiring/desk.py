@@ -1,0 +1,55 @@
+"""Assembles the desk from parts that the caller has built."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from bots.desk.context import Context, Library, Timings, utc_now
+from bots.desk.contract import Platform
+from bots.desk.desk import Desk
+from bots.desk.plugin import PluginBuilder
+from bots.desk.syncs import Syncs
+from bots.ledger.database import Ledger
+from citedesk.logs import hide_secrets
+from citedesk.settings import Settings
+from citedesk.wiring.channels import build_policy
+from rag.exchange import Answerer
+
+log = logging.getLogger(__name__)
+
+
+def build_desk(
+    settings: Settings,
+    ledger: Ledger,
+    answerer: Answerer,
+    platforms: Sequence[Platform],
+    *,
+    syncs: Syncs | None = None,
+    library: Library | None = None,
+    plugin: PluginBuilder | None = None,
+    timings: Timings | None = None,
+    clock: Callable[[], datetime] = utc_now,
+) -> Desk:
+    for problem in unowned_ids(settings, platforms):
+        log.warning("%s", problem)
+    context = Context(
+        ledger,
+        build_policy(settings),
+        {platform.name: platform for platform in platforms},
+        library,
+        timings or Timings(lease=settings.lease_seconds, drain=settings.drain_seconds),
+        clock,
+        hide_secrets,
+    )
+    return Desk(context, answerer, syncs, plugin)
+
+
+def unowned_ids(settings: Settings, platforms: Sequence[Platform]) -> list[str]:
+    """A line for each staff channel or hand-off group that no running platform could have."""
+    named = {"CITEDESK_STAFF_CHANNEL": settings.staff_channel, "CITEDESK_HANDOFF": settings.handoff}
+    return [
+        f"{setting}: {value} is not an id on a platform that has tokens. Use the id, not the name."
+        for setting, values in named.items()
+        for value in values
+        if not any(platform.owns(value) for platform in platforms)
+    ]

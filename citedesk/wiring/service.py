@@ -1,0 +1,86 @@
+"""`citedesk serve`: everything in one process."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+
+from filelock import Timeout
+
+from bots.desk.desk import Desk
+from citedesk.health import health_port
+from citedesk.settings import Settings
+from citedesk.wiring.answers import build_answerer
+from citedesk.wiring.channels import build_policy
+from citedesk.wiring.desk import build_desk
+from citedesk.wiring.index import open_catalog, open_index
+from citedesk.wiring.insights import build_approved, build_plugin
+from citedesk.wiring.ledger import open_ledger, serving_lock
+from citedesk.wiring.library import IndexLibrary, WarmingAnswerer
+from citedesk.wiring.platforms import build_platforms
+from citedesk.wiring.sync import SyncService
+
+log = logging.getLogger(__name__)
+
+THREAD_SWITCH_SECONDS = 0.001
+"""Storing a question takes the interpreter's lock dozens of times before Slack gets its ack."""
+
+
+def run_service(settings: Settings) -> None:
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
+    asyncio.run(_serve(settings))
+
+
+async def _serve(settings: Settings) -> None:
+    stop = _stop_on_signals()
+    # Mistakes in the settings show before anything is created or connected.
+    build_policy(settings)
+    platforms, has_sources = build_platforms(settings), bool(open_catalog(settings).specs())
+    async with AsyncExitStack() as stack:
+        ledger = stack.enter_context(open_ledger(settings))
+        if ledger.embedded:
+            with suppress(Timeout):
+                stack.enter_context(serving_lock(settings))
+        index, syncs = open_index(settings), SyncService(settings)
+        graph = build_answerer(settings, index, build_approved(settings, ledger))
+        answerer = WarmingAnswerer(graph, graph.warm, syncs.status, has_sources=has_sources)
+        plugin = partial(build_plugin, settings, ledger, index)
+        library = IndexLibrary(index)
+        desk = build_desk(
+            settings, ledger, answerer, platforms, syncs=syncs, library=library, plugin=plugin
+        )
+        if port := settings.health_port:
+            await stack.enter_async_context(
+                health_port(desk, settings.health_host, port, answerer.is_warm, syncs.status)
+            )
+        await _run(desk, answerer, stop)
+
+
+async def _run(desk: Desk, answerer: WarmingAnswerer, stop: asyncio.Event) -> None:
+    # Full collections would walk every imported module, and stall the sockets meanwhile.
+    gc.freeze()
+    log.info("Starting on %s", " and ".join(name.title() for name in desk.context.platforms))
+    warming = asyncio.create_task(answerer.warm())
+    try:
+        await desk.run(stop)
+    finally:
+        warming.cancel()
+    log.info("Stopped")
+
+
+def _stop_on_signals() -> asyncio.Event:
+    """A second signal ends the process at once, which loses nothing either."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    signals = (signal.SIGTERM, signal.SIGINT)
+
+    def on_signal(*_: object) -> None:
+        loop.call_soon_threadsafe(stop.set)
+        for number in signals:
+            signal.signal(number, signal.SIG_DFL)
+
+    for number in signals:
+        signal.signal(number, on_signal)
+    return stop
