@@ -84,6 +84,8 @@ class Reply:
     """The local judge's score for the best excerpt, from 0 to 1."""
     sure: bool = False
     """Good enough to post where nobody asked the bot."""
+    fault: str = ""
+    """For the operator, beside outcome `error`: a set-up problem and its fix, such as no index."""
     memory: Mapping[str, Any] = field(default_factory=dict)
     """JSON to hand back with the next question: tool results, an open request, a quiz.
 

@@ -1,0 +1,39 @@
+"""Builds the graph that answers questions. Loads neither the index nor the encoders."""
+
+from citedesk.settings import Settings
+from citedesk.wiring.branches import build_branches
+from citedesk.wiring.chat_model import build_chat_model
+from citedesk.wiring.index import open_index
+from citedesk.wiring.insights import build_approved
+from citedesk.wiring.search import build_searcher
+from rag.answerer import Budget, GraphAnswerer
+from rag.cache import AnswerCache
+from rag.drafts.writer import Writer
+from rag.index.reader import IndexReader
+from rag.search.results import ApprovedAnswers
+from rag.state import Parts
+
+
+def build_answerer(
+    settings: Settings, index: IndexReader | None = None, approved: ApprovedAnswers | None = None
+) -> GraphAnswerer:
+    """By default over the live index and the ledger's approved answers."""
+    index = index or open_index(settings)
+    approved = approved or build_approved(settings)
+    searcher = build_searcher(settings, index, approved)
+    writer = build_writer(settings)
+    branches = build_branches(settings, searcher, index, writer.model if writer else None, writer)
+    parts = Parts(searcher, writer, branches, AnswerCache(settings.cached_answers), approved)
+    return GraphAnswerer(parts, Budget(settings.deadline_seconds, settings.max_model_calls))
+
+
+def build_docs_answerer(settings: Settings, index: IndexReader) -> GraphAnswerer:
+    """Answers from these docs alone: no chat model, approved answers, branches or cache."""
+    return GraphAnswerer(Parts(build_searcher(settings, index), cache=AnswerCache(0)))
+
+
+def build_writer(settings: Settings) -> Writer | None:
+    if not (model := build_chat_model(settings)):
+        return None
+    judge = build_chat_model(settings, settings.judge_model) if settings.judge_model else None
+    return Writer(model, judge, post_unjudged=settings.unjudged == "post")

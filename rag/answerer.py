@@ -1,0 +1,91 @@
+"""Runs the graph for one question, with fresh state and a budget of its own."""
+
+import asyncio
+import logging
+import time
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import cast
+
+from rag.exchange import OnStep, Question, Reply
+from rag.graph import MOST_STEPS, build_graph
+from rag.notices import notice
+from rag.run import Run
+from rag.state import Parts, State
+from rag.text.language import detect_language
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    seconds: float = 45.0
+    llm_calls: int = 10
+    clock: Callable[[], float] = time.monotonic
+
+
+class GraphAnswerer:
+    def __init__(self, parts: Parts, budget: Budget | None = None) -> None:
+        self.parts = parts
+        self.graph = build_graph(parts)
+        self._budget = budget or Budget()
+
+    async def warm(self) -> None:
+        """Loads the index and the encoders now, outside any deadline. Raises CitedeskError."""
+        await asyncio.to_thread(self.parts.searcher.warm)
+        self.parts.has_searched = True
+
+    async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:
+        question = _well_formed(question)
+        budget = self._budget
+        run = Run(budget.seconds, budget.llm_calls, _language(question), on_step, budget.clock)
+        state: State = {"question": question, "run": run, "retries": 0, "researches": 0}
+        try:
+            state = cast(State, await self.graph.ainvoke(state, {"recursion_limit": MOST_STEPS}))
+            await self._keep(state)
+        except Exception:
+            logger.exception("The graph failed")
+            state["reply"] = Reply("document", "error", notice("error", run.language))
+        reply = state["reply"]
+        carried = {key: value for key, value in question.memory.items() if key != "awaiting"}
+        return replace(
+            reply,
+            llm_calls=run.llm_calls,
+            tokens=run.tokens,
+            ms=round(run.elapsed * 1000),
+            language=reply.language if reply.language != "en" else run.language,
+            log=tuple(state.get("log", ())),
+            tried_queries=tuple(state.get("tried_queries", ())) or reply.tried_queries,
+            memory=reply.memory if "answered_by" in state else {**carried, **reply.memory},
+        )
+
+    async def _keep(self, state: State) -> None:
+        if not (cache_key := state.get("cache_key")):
+            return
+        revision, key = cache_key
+        # A reply made across a change of revision belongs to neither.
+        if revision == await asyncio.to_thread(self.parts.searcher.revision):
+            reply = replace(state["reply"], tried_queries=tuple(state["tried_queries"]))
+            self.parts.cache.put(revision, key, reply)
+
+
+def _well_formed(question: Question) -> Question:
+    """Composed Hangul, and no lone surrogate or NUL for a tokenizer or a server to choke on."""
+
+    def mend(text: str) -> str:
+        return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace(
+            "\0", ""
+        )
+
+    history = tuple(replace(turn, text=mend(turn.text)) for turn in question.history)
+    return replace(question, text=mend(question.text), history=history)
+
+
+def _language(question: Question) -> str:
+    """A follow-up of a word or two, such as "Pro?" or a number, keeps the thread's language."""
+    said = [turn.text for turn in question.history if turn.role == "user"]
+    earlier = detect_language(said[-1]) if said else "en"
+    if question.text.isascii() and len(question.text.split()) <= 2 and earlier != "en":
+        return earlier
+    return detect_language(question.text, earlier)

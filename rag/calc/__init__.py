@@ -1,0 +1,1 @@
+"""Sums in words or symbols, worked exactly."""

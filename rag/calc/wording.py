@@ -1,0 +1,177 @@
+"""Turns a sum in English or Korean words into symbols. Other words are left, and end the try."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from rag.calc.display import show_number
+from rag.text.numerals import DIGITS, ENGLISH, NATIVE_KOREAN, SINO_WITH_DIGITS, value_of
+
+_N = r"-?\d+(?:\.\d+)?(?:/\d+)?%?"
+_LIST = rf"{_N}(?:(?:,? and |, ?| & ){_N})+"
+_PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6}
+_PARTS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10, "twelfth": 12, "hundredth": 100}
+_PART = "|".join(_PARTS)
+_ORDINALS = {**_PARTS, "second": 2}
+
+# Shaped like a sum, but a date, phone number, hexadecimal code, opening hours or identifier.
+_NOT_A_SUM = re.compile(
+    r"\b0x|\b0\d+-\d|\b24[/x]7\b|\b\d{3}-\d{4}\b|\d-\d{3,}-\d|\d{4}[-/]\d\d?[-/]\d"
+    r"|\b\d\d?[-/]\d\d?[-/](?:19|20)\d\d\b|^\+\d+[ -]\(?\d"
+)
+_ASKING = re.compile(
+    r"\b(?:(?:can|could|would|will|do) (?:you|u)|i (?:need|want|would like|'d like) (?:to|you to)"
+    r"|(?:tell|give|show|help) me|(?:for|let) me|(?:work|figure) out|how (?:much|many)(?! times| sq)"
+    r"|what (?:do|would|will) (?:you|i|we) get(?: (?:if|when) (?:you|i|we))?|what(?:'?s)?(?! perc)"
+    r"|(?:the )?(?:answer|result|value|solution)(?: (?:to|of|for))?|comes? (?:out )?to|quick question"
+    r"|equals?(?: to)?|calculate|calc|compute|solve|evaluate|find|provide|know|please|pls|exactly"
+    r"|hi|hey|hello|thanks|thank you|ok|okay|so|now|does|do|would|be|together)\b"
+    r"|안녕하세요|안녕|혹시|계산(?: ?좀)?(?: ?(?:해 ?줘요?|해 ?주세요|해 ?줄래요?|해 ?봐|하면))?"
+    r"|(?:(?<=\d)[이가] )?(?:얼마|몇|뭐|무엇)[가-힣]{0,4}|알려 ?(?:줘요?|주세요)|(?:값|답|결과)[은이을]?"
+)
+
+
+def _rules(*pairs: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in pairs]
+
+
+_SIGNS = _rules(
+    (r"\*\*", "^"),
+    (r"[×·∗⋅]", "*"),
+    (r"[÷⁄]", "/"),
+    (r"[−–]", "-"),
+    (r"[$€£₩¥]|\b(?:dollars?|bucks|euros?|usd)\b|(?<=[\d십백천만억]) ?(?:원|달러)", ""),
+    (r" ?(?:\bper ?cent\b|퍼센트|프로\b|%)", "%"),
+    (r"(?<!\d)\.(?=\d)", "0."),
+    (r"^what%", "what percent"),
+)
+_KOREAN = _rules(
+    (r"(.+?)에서 (.+?)[을를]? ?빼[가-힣]*", r"\1 - \2"),
+    (r"(.+?)[을를] (.+?)으?로 ?나[누눈눠][가-힣]*", r"\1 / \2"),
+    (r"(.+?)(?:에다?|[와과]|이?랑|하고) (.+?)(?:[을를] ?| )(?:더[하한해][가-힣]*)$", r"\1 + \2"),
+    (r"(.+?)(?:에다?|[와과]|이?랑|하고) (.+?)(?:[을를] ?| )(?:곱[하한해][가-힣]*)$", r"\1 * \2"),
+    (r"(.+?)[와과] (.+?)의 합", r"\1 + \2"),
+    (r"(.+?)(?:의|에서) (\S+%) ?할인[가-힣]*", r"\1 - \2"),
+    (r"더하기|플러스", " + "),
+    (r"빼기|마이너스", " - "),
+    (r"곱하기", " * "),
+    (r"나누기", " / "),
+    (r"(\S+?)의 제곱근", r"sqrt \1"),
+    (r"루트", " sqrt "),
+    (r"의? ?세제곱", " ^ 3 "),
+    (r"의 ?([^\s의]+?) ?(?:승|제곱)", r" ^ \1 "),
+    (r"의? ?제곱", " ^ 2 "),
+    (r"의 ?절?반", " / 2 "),
+    (r"의 ?(\S+?) ?배", r" * \1"),
+    (r"의 ?(?=\S+%)", " * "),
+    (r"팩토리얼", "!"),
+    (r"(?:[은는을를]|하면|이면)요? *$", ""),
+)
+_ENGLISH = _rules(
+    (rf"what(?:%| percent(?:age)?) (?:of ({_N}) is ({_N}))", r"\2 / \1 * 100"),
+    (
+        rf"({_N}) (?:is what(?:%| percent(?:age)?)|as a(?:%| percentage)) of ({_N})",
+        r"\1 / \2 * 100",
+    ),
+    (r"\b(?:is|are|the|an?)\b", " "),
+    (r"\s+", " "),
+    (rf"({_N}%) (?:off(?: of| on)?|discount (?:on|off|of)) ({_N})", r"\2 - \1"),
+    (rf"({_N}%) (?:tip|tax|vat|interest|commission) (?:on|of|for) ({_N})(?: bill)?", r"\1 * \2"),
+    (rf"(?:increase|raise) ({_N}) by ({_N})", r"\1 + \2"),
+    (rf"(?:decrease|reduce) ({_N}) by ({_N})", r"\1 - \2"),
+    (rf"how many times (?:can |will )?({_N}) (?:go|goes|fit|fits) in(?:to)? ({_N})", r"\2 / \1"),
+    (
+        rf"(?:area of|how many square \w+(?: in)?) ({_N}) ?(?:by|x|\*) ?({_N})"
+        r"(?: (?:foot|feet|ft|meters?|metres?))?(?: (?:room|rectangle|floor|wall))?",
+        r"\1 * \2",
+    ),
+    (rf"(?:subtract|take(?: away)?) ({_N}) (?:away )?from (.+)", r"\2 - \1"),
+    (rf"({_N}) subtracted from ({_N})", r"\2 - \1"),
+    (
+        rf"(?:split|divide) ({_N}) (?:into |between |among )?({_N}) (?:ways|people|parts)",
+        r"\1 / \2",
+    ),
+    (r"^ ?divide (.+) (?:by|into) (.+)", r"(\1) / (\2)"),
+    (r"^ ?multiply (.+) (?:by|and|with|times) (.+)", r"(\1) * (\2)"),
+    (rf"\badd ({_N}) (?:to|with) ({_N})", r"\1 + \2"),
+    (r"^ ?(?:add(?: up)?|sum(?: of)?|total of) (?=.*(?:\+|plus))", ""),
+    (r"\b(?:square ?root|sq\.? root|sqrt)(?: of)?|√", " sqrt "),
+    (r"\b(?:cubed?|cubic) root(?: of)?", " cbrt "),
+    (r"\bnatural log(?:arithm)?(?: of)?|\bln of", " ln "),
+    (r"\bantilog(?:arithm)?(?: of)?", " 10 ^ "),
+    (r"\blog(?:arithm)? of", " log "),
+    (rf"factorial of ({_N})", r"\1!"),
+    (rf"square of ({_N})", r"\1 ^ 2"),
+    (rf"cube of ({_N})", r"\1 ^ 3"),
+    (r" factorial\b", "!"),
+    (r"\bsquared\b", "^ 2"),
+    (r"\bcubed\b", "^ 3"),
+    (r"\b(?:raised )?to power(?: of)?|\braised to(?= \d+\b)", "^"),
+    (r"\b(?:raised )?to (\d+)(?:(?:st|nd|rd|th)(?: power)?| power)", r"^ \1"),
+    (r"\b(?:plus|added to)\b", "+"),
+    (r"\b(?:minus|negative|take away|subtract)\b", "-"),
+    (r"\b(?:times|multiplied (?:by|with))\b|(?<=[\d)]) ?x ?(?=[-\d(])", "*"),
+    (r"\bd[ei]vided?(?: \w{2,3}(?= \D?\d))?|\bover\b", "/"),
+    (r"\bmod(?:ulo|ulus)?\b|(?<=\d)% ?(?=\d)", " mod "),
+    (r"\b(?:twice|double)\b", "2 *"),
+    (r"\btriple\b", "3 *"),
+    (r"(%|/\d+\)?) of\b", r"\1 *"),
+    (r"(?<=[\d)]) ?\(", " * ("),
+)
+_SINO = "영일이삼사오육칠팔구십백천만억조"
+_KOREAN_NUMBER = re.compile(
+    rf"{SINO_WITH_DIGITS}|(?<![가-힣\d])(?:[{_SINO}]+|(?:{'|'.join(NATIVE_KOREAN)})+)(?![가-힣])"
+)
+
+
+def to_symbols(text: str) -> str:
+    text = " ".join(text.replace("²", "^2").replace("³", "^3").replace("’", "'").split())
+    text = re.sub(r"(?<=\d) ?([¼-¾⅐-⅞])", r" + \1", text)
+    text = unicodedata.normalize("NFKC", text).lower()
+    if _NOT_A_SUM.search(text):
+        return ""
+    text, asked = _ASKING.subn(" ", _apply(_SIGNS, text))
+    # "42!" alone is an exclamation.
+    edges = " ?=.,:`" if asked or re.search(r"[-+*/^=]", text) else " ?=.,:`!"
+    text = re.sub(r"(?<![\d)])!+|(?<=\d{3})!+$", "", text).strip(edges)
+    text = re.sub(rf"{ENGLISH}|(?<![\d.]){DIGITS}(?:k\b)?", _plain_number, " ".join(text.split()))
+    if not text.isascii():
+        text = _KOREAN_NUMBER.sub(_plain_number, _apply(_KOREAN, text))
+    return _apply(_ENGLISH, _lists(_fractions(text))).strip()
+
+
+def _apply(rules: list[tuple[re.Pattern[str], str]], text: str) -> str:
+    for pattern, replacement in rules:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _plain_number(match: re.Match[str]) -> str:
+    numeral = match[0]
+    if re.fullmatch(DIGITS, numeral):
+        return numeral.replace(",", "")
+    value = value_of(numeral[:-1]) * 1000 if numeral.endswith("k") else value_of(numeral)
+    return show_number(Fraction(value))
+
+
+def _fractions(text: str) -> str:
+    ordinal = "|".join(_ORDINALS)
+    text = re.sub(rf"(?<=to the )({ordinal})\b", lambda m: f"{_ORDINALS[m[1]]}th", text)
+    text = re.sub(r"\bhalf (?=\d)", "half of ", text)
+    text = re.sub(rf"(?:(\d+)[ -])?\b({_PART})s?\b", lambda m: f"{m[1] or 1}/{_PARTS[m[2]]}", text)
+    text = re.sub(r"(?<![\d./])(\d+) (?:and (?:an? )?)?(\d+/\d+)\b", r"(\1 + \2)", text)
+    # Written without spaces, a fraction is one number: "1/2 divided by 1/4" is 2.
+    if re.search(r"divided|over| / ", text):
+        text = re.sub(r"(?<![\d./^])(\d+/\d+)(?![\d./^])", r"(\1)", text)
+    return text
+
+
+def _lists(text: str) -> str:
+    def combine(match: re.Match[str]) -> str:
+        numbers = re.findall(_N, match[2])
+        joined = (" * " if match[1].startswith("product") else " + ").join(numbers)
+        return f"({joined}) / {len(numbers)}" if match[1][:2] in ("av", "me") else f"({joined})"
+
+    return re.sub(
+        rf"\b(add(?: up)?|sum(?: of)?|(?:total|product|average|mean) of) ({_LIST})", combine, text
+    )

@@ -1,0 +1,1 @@
+"""The claim check: does each sentence of an answer rest on the passage that it cites?"""

@@ -1,0 +1,1 @@
+"""A chat model's drafts: writing them from passages, and verifying them."""

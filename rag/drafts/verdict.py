@@ -1,0 +1,36 @@
+"""A draft, and what the verifier makes of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rag.exchange import Citation
+
+Grade = Literal["pass", "retry", "research", "giveup"]
+Failure = Literal["down", "calls_spent"]
+
+LONGEST_REASON = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    text: str = ""
+    """For a failure, its cause."""
+    failure: Failure | None = None
+    cut_short: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    grade: Grade
+    reason: str = ""
+    text: str = ""
+    """Only on a pass: the draft, with its marks numbered from 1 as the citations are."""
+    citations: tuple[Citation, ...] = ()
+    judged: bool = False
+    failure: Failure | None = None
+    log: tuple[str, ...] = ()
+    """Of all the drafts that `write_verified` tried."""
+
+    @property
+    def log_line(self) -> str:
+        return f"verify: {self.grade}" + (f" ({self.reason})" if self.reason else "")

@@ -1,0 +1,116 @@
+"""Writes a draft from passages, and verifies it: first by rules, then by the judge model."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rag.claims.check import ClaimReport, check_claims
+from rag.drafts.rules import check_facts, check_form, keep_own_brackets, with_citations
+from rag.drafts.verdict import LONGEST_REASON, Draft, Failure, Verdict
+from rag.exchange import Question
+from rag.models.chat import CallsSpentError, ChatModel, ModelError
+from rag.models.replies import extract_json, read_bool
+from rag.notices import notice
+from rag.passage import Passage
+from rag.prompts import judge_prompt, write_prompt
+from rag.run import Run
+from rag.text.marks import cited_numbers
+
+MOST_RETRIES = 2
+REJECTED_DRAFT_CHARACTERS = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    model: ChatModel
+    judge: ChatModel | None = None
+    """By default the model itself."""
+    post_unjudged: bool = True
+
+    async def write(
+        self,
+        question: Question,
+        passages: Sequence[Passage],
+        run: Run,
+        rejected: str = "",
+        reason: str = "",
+    ) -> Draft:
+        rejected = rejected[:REJECTED_DRAFT_CHARACTERS]
+        prompt = write_prompt(question, passages, run.language, rejected, reason)
+        try:
+            completion = await self.model.complete(prompt, run)
+        except ModelError as error:
+            return Draft(str(error), _failure(error))
+        return Draft(completion.text, cut_short=completion.cut_short)
+
+    async def verify(
+        self, question: Question, draft: Draft | str, passages: Sequence[Passage], run: Run
+    ) -> Verdict:
+        draft = Draft(draft) if isinstance(draft, str) else draft
+        text = keep_own_brackets(draft.text, passages)
+        if verdict := check_form(replace(draft, text=text), len(passages)):
+            return verdict
+        sources = [f"{passage.search_text}\n\n{passage.url}" for passage in passages]
+        report = await asyncio.to_thread(check_claims, text, sources, question.text)
+        verdict = check_facts(report) or await self._ask_judge(
+            question, text, passages, report, run
+        )
+        if verdict.grade != "pass":
+            return verdict
+        text, citations = with_citations(text, passages, report)
+        return replace(verdict, text=text, citations=citations)
+
+    async def write_verified(
+        self, question: Question, passages: Sequence[Passage], run: Run
+    ) -> Verdict:
+        """The last draft's verdict, after the retries that were needed and allowed."""
+        log, rejected, reason = [], "", ""
+        for _ in range(1 + MOST_RETRIES):
+            run.step(notice("step_write", run.language))
+            draft = await self.write(question, passages, run, rejected, reason)
+            run.step(notice("step_verify", run.language))
+            verdict = await self.verify(question, draft, passages, run)
+            log.append(verdict.log_line)
+            if verdict.grade != "retry":
+                break
+            rejected, reason = draft.text, verdict.reason
+        return replace(verdict, log=tuple(log))
+
+    async def _ask_judge(
+        self,
+        question: Question,
+        text: str,
+        passages: Sequence[Passage],
+        report: ClaimReport,
+        run: Run,
+    ) -> Verdict:
+        cited = [(n, passages[n - 1]) for n in cited_numbers(text)]
+        prompt = judge_prompt(question, text, cited, report.doubted)
+        try:
+            completion = await (self.judge or self.model).complete(prompt, run)
+        except CallsSpentError as error:
+            # Earlier drafts used the calls up, so this one gets no benefit of the doubt.
+            return Verdict("giveup", str(error), failure="calls_spent")
+        except ModelError as error:
+            return self._unjudged(report, str(error))
+        return _read_verdict(completion.text) or self._unjudged(report, "unreadable verdict")
+
+    def _unjudged(self, report: ClaimReport, cause: str) -> Verdict:
+        if self.post_unjudged and not report.doubted:
+            return Verdict("pass", f"unjudged: {cause}")
+        return Verdict("giveup", f"unjudged: {cause}", failure="down")
+
+
+def _failure(error: ModelError) -> Failure:
+    return "calls_spent" if isinstance(error, CallsSpentError) else "down"
+
+
+def _read_verdict(text: str) -> Verdict | None:
+    found = extract_json(text, "grounded") or {}
+    grounded, relevant = read_bool(found.get("grounded")), read_bool(found.get("relevant"))
+    reason = " ".join(str(found.get("reason") or "").encode(errors="replace").decode().split())
+    if grounded is False:
+        return Verdict("retry", reason[:LONGEST_REASON] or "not grounded", judged=True)
+    if relevant is False:
+        return Verdict("research", reason[:LONGEST_REASON] or "not relevant", judged=True)
+    return Verdict("pass", judged=True) if grounded and relevant else None

@@ -1,0 +1,120 @@
+"""Reads a question file: JSON Lines, or a table with the columns question, answer and source."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rag.errors import UsageError
+from rag.exchange import Question, Turn
+from rag.files.jsonl import read_records
+from rag.files.table import ANSWER_HEADERS, QUESTION_HEADERS, Row, read_table
+from rag.files.text import read_text
+from rag.models.replies import read_bool
+
+COLUMNS = {
+    "question": (*QUESTION_HEADERS, "query", "customer question"),
+    "answer": (*ANSWER_HEADERS, "expected answer", "gold answer", "correct answer"),
+    "source": (
+        *("sources", "gold_docs", "doc", "doc_id", "document", "article", "url", "link", "page"),
+        *("file", "source url", "출처", "문서", "근거", "링크"),
+    ),
+    "id": ("no", "번호"),
+    "answerable": ("답변 가능",),
+    "expect": ("must contain", "keywords", "키워드"),
+}
+_NO_SOURCE = re.compile(r"(?:none|n/?a|-+|없음|not covered)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: str
+    question: Question
+    answerable: bool = True
+    gold_docs: tuple[str, ...] = ()
+    """Document ids; a title or an address also names a document."""
+    answer: str = ""
+    expect: tuple[tuple[str, ...], ...] = ()
+    """A right reply holds one phrase of each group."""
+
+
+def read_questions(path: Path) -> list[Case]:
+    """Raises UsageError, naming the first bad line."""
+    if _is_json(path):
+        rows = [
+            (f"line {record.line}", record.line, record.values) for record in read_records(path)
+        ]
+    else:
+        table = read_table(path, COLUMNS, required=("question",))
+        rows = [(f"row {row.number}", row.number, _values(row, table)) for row in table]
+    cases = []
+    for place, number, values in rows:
+        # Such a row has no one right answer.
+        if values.get("label") == "UNDERSPECIFIED":
+            continue
+        try:
+            cases.append(_case(values, number))
+        except UsageError as error:
+            raise UsageError(f"{path}, {place}: {error}.") from None
+    if not cases:
+        raise UsageError(f"{path} holds no questions.")
+    return cases
+
+
+def question_of(values: Mapping[str, Any]) -> Question:
+    text, history = values.get("question"), values.get("history") or []
+    if not isinstance(text, str) or not text.strip():
+        raise UsageError('"question" must be a text that is not empty')
+    if not isinstance(history, list) or not all(map(_is_turn, history)):
+        raise UsageError('"history" must be a list of {"role": "user" or "assistant", "text": …}')
+    turns = (Turn(turn["role"], turn.get("text", turn.get("content"))) for turn in history)
+    return Question(text, tuple(turns))
+
+
+def _is_json(path: Path) -> bool:
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        return False
+    return path.suffix.lower() in (".jsonl", ".json") or read_text(path).lstrip()[:1] in ("{", "[")
+
+
+def _is_turn(turn: Any) -> bool:
+    return (
+        isinstance(turn, dict)
+        and turn.get("role") in ("user", "assistant")
+        and isinstance(turn.get("text", turn.get("content")), str)
+    )
+
+
+def _values(row: Row, table: list[Row]) -> dict[str, Any]:
+    values: dict[str, Any] = {name: cell for name, cell in row.values.items() if cell}
+    sources = re.split(r"\s*[;\n]\s*| \| |(?<=\.md), *|, *(?=https?://)", row.values["source"])
+    values["gold_docs"] = [source for source in sources if not _NO_SOURCE.fullmatch(source)]
+    values["expect"] = [group.split("|") for group in row.values["expect"].split(";") if group]
+    if not values["gold_docs"]:
+        # In a table that gives sources, an empty cell says that the docs don't cover it.
+        given = "source" if any(other.values["source"] for other in table) else "answer"
+        covered = "answer" in values or not any(other.values["answer"] for other in table)
+        values.setdefault("answerable", given == "answer" and covered)
+    return values
+
+
+def _case(values: Mapping[str, Any], number: int) -> Case:
+    question = question_of(values)
+    gold = _texts(values.get("gold_docs", values.get("source")), "gold_docs")
+    stated = values.get("answerable")
+    answerable = (bool(gold) or "gold_docs" not in values) if stated is None else read_bool(stated)
+    if answerable is None:
+        raise UsageError('"answerable" must be true or false')
+    groups = values.get("expect") or []
+    expect = [_texts(g, "expect") for g in (groups if isinstance(groups, list) else [groups])]
+    identifier = str(values.get("id", number))
+    answer = "" if values.get("answer") is None else str(values["answer"])
+    return Case(identifier, question, answerable, gold, answer, tuple(filter(None, expect)))
+
+
+def _texts(value: Any, name: str) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    if not all(isinstance(item, str | int) for item in items):
+        raise UsageError(f'"{name}" must be a list of texts')
+    return tuple(text for item in items if (text := str(item).strip()))

@@ -1,0 +1,1 @@
+"""The steps of the graph. Each takes the state and returns what it changes."""

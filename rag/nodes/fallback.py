@@ -1,0 +1,69 @@
+"""What to say when no draft passed: an excerpt, or a notice that gives the true reason."""
+
+from rag.errors import CitedeskError
+from rag.exchange import Reply
+from rag.nodes.replies import excerpt_reply, with_search
+from rag.nodes.retrieve import is_out_of_scope, search_for
+from rag.nodes.rewrite import local_query
+from rag.notices import ask_in_notice, not_found_notice, notice
+from rag.state import Parts, Search, State
+
+
+async def fallback(state: State, parts: Parts) -> State:
+    if "node_error" in state:
+        return failed(state, state["node_error"])
+    language, verdict, best = state["run"].language, state.get("verdict"), _best(state["searches"])
+    if (verdict and verdict.failure == "down") or (
+        state.get("rewrite_failed") and best.found.ask_in
+    ):
+        return await _without_the_model(state, parts)
+    if best.found.ask_in:
+        reply = Reply("document", "not_found", ask_in_notice(best.found.ask_in, language))
+        return _notice(with_search(reply, best), "fallback: another language", state, parts)
+    if is_out_of_scope(state["searches"]):
+        reply = Reply("scope", "out_of_scope", notice("scope", language))
+        return _notice(with_search(reply, best), "route: scope", state, parts)
+    # Another try may well draw a better draft, so such a reply is not kept.
+    drafts_failed = verdict is not None and verdict.grade != "research"
+    if drafts_failed and best.answers:
+        return _excerpt(best, language)
+    related = best.found.related
+    reply = Reply("document", "not_found", not_found_notice(related, language), related=related)
+    update = _notice(with_search(reply, best), "fallback: not_found", state, parts)
+    return {**update, "cache_key": None} if drafts_failed else update
+
+
+def failed(state: State, error: Exception | None = None) -> State:
+    fault = str(error) if isinstance(error, CitedeskError) else ""
+    reply = Reply("document", "error", notice("error", state["run"].language), fault=fault)
+    if state["searches"]:
+        reply = with_search(reply, _best(state["searches"]))
+    return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: error"]}
+
+
+def _best(searches: list[Search]) -> Search:
+    return max(searches, key=lambda s: (not s.found.ask_in, s.answers, s.confidence))
+
+
+async def _without_the_model(state: State, parts: Parts) -> State:
+    best = _best(state["searches"])
+    update: State = {}
+    if (
+        not best.answers
+        and state["run"].remaining > 1
+        and (query := await local_query(state, parts))
+    ):
+        best = _best([best, await search_for(query, state, parts)])
+        update = {"tried_queries": [query]}
+    return update | (_excerpt(best, state["run"].language) if best.answers else failed(state))
+
+
+def _excerpt(search: Search, language: str) -> State:
+    reply = excerpt_reply(search, notice("excerpt", language))
+    return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: excerpt"]}
+
+
+def _notice(reply: Reply, log: str, state: State, parts: Parts) -> State:
+    outside = parts.branches.outside
+    edge = "outside" if outside and outside.wants(state["question"]) else "reply"
+    return {"next": edge, "reply": reply, "log": [log]}

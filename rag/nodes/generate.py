@@ -1,0 +1,34 @@
+"""Writes a draft with the chat model. Without one, the search's best excerpt is the draft."""
+
+from rag.notices import notice
+from rag.passage import Passage
+from rag.state import Parts, Search, State
+
+MOST_PASSAGES = 6
+# Leaves room for the thread and the answer in the 4,000 tokens that small local servers allow.
+MOST_PASSAGE_CHARACTERS = 7000
+
+
+async def generate(state: State, parts: Parts) -> State:
+    question, run = state["question"], state["run"]
+    if not (writer := parts.writer_for(question)):
+        run.step(notice("step_quote", run.language))
+        return {"next": "draft", "log": ["generate: excerpt"]}
+    run.step(notice("step_write", run.language))
+    passages = passages_for_model(state["searches"][-1])
+    again = (state["draft"].text, state["verdict"].reason) if state["next"] == "retry" else ()
+    draft = await writer.write(question, passages, run, *again)
+    log = "failed" if draft.failure else f"a draft from {len(passages)} passages"
+    return {"next": "draft", "draft": draft, "log": [f"generate: {log}"]}
+
+
+def passages_for_model(search: Search) -> list[Passage]:
+    quoted = [passage for passage, _ in search.excerpt.parts] if search.excerpt else []
+    ranked = [hit.passage for hit in search.found.hits]
+    chosen: list[Passage] = []
+    room = MOST_PASSAGE_CHARACTERS
+    for passage in list(dict.fromkeys([*ranked[:1], *quoted, *ranked]))[:MOST_PASSAGES]:
+        if not chosen or len(passage.search_text) <= room:
+            chosen.append(passage)
+            room -= len(passage.search_text)
+    return chosen

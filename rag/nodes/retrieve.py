@@ -1,0 +1,61 @@
+"""Looks for a reply to the same question, and else for passages."""
+
+import asyncio
+from collections.abc import Hashable
+
+from rag.cache import question_key
+from rag.notices import notice
+from rag.state import Parts, Search, State
+
+
+async def recall(state: State, parts: Parts) -> State:
+    if not parts.cache.size:
+        return {"next": "new"}
+    question = state["question"]
+
+    def identify() -> tuple[str, Hashable]:
+        revision = parts.searcher.revision()
+        approved = parts.approved.passages(question) if parts.approved else ()
+        return revision, question_key(question, approved)
+
+    revision, key = await asyncio.to_thread(identify)
+    if reply := parts.cache.get(revision, key):
+        return {"next": "reply", "reply": reply, "log": ["cache: hit"]}
+    return {"next": "new", "cache_key": (revision, key)}
+
+
+async def retrieve(state: State, parts: Parts) -> State:
+    run, query = state["run"], state["query"]
+    run.step(notice("step_search", run.language))
+    search = await search_for(query, state, parts)
+    found = search.found
+    update: State = {"searches": [search], "tried_queries": [query]}
+    if found.ask_in:
+        can_translate = parts.writer_for(state["question"]) is not None
+        edge, log = "research" if can_translate else "giveup", f"the docs are in {found.ask_in}"
+    elif is_out_of_scope([*state["searches"], search]):
+        edge, log = "scope", "off topic"
+    else:
+        edge, log = "found" if found.hits else "research", f"{len(found.hits)} passages"
+    return {**update, "next": edge, "log": [f"retrieve: {log}"]}
+
+
+def is_out_of_scope(searches: list[Search]) -> bool:
+    """The first search that could read the question decides."""
+    readable = (search.found for search in searches if not search.found.ask_in)
+    return next((found.off_topic for found in readable), False)
+
+
+async def search_for(query: str, state: State, parts: Parts) -> Search:
+    question = state["question"]
+
+    def search() -> Search:
+        found = parts.searcher.search(question, query)
+        usable = found.hits and not (found.off_topic or found.ask_in)
+        return Search(found, parts.searcher.excerpt(question, found) if usable else None)
+
+    # The first search may have to download the encoders, which giving up would not stop.
+    async with asyncio.timeout(max(state["run"].remaining, 0) if parts.has_searched else None):
+        result = await asyncio.to_thread(search)
+    parts.has_searched = True
+    return result

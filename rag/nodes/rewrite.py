@@ -1,0 +1,57 @@
+"""Finds a query that has not been tried."""
+
+import asyncio
+import re
+
+from rag.models.chat import ModelError
+from rag.notices import notice
+from rag.prompts import rewrite_prompt
+from rag.state import Parts, State
+
+MOST_RESEARCHES = 2
+LONGEST_QUERY = 300
+CALLS_FOR_A_RESEARCH = 3
+"""The query, the draft and its verdict."""
+
+
+async def rewrite(state: State, parts: Parts) -> State:
+    question, run = state["question"], state["run"]
+    writer = parts.writer_for(question)
+    spent = (
+        writer and state["researches"] and run.max_llm_calls - run.llm_calls < CALLS_FOR_A_RESEARCH
+    )
+    if state["researches"] >= MOST_RESEARCHES or spent:
+        return {"next": "giveup"}
+    run.step(notice("step_rewrite", run.language))
+    update: State = {"researches": state["researches"] + 1}
+    query = None
+    if writer:
+        language = state["searches"][0].found.ask_in or run.language
+        try:
+            prompt = rewrite_prompt(question, state["tried_queries"], language)
+            query = _untried(_read_query((await writer.model.complete(prompt, run)).text), state)
+        except ModelError:
+            update |= {"rewrite_failed": True, "cache_key": None}
+    if not (query := query or await local_query(state, parts)):
+        return {**update, "next": "giveup", "log": ["rewrite: no other query"]}
+    return {**update, "next": "query", "query": query, "log": [f"rewrite: {query}"]}
+
+
+async def local_query(state: State, parts: Parts) -> str | None:
+    question, tried = state["question"], state["tried_queries"]
+    return _untried(await asyncio.to_thread(parts.searcher.rewrite, question, tried), state)
+
+
+def _read_query(text: str) -> str:
+    lines = [line for line in text.splitlines() if re.search(r"\w", line) and "```" not in line]
+    first = next((line for line in lines if not line.rstrip().endswith(":")), "")
+    return re.sub(r"^(?:(?:new |search )*query:|[-*] )", "", first, flags=re.I).strip(" \"'`*")[
+        :LONGEST_QUERY
+    ]
+
+
+def _untried(query: str | None, state: State) -> str | None:
+    def words(text: str) -> list[str]:
+        return re.findall(r"\w+", text.casefold())
+
+    return query if query and words(query) not in map(words, state["tried_queries"]) else None

@@ -1,0 +1,34 @@
+"""Grades the draft: pass, retry, research or giveup."""
+
+import logging
+
+from rag.drafts.writer import MOST_RETRIES
+from rag.exchange import Reply
+from rag.nodes.generate import passages_for_model
+from rag.nodes.replies import excerpt_reply, with_search
+from rag.notices import notice
+from rag.state import Parts, State
+
+logger = logging.getLogger(__name__)
+
+
+async def verify(state: State, parts: Parts) -> State:
+    question, run, search = state["question"], state["run"], state["searches"][-1]
+    run.step(notice("step_verify", run.language))
+    if not (writer := parts.writer_for(question)):
+        if search.answers:
+            return {"next": "pass", "reply": excerpt_reply(search), "log": ["verify: pass"]}
+        return {"next": "research", "log": [f"verify: research (score {search.confidence:.2f})"]}
+    verdict = await writer.verify(question, state["draft"], passages_for_model(search), run)
+    update: State = {"next": verdict.grade, "verdict": verdict, "log": [verdict.log_line]}
+    if verdict.failure == "down" or (verdict.grade == "pass" and not verdict.judged):
+        logger.warning("The chat model failed: %s", verdict.reason)
+        update["cache_key"] = None
+    if verdict.grade == "pass":
+        reply = Reply("document", "answered", verdict.text, verdict.citations, sure=verdict.judged)
+        update["reply"] = with_search(reply, search)
+    elif verdict.grade == "retry":
+        update["retries"] = state["retries"] + 1
+        if state["retries"] >= MOST_RETRIES:
+            update["next"] = "giveup"
+    return update

@@ -1,0 +1,65 @@
+"""What the graph knows about one question, and what its nodes work with."""
+
+import operator
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Annotated, TypedDict
+
+from rag.branches import Branches
+from rag.cache import AnswerCache
+from rag.drafts.verdict import Draft, Verdict
+from rag.drafts.writer import Writer
+from rag.exchange import Question, Reply
+from rag.run import Run
+from rag.search.results import ApprovedAnswers, Excerpt, Found, Searcher
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    found: Found
+    excerpt: Excerpt | None
+
+    @property
+    def confidence(self) -> float:
+        return self.excerpt.confidence if self.excerpt else 0.0
+
+    @property
+    def answers(self) -> bool:
+        return bool(self.excerpt and self.excerpt.answers)
+
+
+@dataclass(slots=True)
+class Parts:
+    searcher: Searcher
+    writer: Writer | None = None
+    branches: Branches = field(default_factory=Branches)
+    cache: AnswerCache = field(default_factory=AnswerCache)
+    approved: ApprovedAnswers | None = None
+    has_searched: bool = False
+
+    def writer_for(self, question: Question) -> Writer | None:
+        return self.writer if question.use_model else None
+
+
+class State(TypedDict, total=False):
+    question: Question
+    """As typed; only `query` is ever rewritten."""
+    run: Run
+    query: str
+    tried_queries: Annotated[list[str], operator.add]
+    searches: Annotated[list[Search], operator.add]
+    draft: Draft
+    verdict: Verdict
+    retries: int
+    researches: int
+    rewrite_failed: bool
+    asked_branches: Annotated[list[str], operator.add]
+    answered_by: str
+    """The branch that wrote the reply, if any."""
+    cache_key: tuple[str, Hashable] | None
+    """The searcher's revision and the question; None once the reply must not be kept."""
+    node_error: Exception
+    reply: Reply
+    next: str
+    """The label of the edge to take."""
+    log: Annotated[list[str], operator.add]
