@@ -10,6 +10,7 @@ import typer
 
 from bots.terminal import printable
 from citedesk.settings import Settings
+from citedesk.wiring.insights import after_sync
 from ingestion.progress import Progress, silent
 from rag.index.history import SyncRecord, problem_line
 
@@ -46,6 +47,8 @@ def progress_bars() -> Iterator[Progress]:
 def finish(settings: Settings, record: SyncRecord, *, as_json: bool) -> None:
     """Prints the report, lets the ledger catch up, and exits with 1 if it failed or was held."""
     typer.echo(json.dumps(record.to_json()) if as_json else printable(report(record)))
+    if record.generation:
+        after_sync(settings)
     if record.status == "held":
         _fail("The sync is held. If these changes are right, run it again with --force.")
     if record.status == "failed":

@@ -3,13 +3,14 @@
 import importlib
 import secrets
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
 from ingestion.embedding import EmbeddingQueue
 from ingestion.progress import Progress
+from ingestion.scan import Tally
 from rag.errors import CitedeskError
 from rag.index.arrays import save_arrays
 from rag.index.draft import Draft
@@ -55,6 +56,13 @@ class Build:
         self._touched.add(key)
         self._draft.drop(key)
 
+    def drop_source(self, name: str, entries: Collection[Entry]) -> Tally:
+        for entry in entries:
+            self.drop(entry.key)
+        remaining = {entry.id for entry in self._draft.added}
+        moved = sum(entry.id in remaining for entry in entries)
+        return Tally(name, len(entries), removed=len(entries), moved=moved)
+
     def withdraw(self, key: DocumentKey) -> None:
         """Takes effect now, whatever becomes of this build."""
         self._republished.discard(key)
@@ -90,6 +98,7 @@ class Build:
 
     def write(self) -> Generation:
         name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        self._store.sweep(self._state.generations)
         folder = self._store.building / name
         folder.mkdir(parents=True)
         model = self.queue.model_for(self._draft.languages)

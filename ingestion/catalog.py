@@ -14,6 +14,7 @@ from ingestion.sources.spec import parse_source
 from rag.errors import UsageError
 from rag.index.generation import Entry
 from rag.index.state import IndexState
+from rag.index.status import live_entries
 from rag.index.store import IndexStore
 
 RESERVED_NAMES = ("approved", "web", "force")
@@ -52,6 +53,8 @@ class Catalog:
             spec = parse_source(typed, name and check_name(name), **options)
             if name in specs:
                 raise UsageError(f"The name {name} is taken by {specs[name].location}.")
+            if "internal" not in options and self._indexed_as_internal(spec.name, specs):
+                return replace(spec, internal=True)
             return spec
         if name and name != known.name:
             raise UsageError(f"{typed} is already the source {known.name}. Remove that first.")
@@ -72,6 +75,7 @@ class Catalog:
             listed = any(replace(one, name=spec.name) == spec for one in self.listed)
             if spec.name in state.sources or not (spec.name in self.declared or listed):
                 state.sources[spec.name] = asdict(spec)
+            state.internal = [name for name in state.internal if name != spec.name]
             self._mark(state)
 
         self.store.change(change)
@@ -86,22 +90,32 @@ class Catalog:
     def mark_internal(self) -> None:
         self.store.change(self._mark)
 
+    def _indexed_as_internal(self, name: str, specs: Collection[str]) -> bool:
+        if name in specs or name not in self.store.state().internal:
+            return False
+        return any(entry.source == name for entry in live_entries(self.store))
+
     def _mark(self, state: IndexState) -> None:
         specs = self._merge(state)
-        # A source that is gone keeps its mark: an earlier generation may still hold it.
-        internal = {name for name, spec in specs.items() if spec.internal}
-        state.internal = sorted(internal | set(state.internal) - specs.keys())
+        places = {_place(spec) for spec in specs.values() if spec.internal}
+        # A name that is gone or was replaced stays marked: a generation may still hold it.
+        replaced = {spec.name for spec in self._undeclared(state) if _place(spec) in places}
+        gone = replaced.union(state.internal) - specs.keys()
+        state.internal = sorted(gone.union(name for name in specs if specs[name].internal))
 
     def _merge(self, state: IndexState) -> dict[str, SourceSpec]:
         specs = dict(self.declared)
-        remembered = [
-            _stored(fields) for name, fields in state.sources.items() if name not in specs
-        ]
-        for spec in (*remembered, *self.listed):
+        for spec in self._undeclared(state):
             if all(_place(spec) != _place(known) for known in specs.values()):
                 name = _free_name(spec.name, specs)
-                specs[name] = replace(spec, name=name)
+                # A config file that goes missing must not publish what it had marked.
+                internal = spec.internal or name in state.internal
+                specs[name] = replace(spec, name=name, internal=internal)
         return specs
+
+    def _undeclared(self, state: IndexState) -> list[SourceSpec]:
+        stored = (fields for name, fields in state.sources.items() if name not in self.declared)
+        return [*map(_stored, stored), *self.listed]
 
     def locate(self, target: str, entries: Iterable[Entry]) -> tuple[list[str], str | None]:
         """The sources that `target` means, and the page if it is one. Never a new source."""

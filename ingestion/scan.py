@@ -57,6 +57,8 @@ class Tally:
     removed: int = 0
     unchanged: int = 0
     blanked: int = 0
+    moved: int = 0
+    """Of those removed, the ones that the same sync read under another source's name."""
     skipped: list[tuple[str, str]] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
 
@@ -72,7 +74,7 @@ class Tally:
 
     @property
     def reason_to_hold(self) -> str | None:
-        lost = self.removed + self.blanked
+        lost = self.removed - self.moved + self.blanked
         if lost <= MOST_LOST_DOCUMENTS or lost <= MOST_LOST_SHARE * self.before:
             return None
         return f"It would remove or blank {lost} of the {self.before} documents of {self.source}."

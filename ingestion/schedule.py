@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
@@ -42,6 +42,7 @@ class Nightly:
 class Schedule:
     store: IndexStore
     nightly: Nightly
+    sources: Callable[[], Collection[str]]
     start_sync: StartSync
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     check_seconds: float = CHECK_SECONDS
@@ -79,16 +80,24 @@ class Schedule:
             log.warning("Cannot tell whether a sync is due; trying again later. %s", error)
 
     def _owed(self, starting: bool) -> tuple[Trigger, datetime] | None:
-        now = self.clock()
+        if not (sources := self.sources()):
+            return None
+        now, history = self.clock(), self.store.history()
         due = self.nightly.last(now)
-        tried = [r for r in self.store.history() if r.full and r.finished >= due]
-        if self.store.state().live is None and (starting or not tried):
+        tried = [record for record in history if record.full and record.finished >= due]
+        if self.store.state().live is None:
+            # Nothing can be answered yet, so it tries again before the night, less and less often.
+            pause = timedelta(seconds=self.check_seconds * 2 ** min(len(tried), 8))
+            rested = not tried or now - tried[-1].finished >= pause
+            return ("start", now) if starting or rested else None
+        if not tried:
+            return "nightly", due
+        # A restart is how an operator retries after mending a token, or brings in a new source.
+        synced = {name for record in history for name in record.sources}
+        if starting and (tried[-1].status == "failed" or not synced.issuperset(sources)):
             return "start", now
-        # A restart is how an operator retries after mending a token or the network.
-        if all(record.status == "failed" for record in tried) and (starting or not tried):
-            return "nightly", now if tried else due
         # One failed repair raises the alarm; the nightly sync keeps trying.
-        repair_failed = bool(tried) and tried[-1].trigger == "repair" and not tried[-1].changed
+        repair_failed = tried[-1].trigger == "repair" and not tried[-1].changed
         if (starting or not repair_failed) and is_damaged(self.store):
             return "repair", now
         return None

@@ -148,9 +148,7 @@ class Syncer:
             self.progress(stage, scan.seen, scan.seen)
         for name in old.keys() - specs.keys():
             if request.sources is None or name == request.remove:
-                for entry in old[name].values():
-                    build.drop(entry.key)
-                run.tallies.append(Tally(name, len(old[name]), removed=len(old[name])))
+                run.tallies.append(build.drop_source(name, old[name].values()))
 
     def _seen(self, stage: str, count: int) -> None:
         self.progress(stage, count, None)

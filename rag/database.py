@@ -1,8 +1,10 @@
 """Connections to PostgreSQL, for the index's state and for the ledger."""
 
 import ssl
+from contextlib import suppress
 from typing import Any
 
+from pg8000 import InterfaceError
 from sqlalchemy import URL, Engine, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -27,13 +29,16 @@ def postgres_engine(url: str, *, seconds: float = SOCKET_SECONDS, **options: Any
             f"CITEDESK_DATABASE_URL: the option {min(query)} is not supported. "
             "Use sslmode, sslrootcert or application_name."
         )
-    return create_engine(
+    engine = create_engine(
         address.set(drivername="postgresql+pg8000", query={}),
         connect_args=arguments,
         pool_pre_ping=True,
         hide_parameters=True,
         **options,
     )
+    # pg8000 raises when it closes a broken connection, which the pool would log as an error.
+    engine.dialect.do_close = _close  # type: ignore[method-assign]
+    return engine
 
 
 def describe(error: Exception) -> str:
@@ -42,6 +47,11 @@ def describe(error: Exception) -> str:
     if cause.args and isinstance(fields := cause.args[0], dict):
         return str(fields.get("M", fields))
     return str(cause).partition("\n")[0] or type(cause).__name__
+
+
+def _close(dbapi_connection: Any) -> None:
+    with suppress(InterfaceError, OSError):
+        dbapi_connection.close()
 
 
 def _parse(url: str) -> URL:

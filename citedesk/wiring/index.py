@@ -1,9 +1,10 @@
 """Opens the index and builds the sync from the settings."""
 
+import re
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, StrictBool
 
@@ -16,6 +17,7 @@ from ingestion.progress import Progress, silent
 from ingestion.sources.base import SourceSpec
 from ingestion.sources.spec import parse_source
 from rag.errors import UsageError
+from rag.index import transfer
 from rag.index.embedded import EmbeddedStore
 from rag.index.live import LiveIndex
 from rag.index.status import IndexStatus, read_status
@@ -42,7 +44,18 @@ class SourceTable(BaseModel):
 
 def open_store(settings: Settings) -> IndexStore:
     """Touches neither disk nor network yet."""
-    return EmbeddedStore(settings.data_dir)
+    if not settings.chroma_url:
+        return EmbeddedStore(settings.data_dir)
+    if not settings.database_url:
+        raise UsageError("CITEDESK_CHROMA_URL also needs CITEDESK_DATABASE_URL. Set both.")
+    if not re.fullmatch(
+        r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?", settings.chroma_url
+    ):
+        raise UsageError("CITEDESK_CHROMA_URL is not an address. Write it as http://host:8000.")
+    from rag.index.shared import SharedStore
+
+    database_url = settings.database_url.get_secret_value()
+    return SharedStore(settings.data_dir, database_url, settings.chroma_url)
 
 
 def open_index(settings: Settings) -> LiveIndex:
@@ -83,6 +96,20 @@ def index_status(settings: Settings) -> IndexStatus:
     return read_status(open_store(settings), upcoming)
 
 
+def export_index_state(settings: Settings) -> dict[str, Any]:
+    return transfer.export_state(open_store(settings))
+
+
+def import_index_state(settings: Settings, data: object) -> None:
+    transfer.import_state(open_store(settings), data)
+
+
+def move_index(embedded: Settings, servers: Settings) -> None:
+    """Without a Chroma server the index stays embedded, beside a ledger in PostgreSQL."""
+    if servers.chroma_url:
+        transfer.move_index(EmbeddedStore(embedded.data_dir), open_store(servers))
+
+
 def sample_settings(settings: Settings) -> Settings:
     """The same models over the bundled sample, which has a data folder of its own."""
     data_dir = settings.data_dir / "sample"
@@ -93,12 +120,15 @@ def sample_settings(settings: Settings) -> Settings:
             "sources": (str(SAMPLE),),
             "database_url": None,
             "chroma_url": None,
+            "gate_questions": None,
         }
     )
 
 
 def _gate(settings: Settings) -> "Gate | None":
-    return None
+    from citedesk.wiring.insights import build_gate
+
+    return build_gate(settings)
 
 
 def _declared(settings: Settings) -> dict[str, SourceSpec]:

@@ -13,7 +13,7 @@ from citedesk.settings import Settings
 from citedesk.wiring.index import open_catalog, open_store
 from citedesk.wiring.sync_child import Job
 from ingestion.schedule import Nightly, Schedule
-from rag.errors import CitedeskError
+from rag.errors import CitedeskError, UsageError
 from rag.index.history import SyncRecord, Trigger
 from rag.index.rollback import roll_back
 from rag.index.status import IndexStatus, read_status
@@ -27,7 +27,7 @@ class SyncService:
         self._store = open_store(settings)
         self._one_child = asyncio.Lock()
         nightly = Nightly(settings.ingest_time, settings.zone)
-        self.schedule = Schedule(self._store, nightly, self._scheduled)
+        self.schedule = Schedule(self._store, nightly, self._sources, self._scheduled)
 
     async def run(self) -> None:
         """The first ingest, the nightly sync, its catch-up and repairs, until cancelled."""
@@ -55,18 +55,16 @@ class SyncService:
         return await asyncio.to_thread(self._store.history, after)
 
     async def _scheduled(self, trigger: Trigger, due: datetime) -> None:
-        if not await asyncio.to_thread(self._has_sources):
-            return
         record = await self._run(Job(self._settings, trigger, due=due))
         if record and not record.id:
             # Its process could not record it, and staff learn of failures from the history.
             await asyncio.to_thread(self._store.record, record)
 
-    def _has_sources(self) -> bool:
+    def _sources(self) -> list[str]:
         try:
-            return bool(open_catalog(self._settings).specs())
-        except CitedeskError:
-            return True  # The sync reports it.
+            return list(open_catalog(self._settings).specs())
+        except UsageError:
+            return ["unreadable"]  # The sync then runs, and alerts staff with the cause.
 
     async def _run(self, job: Job) -> SyncRecord | None:
         async with self._one_child:

@@ -41,7 +41,7 @@ class Chroma:
         options = {"_env_file": None, "anonymized_telemetry": False, **options}
         with _explained():
             self._system = System(Settings(**options))
-            self._api = self._system.instance(ServerAPI)
+            self._api = self._system.instance(ServerAPI)  # type: ignore[type-abstract]
             self._system.start()
         self._collections: dict[str, Collection] = {}
 

@@ -32,19 +32,19 @@ class Draft:
         self.terms_version = str(TERMS_VERSION)
         self.new_terms = bool(base and base.manifest.terms_version != self.terms_version)
         self._keywords = KeywordDraft(base.keywords if base and not self.new_terms else None)
-        self._entries: list[Entry] = []
+        self.added: list[Entry] = []
         self._lines: list[bytes] = []
         self._keys: list[int] = []
 
     def __len__(self) -> int:
-        return len(self.kept) + len(self._entries)
+        return len(self.kept) + len(self.added)
 
     def put(self, entry: Entry, passages: Sequence[Passage]) -> None:
         """Once for each document; it replaces the base's copy."""
         self.drop(entry.key)
         languages = Counter(detect_language(passage.search_text) for passage in passages)
         self.languages.update(languages)
-        self._entries.append(entry._replace(languages=dict(languages)))
+        self.added.append(entry._replace(languages=dict(languages)))
         for passage in passages:
             self._lines.append(encode_passage(passage))
             self._keys.append(vector_key(passage))
@@ -70,7 +70,7 @@ class Draft:
             text = [base.passages.encoded(base.spans[key]) for key in self.kept]
         save_arrays(
             folder,
-            documents=as_array(json.dumps([*self.kept.values(), *self._entries]).encode()),
+            documents=as_array(json.dumps([*self.kept.values(), *self.added]).encode()),
             passages=as_array(b"".join([*text, *self._lines])),
             offsets=starts_of(sizes),
             keys=keys,

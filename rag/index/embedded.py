@@ -29,7 +29,7 @@ class EmbeddedStore(IndexStore):
     """Nobody opens a generation's own Chroma folder: readers and the next sync work on copies."""
 
     def __init__(self, data_dir: Path) -> None:
-        super().__init__(data_dir)
+        super().__init__(data_dir / "index")
         self._data_dir = data_dir
 
     def read(self, name: str) -> str | None:
@@ -73,7 +73,11 @@ class EmbeddedStore(IndexStore):
             lock.release()
 
     def syncing(self) -> bool:
-        return self._data_dir.is_dir() and super().syncing()
+        if not self._data_dir.is_dir():
+            return False
+        with suppress(SyncRunningError), self.sync_lock(None):
+            return False
+        return True
 
     def load(self, name: str) -> Generation:
         return Generation(self.generations / name)

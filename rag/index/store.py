@@ -3,7 +3,7 @@
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,8 +38,8 @@ class SyncRunningError(CitedeskError):
 class IndexStore(ABC):
     """Everything in `folder` can be rebuilt; the state and the history are kept elsewhere."""
 
-    def __init__(self, data_dir: Path) -> None:
-        self.folder = data_dir / "index"
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.generations = self.folder / "generations"
         self.building = self.folder / "building"
         self.embeddings = self.folder / "embeddings"
@@ -55,6 +55,9 @@ class IndexStore(ABC):
     @abstractmethod
     def sync_lock(self, on_wait: Callable[[], None] | None) -> AbstractContextManager[None]:
         """Ends with its process. Without `on_wait`, raises SyncRunningError if it is taken."""
+
+    @abstractmethod
+    def syncing(self) -> bool: ...
 
     @abstractmethod
     def load(self, name: str) -> Generation:
@@ -128,11 +131,6 @@ class IndexStore(ABC):
 
         self.edit(HISTORY, edit)
         return record
-
-    def syncing(self) -> bool:
-        with suppress(SyncRunningError), self.sync_lock(None):
-            return False
-        return True
 
     def publish(self, folder: Path) -> None:
         """Puts a finished generation where readers look. It is not live yet."""

@@ -1,0 +1,53 @@
+import asyncio
+
+from citedesk.settings import Settings
+from citedesk.wiring import sync
+from citedesk.wiring.index import open_index
+from citedesk.wiring.sync import SyncService
+
+
+async def test_first_ingest_then_an_admin_s_page_and_rollback(tmp_path):
+    page = tmp_path / "docs" / "refunds.md"
+    page.parent.mkdir()
+    page.write_text("Refunds take 7 days.")
+    (tmp_path / "json.py").write_text("raise SystemExit('the working folder is not code')")
+    settings = Settings(sources="docs")
+    service, index = SyncService(settings), open_index(settings)
+    await service.schedule.tend(starting=True)
+    page.write_text("Refunds take 14 days.")
+    record = await service.sync("refunds.md")
+    assert (record.status, record.updated, record.target) == ("ok", 1, "refunds.md")
+    assert "14 days" in index.view().document("docs", "refunds.md")[0].text
+    assert (await service.rollback()).status == "ok"
+    assert "7 days" in index.view().document("docs", "refunds.md")[0].text
+    assert "no previous generation" in (await service.rollback()).summary
+    assert [one.trigger for one in await service.history()] == ["start", "admin", "rollback"]
+    status = await service.status()
+    assert (status.documents, status.running, status.last_success) == (1, False, record.finished)
+
+
+async def test_a_scheduled_sync_that_cannot_start_is_in_the_history(tmp_path):
+    (tmp_path / "citedesk.toml").write_text("[sources.docs")
+    service = SyncService(Settings())
+    await service.schedule.tend(starting=True)
+    [record] = await service.history()
+    assert (record.status, "not valid TOML" in record.summary) == ("failed", True)
+
+
+async def test_a_child_that_dies_is_reported_and_one_that_is_cancelled_ends(monkeypatch):
+    async def launch(*arguments, **options):
+        child = await create(*arguments, **options)
+        await children.put(child)
+        return child
+
+    create, children = asyncio.create_subprocess_exec, asyncio.Queue()
+    monkeypatch.setattr(sync.asyncio, "create_subprocess_exec", launch)
+    service = SyncService(Settings())
+    running = asyncio.create_task(service.sync())
+    (await children.get()).kill()
+    assert "ended with status -9" in (await running).summary
+    running = asyncio.create_task(service.sync())
+    child = await children.get()
+    running.cancel()
+    await asyncio.wait([running])
+    assert child.returncode == -9
