@@ -43,7 +43,7 @@ def cut(block: Block, size: int) -> list[str]:
             return [f"{header}\n{piece}" for piece in _join(rows, "\n", size)]
     if block.kind == "code" and (fence := FENCE.match(lines[0])) and len(lines[0]) < size:
         code = lines[1 : fence_end(lines, 0)]
-        parts = (line[at : at + size] for line in code for at in range(0, len(line) or 1, size))
+        parts = (part for line in code for part in _join(_atoms(line, size, 0), "", size))
         return [
             f"{lines[0]}\n{piece}\n{fence[1]}{fence[2]}" for piece in _join(parts, "\n", size)
         ] or [""]
