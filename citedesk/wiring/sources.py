@@ -1,14 +1,38 @@
-"""Opening a source with the credentials and limits from the settings."""
+"""Opening a source with the credentials and limits from the settings.
+
+Each kind is imported when it is opened, so that syncing a folder loads no HTTP or HTML library.
+"""
+
+from pydantic import SecretStr
 
 from citedesk.settings import Settings
 from ingestion.sources.base import Source, SourceSpec
 from ingestion.sources.folder import FolderSource
 from ingestion.sources.limits import MB, Limits
+from ingestion.sources.spec import kind_of
 
 
 def open_source(settings: Settings, spec: SourceSpec) -> Source:
-    """Touches neither disk nor network; `read` does."""
-    return FolderSource(spec, source_limits(settings))
+    """Fetches nothing yet; `read` does."""
+    kind, limits = kind_of(spec.location), source_limits(settings)
+    if kind == "folder":
+        return FolderSource(spec, limits)
+    if kind == "github":
+        return open_repository(settings, spec, limits)
+    if kind == "website":
+        from ingestion.sources.web.source import WebsiteSource
+
+        return WebsiteSource(spec, limits)
+    return _help_center(settings, kind, spec, limits)
+
+
+def open_repository(
+    settings: Settings, spec: SourceSpec, limits: Limits, with_code: bool = False
+) -> Source:
+    from ingestion.sources.services.github import GitHubAccess, GitHubSource
+
+    access = GitHubAccess(settings.github_api_url, _reveal(settings.github_token))
+    return GitHubSource(spec, limits, access, with_code)
 
 
 def source_limits(settings: Settings) -> Limits:
@@ -18,3 +42,27 @@ def source_limits(settings: Settings) -> Limits:
         connections=settings.crawl_connections,
         timeout_seconds=settings.fetch_seconds,
     )
+
+
+def _help_center(settings: Settings, kind: str, spec: SourceSpec, limits: Limits) -> Source:
+    from ingestion.sources.services import confluence, freshdesk, intercom, zendesk
+
+    if kind == "intercom":
+        return intercom.IntercomSource(spec, limits, _reveal(settings.intercom_token))
+    if kind == "freshdesk":
+        return freshdesk.FreshdeskSource(spec, limits, _reveal(settings.freshdesk_api_key))
+    if kind == "confluence":
+        account = confluence.ConfluenceLogin(
+            settings.confluence_email or "", _reveal(settings.confluence_token)
+        )
+        return confluence.ConfluenceSource(spec, limits, account)
+    login = zendesk.ZendeskLogin(
+        _reveal(settings.zendesk_token),
+        settings.zendesk_client_id or "",
+        _reveal(settings.zendesk_client_secret),
+    )
+    return zendesk.ZendeskSource(spec, limits, login)
+
+
+def _reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""

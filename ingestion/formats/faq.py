@@ -19,20 +19,22 @@ _NOT_PUBLIC = frozenset({"draft", "private", "internal", "archived", "초안", "
 
 def read_faq(data: bytes, resolve: Resolver) -> Content:
     """Other columns are left out: they tend to hold owners and internal notes."""
+    left_out: list[tuple[int, str]] = []
     try:
-        rows = parse_table(data, COLUMNS, required=("question", "answer"))
+        rows = parse_table(data, COLUMNS, ("question", "answer"), lambda *row: left_out.append(row))
     except TableError as error:
         raise Unreadable(str(error)) from None
-    sections, left_out, category = [], [], ""
+    sections, category = [], ""
     for row in rows:
         if reason := _problem(row):
-            left_out.append((f"row {row.number}", reason))
+            left_out.append((row.number, reason))
             continue
         if row.values["category"] not in ("", category):
             category = row.values["category"]
             sections.append(f"## {' '.join(category.split())} {{#}}")
         sections.append(_section(row, resolve))
-    return Content("", "\n\n".join(sections), left_out=tuple(left_out))
+    rows_left_out = tuple((f"row {number}", reason) for number, reason in sorted(left_out))
+    return Content("", "\n\n".join(sections), left_out=rows_left_out)
 
 
 def _problem(row: Row) -> str:

@@ -1,7 +1,7 @@
 """Tables in CSV, TSV and XLSX, found by their header wherever it stands."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,6 +14,9 @@ MAX_ROWS_ABOVE_HEADER = 30
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's name, and the other headers that mean it, best first."""
+
+Skip = Callable[[int, str], None]
+"""Is told the number of a malformed row and why; without it, such a row is an error."""
 
 QUESTION_HEADERS = ("questions", "q", "faq", "질문", "질문 내용", "문의", "문의 내용", "질의")
 ANSWER_HEADERS = ("answers", "a", "response", "reply", "답변", "답변 내용", "답", "응답", "정답")
@@ -33,25 +36,33 @@ class Row:
     """The remaining filled cells, under their headers as written."""
 
 
-def read_table(path: Path, columns: Columns, required: Collection[str]) -> list[Row]:
+def read_table(
+    path: Path, columns: Columns, required: Collection[str], skip: Skip | None = None
+) -> list[Row]:
     try:
-        return parse_table(read_bytes(path), columns, required)
+        return parse_table(read_bytes(path), columns, required, skip)
     except TableError as error:
         raise UsageError(f"{path}: {error}.") from None
 
 
-def parse_table(data: bytes, columns: Columns, required: Collection[str]) -> list[Row]:
+def parse_table(
+    data: bytes, columns: Columns, required: Collection[str], skip: Skip | None = None
+) -> list[Row]:
     """The rows below the header, from every sheet that has one. Raises TableError."""
     workbook = is_workbook(data)
     tables = []
     for grid in worksheets(data) if workbook else delimited(data):
         if header := _find_header(grid, columns, required):
-            tables.append(list(_rows(grid, header, columns, ragged_is_error=not workbook)))
+            tables.append(list(_rows(grid, header, columns, None if workbook else skip or _refuse)))
             if not workbook:
                 break
     if not tables:
         raise NoHeaderError(f"no header row with the columns {', '.join(required)}")
     return [row for table in tables for row in table]
+
+
+def _refuse(number: int, reason: str) -> None:
+    raise TableError(f"row {number}: {reason}")
 
 
 def _find_header(grid: Grid, columns: Columns, required: Collection[str]) -> list[str]:
@@ -81,14 +92,15 @@ def _key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header).casefold()
 
 
-def _rows(grid: Grid, header: list[str], columns: Columns, ragged_is_error: bool) -> Iterator[Row]:
+def _rows(grid: Grid, header: list[str], columns: Columns, ragged: Skip | None) -> Iterator[Row]:
     places = _places(header, columns)
     unnamed = [(at, name) for at, name in enumerate(header) if name and at not in places.values()]
     for number, cells in grid:
         if cells == header:
             continue
-        if ragged_is_error and any(cells[len(header) :]):
-            raise TableError(f"row {number} has more cells than the header; quote its text")
+        if ragged and any(cells[len(header) :]):
+            ragged(number, "more cells than the header has; put text with commas in quotes")
+            continue
         cells += [""] * (len(header) - len(cells))
         values = {name: cells[places[name]] if name in places else "" for name in columns}
         yield Row(number, values, {name: cells[at] for at, name in unnamed if cells[at]})

@@ -47,8 +47,6 @@ class Page:
             re.findall(r"(?i)^\d\s*;\s*url=['\"]?([^'\"]+)", refresh)
         )
         self.robots = self._meta("name", "robots").lower()
-        assets = " ".join(self._root.xpath("//script/@src|//link/@href"))
-        self.is_zendesk = "zdassets.com/hc/" in assets or "/hc/theming_assets/" in assets
 
     def content(self, resolve: Resolver | None = None) -> Content:
         """Raises Unreadable for a login page, an error page or an empty shell. Call it once."""

@@ -1,0 +1,1 @@
+"""Help centers and repositories that are read through an API."""

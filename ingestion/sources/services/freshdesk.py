@@ -1,0 +1,98 @@
+"""Freshdesk Solutions, where privacy is set on folders."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from typing import Any
+from urllib.parse import parse_qs, quote, urlsplit
+
+from ingestion.sources.base import Incomplete, SourceError, SourceSpec
+from ingestion.sources.http import Reply
+from ingestion.sources.limits import Limits
+from ingestion.sources.services.api import Api, ApiError, Json, basic, link
+from ingestion.sources.services.articles import Article, HelpCenter, Listed, carrying_on, text
+
+PAGE_SIZE = 100
+MAX_FOLDER_DEPTH = 20
+_FOR_EVERYONE = 1
+_PUBLISHED = 2
+_ADVICE = "Set FRESHDESK_API_KEY to the key of an agent who may read solution articles."
+
+
+class FreshdeskSource(HelpCenter):
+    def __init__(self, spec: SourceSpec, limits: Limits, api_key: str) -> None:
+        super().__init__(spec, limits)
+        self._api_key = api_key
+
+    def articles(self, known: Collection[str]) -> Iterator[Listed]:
+        if not self._api_key:
+            raise SourceError(f"Freshdesk needs a credential. {_ADVICE}")
+        with closing(Api("Freshdesk", self.base, self.limits, _ADVICE)) as api:
+            api.client.authorize(basic(self._api_key, "X"))
+            walk = _Walk(api, _languages(api, known))
+            for category in walk.items("categories"):
+                restriction = "in no portal" if category.get("visible_in_portals") == [] else ""
+                path = f"categories/{category['id']}/folders"
+                yield from carrying_on(walk.folders(path, restriction, depth=1))
+
+
+class _Walk:
+    def __init__(self, api: Api, languages: list[str]) -> None:
+        self._api = api
+        self._primary, *self._translations = languages
+
+    def items(self, path: str) -> Iterator[Json]:
+        return self._api.listing(f"/api/v2/solutions/{path}?per_page={PAGE_SIZE}", "", _next_page)
+
+    def folders(self, path: str, inherited: str, depth: int) -> Iterator[Listed]:
+        if depth > MAX_FOLDER_DEPTH:
+            yield Incomplete(f"Freshdesk's folders are nested over {MAX_FOLDER_DEPTH} deep.")
+            return
+        for folder in self.items(path):
+            is_open = folder.get("visibility") == _FOR_EVERYONE
+            restriction = inherited or ("" if is_open else "in a folder that is not for everyone")
+            for language in (self._primary, *self._translations):
+                yield from carrying_on(self._articles(folder, language, restriction))
+            if folder.get("sub_folders_count"):
+                yield from self.folders(
+                    f"folders/{folder['id']}/subfolders", restriction, depth + 1
+                )
+
+    def _articles(self, folder: Json, language: str, restriction: str) -> Iterator[Article]:
+        suffix = "" if language == self._primary else f"/{quote(language, safe='')}"
+        try:
+            for item in self.items(f"folders/{folder['id']}/articles{suffix}"):
+                yield Article(
+                    id=f"{item['id']}/{language}",
+                    title=text(item.get("title")),
+                    html=text(item.get("description")),
+                    url=f"{self._api.base}{suffix}/support/solutions/articles/{item['id']}",
+                    is_draft=item.get("status") != _PUBLISHED,
+                    restriction=restriction,
+                )
+        except ApiError as error:
+            if not (suffix and error.status == 404):  # The folder has no such translation.
+                raise
+
+
+def _languages(api: Api, known: Collection[str]) -> list[str]:
+    """The primary language, then the others that the portal shows."""
+    try:
+        settings = api.object("/api/v2/settings/helpdesk")
+    except ApiError as error:
+        # Not every agent may read them; but guessing must not rename the articles already indexed.
+        if error.status not in (403, 404) or any(not key.endswith("/en") for key in known):
+            raise
+        settings = {}
+    others = settings.get("portal_languages")
+    languages = [
+        settings.get("primary_language") or "en",
+        *(others if isinstance(others, list) else []),
+    ]
+    return list(dict.fromkeys(map(str, languages)))
+
+
+def _next_page(items: Any, reply: Reply) -> str:
+    if reply.next_link or len(items) < PAGE_SIZE:
+        return link(reply, reply.next_link)
+    number = parse_qs(urlsplit(reply.url).query).get("page", ["1"])[0]
+    return f"{reply.url.partition('?')[0]}?per_page={PAGE_SIZE}&page={int(number) + 1}"

@@ -1,0 +1,1 @@
+"""A website: what it lists in sitemaps or llms.txt, or else a crawl."""
