@@ -1,0 +1,127 @@
+"""The checks of `citedesk doctor`."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from citedesk.settings import Settings, misspelt_settings
+from citedesk.wiring.branches import build_branches
+from citedesk.wiring.channels import build_policy
+from citedesk.wiring.chat_model import build_chat_model
+from citedesk.wiring.desk import unowned_ids
+from citedesk.wiring.index import index_status, open_catalog, open_index
+from citedesk.wiring.ledger import has_ledger, open_ledger
+from citedesk.wiring.platforms import build_platforms
+from citedesk.wiring.search import build_searcher
+from rag.errors import CitedeskError
+from rag.exchange import Question
+from rag.run import Run
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    subject: str
+    level: Literal["ok", "note", "fail"]
+    text: str = ""
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    """One failing check never keeps the others from running."""
+    checks: dict[str, Callable[[Settings], Iterator[Finding]]] = {
+        "Settings": _settings,
+        "Channels": _channels,
+        "Tools": _tools,
+        "Storage": _storage,
+        "Index": _index,
+        "Chat model": _models,
+        "Chat": _platforms,
+    }
+    for subject, check in checks.items():
+        try:
+            yield from check(settings)
+        except CitedeskError as error:
+            yield Finding(subject, "fail", str(error))
+
+
+def _settings(settings: Settings) -> Iterator[Finding]:
+    misspelt = misspelt_settings()
+    for name, nearest in misspelt.items():
+        yield Finding("Settings", "fail", f"{name} is not a setting. Did you mean {nearest}?")
+    if not misspelt:
+        yield Finding("Settings", "ok")
+    if settings.has_chat_tokens and not settings.admins:
+        yield Finding("Admins", "note", "Nobody can re-ingest or pause. Set CITEDESK_ADMINS.")
+    if settings.has_chat_tokens and not settings.staff_channel:
+        yield Finding("Alerts", "note", "Nobody is told of faults. Set CITEDESK_STAFF_CHANNEL.")
+
+
+def _channels(settings: Settings) -> Iterator[Finding]:
+    sources = open_catalog(settings).specs()
+    for name, channel in build_policy(settings).channels.items():
+        subject = f"Channel {name}"
+        for source in sorted(channel.internal_sources - sources.keys()):
+            fix = "`citedesk sources` lists the names."
+            yield Finding(subject, "fail", f"It lists {source}, which is no source. {fix}")
+        on_discord = settings.discord_token and (name.isdigit() or name == "default")
+        if channel.mode == "auto" and on_discord and not settings.discord_message_content:
+            fix = "Set CITEDESK_DISCORD_MESSAGE_CONTENT=true."
+            yield Finding(subject, "fail", f"Auto mode on Discord needs message content. {fix}")
+
+
+def _tools(settings: Settings) -> Iterator[Finding]:
+    index = open_index(settings)
+    if build_branches(settings, build_searcher(settings, index), index).tools:
+        yield Finding("Tools", "ok")
+
+
+def _storage(settings: Settings) -> Iterator[Finding]:
+    folder = next(path for path in (settings.data_dir, *settings.data_dir.parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        problem = f"Cannot write to {settings.data_dir}: {error.strerror}."
+        raise CitedeskError(f"{problem} Set CITEDESK_DATA_DIR to a writable folder.") from None
+    if has_ledger(settings):
+        open_ledger(settings).close()
+    yield Finding("Storage", "ok", str(settings.data_dir))
+
+
+def _index(settings: Settings) -> Iterator[Finding]:
+    status = index_status(settings)
+    if status.generation is None and open_catalog(settings).specs() and not status.last_sync:
+        fix = "`citedesk start` or `citedesk ingest` will do it."
+        yield Finding("Index", "note", f"The sources are not indexed yet. {fix}")
+        return
+    if (last := status.last_sync) and last.status != "ok":
+        fix = "Run `citedesk ingest` to see why."
+        level: Literal["note", "fail"] = "note" if last.status == "partial" else "fail"
+        yield Finding("Last sync", level, f"{last.headline} {fix}")
+    # A real search, since it opens the vectors and loads the local models.
+    build_searcher(settings, open_index(settings)).search(Question("help"), "help")
+    yield Finding("Index", "ok", f"{status.documents} documents, {status.passages} passages")
+
+
+def _models(settings: Settings) -> Iterator[Finding]:
+    if not settings.model:
+        yield Finding("Chat model", "ok", "None is set, so answers are excerpts.")
+    for name in dict.fromkeys(filter(None, (settings.model, settings.judge_model))):
+        try:
+            if model := build_chat_model(settings, name):
+                request = [{"role": "user", "content": "Reply with the word OK."}]
+                asyncio.run(model.complete(request, Run(settings.deadline_seconds)))
+            yield Finding(f"Chat model {name}", "ok")
+        except CitedeskError as error:
+            yield Finding(f"Chat model {name}", "fail", str(error))
+
+
+def _platforms(settings: Settings) -> Iterator[Finding]:
+    if not (platforms := build_platforms(settings)):
+        yield Finding("Chat", "note", "No Slack or Discord tokens are set. Run `citedesk init`.")
+        return
+    for platform in platforms:
+        for subject, fix in asyncio.run(platform.check()).items():
+            yield Finding(subject, "fail" if fix else "ok", fix or "")
+    for problem in unowned_ids(settings, platforms):
+        yield Finding("Settings", "fail", problem)
