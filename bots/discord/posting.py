@@ -32,9 +32,14 @@ class Poster:
 
     async def post(self, place: Place, post: Post, *, resume: bool = False) -> list[str]:
         parts = parts_of(post, place.thread_id or place.channel_id)
-        channel_id = await self._destination(place, post)
+        channel_id, posted = int(place.channel_id), []
+        if resume and post.reply_to == place.thread_id != "" and not self._has_thread(place):
+            # An earlier try may have been refused a thread, and have replied in the channel.
+            posted = await self._look_for(parts, channel_id, place, post)
+        if not posted:
+            channel_id = await self._destination(place, post)
+            posted = await self._look_for(parts, channel_id, place, post) if resume else []
         question = self._question(place, post, channel_id)
-        posted = await self._look_for(parts, channel_id, post, question) if resume else []
         for number, part in enumerate(parts[len(posted) :], len(posted)):
             posted.append(await self._send(channel_id, part, None if number else question))
         return posted
@@ -73,7 +78,7 @@ class Poster:
         channel_id, thread_id = int(place.channel_id), int(place.thread_id or 0)
         if not thread_id:
             return channel_id
-        if self._channels.known_thread(thread_id) or self._channels.is_forum(channel_id):
+        if self._has_thread(place):
             return thread_id
         try:
             await self._make_thread(self._message(f"{channel_id}/{thread_id}"), post)
@@ -87,6 +92,10 @@ class Poster:
             log.warning("%s; replying in channel %s instead of a thread", error, channel_id)
             return channel_id
         return thread_id
+
+    def _has_thread(self, place: Place) -> bool:
+        is_known = self._channels.known_thread(int(place.thread_id)) is not None
+        return is_known or self._channels.is_forum(int(place.channel_id))
 
     async def _make_thread(self, starter: discord.PartialMessage, post: Post) -> None:
         neutral = THREAD_NAME.get(post.language, THREAD_NAME["en"])
@@ -152,9 +161,10 @@ class Poster:
                 raise
 
     async def _look_for(
-        self, parts: list[Part], channel_id: int, post: Post, question: int | None
+        self, parts: list[Part], channel_id: int, place: Place, post: Post
     ) -> list[str]:
         """The parts that are there already. A nonce protects for a few minutes only."""
+        question = self._question(place, post, channel_id)
         found: list[str] = []
         for message in await self._own_messages(channel_id, post.reply_to):
             replied_to = message.reference.message_id if message.reference else None

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-PATIENCE = 120
+PATIENCE = 90
 
 
 async def until(condition, what="the condition", patience=PATIENCE):

@@ -135,7 +135,8 @@ class World(Gateway):
 
     def _store(self, said):
         self.messages[said.id] = said
-        self._last_message[said.raw["channel_id"]] = said.id
+        where = said.raw["channel_id"]
+        self._last_message[where] = max(said.id, self._last_message.get(where, ""))
         return said
 
     def _on_gateway(self, said):
