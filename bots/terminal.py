@@ -93,6 +93,8 @@ class Terminal:
             self._out.print(Markdown(text, hyperlinks=False))
         if sources := source_lines(reply):
             self._say("\n" + printable("\n".join(sources)))
+        if reply.fault:
+            self._show_step(reply.fault)
 
     def _type_out(self, text: str) -> None:
         for word in re.findall(r"\S+\s*", text):

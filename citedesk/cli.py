@@ -4,6 +4,7 @@ import importlib
 import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -64,15 +65,15 @@ def main() -> None:
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:
         build_app(arguments)(["--debug"] * debug + arguments, prog_name="citedesk")
-    except Exception as error:
-        if debug:
-            raise
-        sys.exit(_explain(error))
+    except Exception as error:  # noqa: BLE001 - the command's boundary
+        sys.exit(_explain(error, debug=debug))
 
 
-def _explain(error: Exception) -> int:
+def _explain(error: Exception, *, debug: bool) -> int:
     from citedesk.logs import hide_secrets
 
+    if debug:
+        print(hide_secrets("".join(traceback.format_exception(error))), file=sys.stderr)
     if isinstance(error, CitedeskError):
         print(f"citedesk: {hide_secrets(str(error))}", file=sys.stderr)
         return error.exit_status

@@ -10,7 +10,7 @@ from bots.desk.context import Context
 from bots.desk.contract import Inbox, Platform, Post
 from bots.desk.markup import escape
 from bots.desk.posts import send_once
-from bots.ledger import marks, queue
+from bots.ledger import marks, outbox, queue
 from bots.ledger.database import LedgerError
 from rag.errors import CitedeskError
 
@@ -33,13 +33,13 @@ class Connections:
             gauge.set_function(lambda platform=platform: platform.connected)  # type: ignore[misc]
         context.metrics.ledger_up.set_function(lambda: context.ledger_works)
 
-    async def run(self, inbox: Inbox) -> CitedeskError:
-        """Returns only when every platform has failed for good."""
+    async def run(self, inbox: Inbox) -> None:
+        """Raises once every platform has failed for good."""
         async with asyncio.TaskGroup() as group:
             for platform in self._context.platforms.values():
                 group.create_task(self._keep(platform, inbox))
         first, *others = self._failures.values()
-        return CitedeskError("\n".join(map(str, [first, *others]))) if others else first
+        raise CitedeskError("\n".join(map(str, [first, *others]))) if others else first
 
     async def heard_until(self, platform: str) -> datetime | None:
         context = self._context
@@ -124,7 +124,7 @@ class Connections:
         )
         for place in context.staff_places():
             if place.platform != name:
-                await context.persist(send_once, place, alert, now)
+                await context.persist(outbox.add_once, place, alert, now)
         context.signals.posts.set()
 
 

@@ -9,9 +9,10 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
-from bots.desk.contract import Place, Platform
+from bots.desk.contract import Place, Platform, Post
 from bots.desk.metrics import Metrics
 from bots.desk.policy import Policy
+from bots.ledger import outbox
 from bots.ledger.database import Ledger, LedgerError
 
 log = logging.getLogger(__name__)
@@ -86,6 +87,11 @@ class Context:
             if platform.owns(channel)
         ]
         return sorted(places, key=lambda place: place.platform != nearest_to)
+
+    def alert_staff(self, db: Connection, post: Post) -> None:
+        """Once for each key, whichever replicas try."""
+        for place in self.staff_places():
+            outbox.add_once(db, place, post, self.clock())
 
     def handoff_group(self, platform: str) -> str:
         return next(filter(self.platforms[platform].owns, self.policy.handoff_groups), "")

@@ -84,8 +84,8 @@ class Desk:
                 [stopped, platforms, *workers], return_when=asyncio.FIRST_COMPLETED
             )
             self.stopping = True
-            for task in ended - {stopped}:
-                raise task.result() or RuntimeError("A part of the desk stopped by itself.")
+            for task in ended:
+                task.result()
             await self._drain()
         finally:
             # The platforms go last, because a post in progress needs its client.

@@ -37,6 +37,8 @@ def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> 
         log.info("A human was asked for", extra={"question_id": record.key})
     if not staff and not group_here:
         return Words.NOBODY_TO_ASK
+    invited_at = threads.get(db, place).invited_at or record.asked_at
+    threads.note(db, place, "quiet_at", max(invited_at, record.asked_at))
     if not is_new:
         return Words.ALREADY_HANDED_OFF
     key = f"{record.key}:human"
@@ -49,8 +51,6 @@ def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> 
         language = detect_language(record.text)
         call = posts.in_thread(record, Words.HUMAN_WANTED.in_(language), language)
         outbox.add(db, place, replace(call, key=key, ping=group_here), record.id)
-    invited_at = threads.get(db, place).invited_at or record.asked_at
-    threads.note(db, place, "quiet_at", max(invited_at, record.asked_at))
     return Words.HANDED_OFF
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from bots.desk import posts, recall
 from bots.desk.context import Context
 from bots.desk.contract import DeliveryError, Person, Place, Post
-from bots.ledger import marks, queue, records
+from bots.ledger import marks, outbox, queue, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, questions
 from rag.exchange import Question, Reply
@@ -69,7 +69,7 @@ class DeskHost:
             stored = records.by_key(db, about.key) if about else None
             if about and not stored:
                 return False
-            posts.send_once(db, place, keyed, self._context.clock(), stored.id if stored else None)
+            outbox.add_once(db, place, keyed, self._context.clock(), stored.id if stored else None)
             return True
 
         is_sent = await self._context.persist(send)

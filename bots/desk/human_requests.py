@@ -6,7 +6,7 @@ import unicodedata
 _PERSON = (
     r"(?:(?:an?|the|your|some) )?(?:(?:real|live|actual|human|support|customer service) )*"
     r"(?:human(?: being)?|person|agent|rep|representative|operator|staff(?: member)?|"
-    r"someone|somebody|support(?: team)?|team member|moderator)s?"
+    r"someone|somebody|support(?: team)?|team member|moderator|manager)s?"
 )
 _UNMISTAKABLE = (
     r"(?:an? )?(?:(?:real |actual )?human(?: being| agent| support| help)?"
@@ -24,7 +24,7 @@ _ENDING = (
     r"(?:support|team|staff|billing|sales))\b.*)?"
 )
 _ENGLISH = re.compile(
-    rf"{_OPENING}(?:(?:{_WISH} )?(?:"
+    rf"(?:.* (?=i (?:want|need|would)|i'd|let me|can i )|{_OPENING})(?:(?:{_WISH} )?(?:"
     rf"(?:talk|speak|chat) (?:to|with) {_PERSON}"
     rf"|(?:connect|transfer|put|pass|hand) me (?:through |over )?(?:to|with) {_PERSON}"
     rf"|(?:be connected|be transferred|escalate(?: this| it)?) (?:to|with) {_PERSON}"
@@ -44,7 +44,7 @@ _KOREAN_WISH = (
     r"|할수(?:있|없)\w*|가능\w*|필요(?:해요?|합니다)|요)"
 )
 _KOREAN = re.compile(
-    rf"{_KOREAN_PERSON}(?:과|와|이랑|랑|하고|에게|한테|을|를|으로|로|이|가)?(?:좀|직접|바로)*"
+    rf"{_KOREAN_PERSON}(?:과|와|이랑|랑|하고|에게|한테|을|를|(?<=원)으로|이|가)?(?:좀|직접|바로)*"
     rf"(?:(?:연결|통화|상담|대화|얘기|이야기|문의|호출|연락|말)(?:을|를|이|가)?(?:시켜)?"
     rf"{_KOREAN_WISH}|(?:바꿔|불러){_KOREAN_WISH}?)$"
     rf"|^(?:진짜|실제)?{_KOREAN_PERSON}(?:연결|호출|[이가]?필요(?:해요?|합니다))$"
@@ -58,12 +58,9 @@ def asks_for_human(text: str) -> bool:
     plain = unicodedata.normalize("NFC", text).lower().replace("’", "'")
     sentences = [re.findall(r"[\w']+", part) for part in _SENTENCE_END.split(plain)]
     sentences = [words for words in sentences if words and words not in (["please"], ["pls"])]
-    return any(
-        _is_request(" ".join(words)[:LONGEST_SENTENCE])
-        for words in sentences
-        # One word of a list, as in "roles: admin, agent, viewer", asks for nothing.
-        if len(words) > 1 or len(sentences) == 1 or not words[0].isascii()
-    )
+    # One word of a list, as in "roles: admin, agent, viewer", asks for nothing.
+    candidates = [words for words in sentences if len(words) > 1 or len(sentences) == 1]
+    return any(_is_request(" ".join(words)[:LONGEST_SENTENCE]) for words in candidates)
 
 
 def _is_request(sentence: str) -> bool:

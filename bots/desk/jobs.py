@@ -55,10 +55,9 @@ class Jobs(Shift):
         ledger, limits, now = self.context.ledger, self.context.policy.limits, self.context.clock()
         for key in await ledger.change(queue.cancel, questions.c.asked_at < now - limits.max_age):
             log.warning("Cancelled: older than CITEDESK_MAX_AGE_HOURS", extra={"question_id": key})
-        while limits.retention and await ledger.change(
-            erasure.erase_before, now - limits.retention
-        ):
-            pass
+        erased = 1
+        while limits.retention and erased:
+            erased = await ledger.change(erasure.erase_before, now - limits.retention)
         await ledger.change(marks.drop_expired, now)
         await ledger.change(erasure.erase_orphans)
         await asyncio.to_thread(ledger.drop_deleted_text)

@@ -32,11 +32,11 @@ _IN_ADDRESS = re.compile(
 _AFTER_NAME = re.compile(
     r"((?:password|passwd|pwd|secret|token|(?:api|access|private|secret)[ _-]?key"
     r"|비밀번호|비번|토큰|API ?키)[\"']?(?: ?[:=] ?| is |[은는] )[\"'`]?|\b(?:Bearer|Basic) )"
-    r"([!#-&(-_a-~]{6,})",
+    r"((?:(?!&\w+=)[!#-&(-_a-~]){6,})",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"[<$\[{%*]|https?:|your|[A-Z_]+$|x{4}|\.{3}", re.ASCII)
-_DIGIT_RUN = re.compile(r"(?<![\dA-Za-z_/=])(?<!\d\.)\d+(?:[ .\u00a0-]\d+)*(?![A-Za-z_])")
+_DIGIT_RUN = re.compile(r"(?<![\dA-Za-z_/])(?<!\d\.)\d+(?:[ \u00a0-]\d+)*(?![\dA-Za-z_]|\.\d)")
 _CARD_NETWORK = re.compile(
     r"3[47]\d{13}|3[0689]\d{12}|4\d{12}|(?:2[2-7]|35|4\d|5[0-8]|6\d|9[04])\d{14}|[46]\d{18}"
 )
@@ -51,7 +51,7 @@ def mask(text: str) -> str:
 def _mask_value(match: re.Match[str]) -> str:
     """An ordinary word, as in "my token is expired", is not a secret."""
     name, value = match[1], match[2].rstrip(".,;:)?")
-    is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-/][a-z]+)*!*|\d+-[a-z-]+", value)
+    is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-/_][a-z]+)*!*|\d+-[a-z-]+", value)
     is_short_bearer = name.lower().startswith(("bearer", "basic")) and len(value) < 16
     if (is_word and "=" not in name) or is_short_bearer or _PLACEHOLDER.match(value):
         return match[0]

@@ -33,5 +33,4 @@ class ModelBudget:
                 "excerpts until midnight UTC. `CITEDESK_DAILY_MODEL_CALLS` sets the cap.",
                 key=f"cap:{reserved_at.astimezone(UTC):%Y-%m-%d}",
             )
-            for place in self._context.staff_places():
-                send_once(db, place, alert, reserved_at)
+            self._context.alert_staff(db, alert)

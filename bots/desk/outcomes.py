@@ -8,7 +8,9 @@ from sqlalchemy import Connection, Row
 from bots.desk import posts
 from bots.desk.admission import UNASKED
 from bots.desk.context import Context
+from bots.desk.contract import Post
 from bots.desk.handoff import hand_off
+from bots.desk.markup import escape
 from bots.desk.words import Words
 from bots.ledger import leases, outbox, records
 from bots.ledger.records import RESTORED, Record
@@ -25,6 +27,8 @@ def store(db: Connection, context: Context, row: Row[Any], record: Record, reply
         return False
     searched = context.policy.channel(record.place).internal_sources
     records.store_reply(db, record.id, reply, context.clock(), searched)
+    if reply.fault:
+        _report_fault(db, context, record, context.hide_secrets(reply.fault))
     maybe_sent = RESTORED in record.notes
     if state == State.POSTING:
         post = posts.answer_post(record, reply)
@@ -47,6 +51,12 @@ def decline(db: Connection, row: Row[Any], record: Record, notice: Words | None)
 def call_human(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
     if leases.release(db, questions, row, state=State.DECLINED):
         _tell(db, record, hand_off(db, context, record, record.user_id), offer_human=False)
+
+
+def _report_fault(db: Connection, context: Context, record: Record, fault: str) -> None:
+    log.error("%s", fault, extra={"question_id": record.key})
+    key = f"fault:{context.clock():%Y%m%d%H}"
+    context.alert_staff(db, Post(f"**The bot cannot answer.** {escape(fault)}", key))
 
 
 def _tell(db: Connection, record: Record, notice: Words, *, offer_human: bool) -> None:

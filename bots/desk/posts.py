@@ -17,7 +17,6 @@ from rag.text.language import detect_language
 NOTES = (Words.ATTACHMENT, Words.CUT, Words.MASKED)
 VOTES = (Words.HELPFUL, Words.UNHELPFUL)
 TITLE_CHARACTERS = 90
-KEYS_ARE_KEPT = timedelta(days=30)
 
 
 def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
@@ -65,14 +64,6 @@ def where(record: Record) -> str:
     if place.direct:
         return f"a direct message from {record.user_id} on {place.platform.title()}"
     return link(f"a thread in {place.channel_id} on {place.platform.title()}", record.link)
-
-
-def send_once(
-    db: Connection, place: Place, post: Post, now: datetime, question_id: int | None = None
-) -> None:
-    key = f"post:{conversation_of(place)}:{post.key}"
-    if marks.first(db, key, now, KEYS_ARE_KEPT):
-        outbox.add(db, place, post, question_id)
 
 
 def _buttons_for(reply: Reply) -> Sequence[Words]:

@@ -11,7 +11,7 @@ from bots.desk.context import Context
 from bots.desk.contract import Button, Click, Command, DeliveryError, Post
 from bots.desk.markup import escape
 from bots.desk.posts import send_once
-from bots.ledger import marks
+from bots.ledger import marks, outbox
 from rag.errors import CitedeskError
 from rag.index.history import SyncRecord
 
@@ -100,7 +100,7 @@ class SyncDesk:
         brief = Post(escape(record.headline), key=f"sync:{_position(record)}")
         is_staff_channel = request.place.channel_id in context.policy.staff_channels
         post = self._post(record) if is_staff_channel else brief
-        await context.persist(send_once, request.place, post, context.clock())
+        await context.persist(outbox.add_once, request.place, post, context.clock())
         context.signals.posts.set()
 
     def _announce(self, db: Connection, history: Sequence[SyncRecord]) -> None:
@@ -113,8 +113,7 @@ class SyncDesk:
             marks.advance_bookmark(db, BOOKMARK, _position(record))
             is_news = record.changed or record.status != "ok"
             if is_news and now - record.finished < NEWS_GOES_STALE:
-                for place in self._context.staff_places():
-                    send_once(db, place, self._post(record), now)
+                self._context.alert_staff(db, self._post(record))
 
     def _post(self, record: SyncRecord) -> Post:
         headline, *details = escape(self._context.hide_secrets(record.summary)).splitlines()

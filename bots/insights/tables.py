@@ -18,7 +18,7 @@ gap_questions = Table(
     _other_question("context_id"),
     Column("gap", Text, nullable=False, index=True),
     Column("model", Text, nullable=False),
-    Column("vector", Text, nullable=False),
+    Column("meaning", Text, nullable=False),
     # The nearest article, or the one that answers it once it is closed.
     Column("source", Words, nullable=False),
     Column("doc_id", Words, nullable=False),
@@ -44,8 +44,9 @@ outdated_answers = Table(
     Column("found_at", Moment, nullable=False),
     Column("unannounced", Boolean, nullable=False, index=True),
     Column("dismissed", Boolean, nullable=False),
-    # When its message may next be edited; null once the platform has refused for good.
+    # When it may next be corrected automatically; null once the platform has refused for good.
     Column("free_at", Moment, index=True),
+    Column("busy_until", Moment),
 )
 
 reviewed_documents = Table(

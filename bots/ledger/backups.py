@@ -44,7 +44,7 @@ class Backup:
 
 
 def write_backup(ledger: Ledger, path: Path, sources: Any) -> int:
-    """Returns the number of questions. Only its owner can read the file, and it is never partial."""
+    """Returns the number of questions. The file is private to its owner, and never partial."""
     if path.is_dir() or (path.exists() and path.stat().st_size and not _is_backup(path)):
         raise UsageError(f"{path} exists and is not a backup. Name another file.")
     try:

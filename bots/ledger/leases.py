@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, and_, update
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +34,11 @@ def renew(db: Connection, table: Table, rows: Collection[Row[Any]], term: Term) 
     return set(db.scalars(statement.returning(table.c.lease)))
 
 
-def release(db: Connection, table: Table, row: Row[Any], **columns: Any) -> bool:
+def release(db: Connection, table: Table, row: Row[Any], /, **columns: Any) -> bool:
     """False, with nothing changed, if the row was cancelled or has gone to another replica."""
     values = {"lease": None, "free_at": None} | columns
-    return bool(db.execute(update(table).where(held(table, row)), values).rowcount)
+    return bool(db.execute(update(table).where(_held(table, row)), values).rowcount)
 
 
-def held(table: Table, row: Row[Any]) -> ColumnElement[bool]:
-    return (table.c.id == row.id) & (table.c.lease == row.lease)
+def _held(table: Table, row: Row[Any]) -> ColumnElement[bool]:
+    return and_(table.c.id == row.id, table.c.lease == row.lease)

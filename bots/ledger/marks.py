@@ -43,7 +43,8 @@ def drop_expired(db: Connection, now: datetime) -> None:
 
 
 def bookmark(db: Connection, name: str) -> int | None:
-    return db.scalar(select(bookmarks.c.position).where(bookmarks.c.name == name))
+    position: int | None = db.scalar(select(bookmarks.c.position).filter_by(name=name))
+    return position
 
 
 def start_bookmark(db: Connection, name: str, position: int) -> None:

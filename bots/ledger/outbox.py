@@ -2,19 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row, Update, delete, exists, insert, select, update
 
 from bots.desk.contract import Button, Place, Post, SourceLink
-from bots.ledger import leases
-from bots.ledger.marks import EVERYWHERE
+from bots.ledger import leases, marks
 from bots.ledger.records import channel_of, conversation_of
 from bots.ledger.tables import State, outbox, pauses, questions
 
+KEYS_ARE_KEPT = timedelta(days=30)
+
 _earlier = outbox.alias("earlier")
-_IS_PAUSED = exists().where(pauses.c.channel.in_([EVERYWHERE, outbox.c.channel]))
+_IS_PAUSED = exists().where(pauses.c.channel.in_([marks.EVERYWHERE, outbox.c.channel]))
 # A notice may pass an answer that a pause holds back.
 _FIRST_IN_THREAD = ~exists().where(
     _earlier.c.conversation == outbox.c.conversation,
@@ -45,6 +46,13 @@ def add(
             "attempts": int(maybe_sent),
         },
     )
+
+
+def add_once(
+    db: Connection, place: Place, post: Post, now: datetime, question_id: int | None = None
+) -> None:
+    if marks.first(db, f"post:{conversation_of(place)}:{post.key}", now, KEYS_ARE_KEPT):
+        add(db, place, post, question_id)
 
 
 def contents(row: Row[Any]) -> tuple[Place, Post]:

@@ -5,11 +5,11 @@ import logging
 import time
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from citedesk.settings import Settings
 from citedesk.wiring.tools import build_tools_branch
-from rag.branches import Branch, Branches
+from rag.branches import Branches
 from rag.errors import UsageError
 from rag.exchange import Question, Reply
 from rag.quiz.request import is_quiz_turn
@@ -17,7 +17,6 @@ from rag.run import Run
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
-
     from rag.index.reader import IndexReader
     from rag.models.chat import ChatModel
     from rag.models.encoders import Embedder
@@ -26,8 +25,12 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
+class _Replier(Protocol):
+    async def reply(self, question: Question, run: Run) -> Reply | None: ...
+
+
 class _OnDemand:
-    def __init__(self, wants: Callable[[Question], bool], build: Callable[[], Branch]) -> None:
+    def __init__(self, wants: Callable[[Question], bool], build: Callable[[], _Replier]) -> None:
         self._wants, self._build = wants, cache(build)
         self._building = asyncio.Lock()
 
@@ -58,17 +61,17 @@ def build_branches(
 
         return build_encoders(settings).embedder(index.view().embedding_model)
 
-    def quiz() -> Branch:
+    def quiz() -> _Replier:
         from rag.quiz.branch import QuizBranch
         from rag.quiz.interviewer import Interviewer
 
         interviewer = Interviewer(model, writer) if model and writer else None
         return QuizBranch(searcher, embedder, interviewer, settings.quiz_rounds)
 
-    def outside() -> Branch:
+    def outside() -> _Replier:
         from citedesk.wiring.outside import build_outside_branch
 
-        return build_outside_branch(settings, searcher, model, writer)
+        return build_outside_branch(settings, searcher, writer)
 
     def goes_outside(question: Question) -> bool:
         return bool(settings.outside if question.outside is None else question.outside)

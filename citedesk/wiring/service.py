@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
+import threading
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
@@ -25,13 +27,21 @@ from citedesk.wiring.sync import SyncService
 
 log = logging.getLogger(__name__)
 
+THREAD_GRACE_SECONDS = 2.0
 THREAD_SWITCH_SECONDS = 0.001
 """Storing a question takes the interpreter's lock dozens of times before Slack gets its ack."""
 
 
 def run_service(settings: Settings) -> None:
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
-    asyncio.run(_serve(settings))
+    # A thread cannot be cancelled, and one that downloads a model would hold up the exit.
+    impatience = threading.Timer(THREAD_GRACE_SECONDS, os._exit, [0])
+    try:
+        with asyncio.Runner() as runner:
+            runner.run(_serve(settings))
+            impatience.start()
+    finally:
+        impatience.cancel()
 
 
 async def _serve(settings: Settings) -> None:

@@ -92,6 +92,8 @@ def _locate(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
         if not target:
             raise UsageError(f"{typed} needs an address, as in {kind}:{SERVICES[kind]}.")
         address = _address(target if "://" in target else f"https://{target}")
+        if kind == "intercom" and (address.hostname or "").endswith("intercom.help"):
+            raise UsageError(f"Give Intercom's API, as in intercom:{SERVICES[kind]}.")
         return f"{kind}:{address.scheme}://{address.netloc}{_service_path(address)}", kind
     return _path(typed, folder, must_exist)
 
@@ -129,7 +131,7 @@ def _path(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
     if not os.path.lexists(path):
         if kind := re.match(r"([A-Za-z]{2,}):", typed):
             raise UsageError(
-                f"Unknown kind of source {kind[0]} Give {_KINDS} or github:OWNER/REPO."
+                f"Unknown kind of source {kind[1]}. Give {_KINDS} or github:OWNER/REPO."
             )
         if must_exist:
             hint = (

@@ -50,6 +50,10 @@ class Reranker:
     network: Network
     pool: Executor
 
+    def knows(self, word: str) -> bool:
+        """Only common, rightly spelled words are a single token."""
+        return len(self.network.tokenize(8, word)[0]) == 3
+
     def score(self, query: str, texts: Sequence[str]) -> Floats:
         """A logit for each text: how well it answers the query."""
 

@@ -25,6 +25,10 @@ REPOSITORY = Phrase(
     "*Not from the help center: this comes from the GitHub repository {name}.*",
     "*도움말 센터의 내용이 아닙니다. GitHub 저장소 {name}의 내용입니다.*",
 )
+REPOSITORY_EXCERPT = Phrase(
+    "*Not from the help center: this is an excerpt from the GitHub repository {name}.*",
+    "*도움말 센터의 내용이 아닙니다. GitHub 저장소 {name}에서 발췌했습니다.*",
+)
 
 NOT_COVERED = Phrase(
     "The help center doesn't cover this. {cause}", "도움말 센터에는 없는 내용입니다. {cause}"

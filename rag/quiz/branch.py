@@ -12,7 +12,7 @@ from rag.passage import Passage
 from rag.quiz import words
 from rag.quiz.classify import ReplyKind, classify
 from rag.quiz.interviewer import Interviewer
-from rag.quiz.request import MAX_TOPIC, asks_to_stop, is_quiz_turn, requested_topic
+from rag.quiz.request import MAX_TOPIC, asks_to_stop, requested_topic
 from rag.quiz.rules import Deck, Utterance
 from rag.quiz.state import MAX_TEXT, Quiz, running, with_quiz
 from rag.run import Run
@@ -70,17 +70,13 @@ class QuizBranch:
         embedder: Callable[[], Embedder],
         interviewer: Interviewer | None,
         rounds: int,
-        clock: Callable[[], float] = time.time,
     ) -> None:
         self._searcher, self._embedder, self._interviewer = searcher, embedder, interviewer
-        self._rounds, self._clock = rounds, clock
+        self._rounds = rounds
         self._graph = Subgraph(self._begin, self._gather, self._classify, self._ask, self._sum_up)
 
-    def wants(self, question: Question) -> bool:
-        return is_quiz_turn(question, self._clock())
-
     async def reply(self, question: Question, run: Run) -> Reply | None:
-        now, topic = self._clock(), requested_topic(question.text)
+        now, topic = time.time(), requested_topic(question.text)
         quiz = running(question.memory, now)
         if quiz is None or topic is not None:
             # The slash command's "quiz me on" says nothing about the person's language.
@@ -169,7 +165,7 @@ class QuizBranch:
 
     def _postpone(self, turn: Round) -> Done:
         """Only the model could have gone on, so this reply does not count."""
-        before = running(turn.question.memory, self._clock()) if turn.quiz.question else None
+        before = running(turn.question.memory, turn.quiz.updated) if turn.quiz.question else None
         return turn.finish([words.MODEL_DOWN(turn.quiz.language)], before, "error")
 
 

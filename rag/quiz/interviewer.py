@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import get_args
 
 from rag.claims.check import check_claims
+from rag.claims.sentences import split_sentences
+from rag.drafts.rules import with_citations
 from rag.drafts.writer import Writer
-from rag.exchange import Citation, Question
+from rag.exchange import Question
 from rag.models.chat import ChatModel, ModelError
 from rag.models.replies import extract_json
 from rag.passage import Passage
@@ -17,6 +19,7 @@ from rag.quiz.rules import Utterance
 from rag.quiz.state import Quiz
 from rag.run import Run
 from rag.text.language import LANGUAGE_NAMES
+from rag.text.marks import cited_numbers, without_marks
 
 MAX_PASSAGE = 1500
 MAX_UTTERANCE = 1500
@@ -46,7 +49,8 @@ _TASKS = {
     "summary": "The interview is over. List up to four concepts to study, the trainee's weakest "
     "first, one bullet each that states the fact and cites any passage like [1]. Ask nothing.",
 }
-_MARK = re.compile(r"\s*\[(\d+)\](?!\()")
+_ASKS = re.compile(r"[?？]|(?:세요|시오)\.")
+_LAST_SENTENCE = re.compile(r"(?<=[.!\]]) +(?=[^.!\[\n]*$)")
 _LINK = re.compile(r"https?://|www\.")
 
 
@@ -65,18 +69,25 @@ class Interviewer:
         self, task: str, quiz: Quiz, passages: Sequence[Passage], run: Run
     ) -> Utterance | None:
         text = await self._write(task, quiz, passages, run)
-        remark, _, question = text.rpartition("\n")
-        if not re.search(r"[?？]|(?:세요|시오)\.", question) or not _is_supported(text, passages):
+        remark, _, question = _LAST_SENTENCE.sub("\n", text, count=1).rpartition("\n")
+        question = without_marks(question).strip()
+        if not _ASKS.search(question) or not _is_supported(text, passages):
             return None
         known = numbers(f"{quiz.topic} {quiz.question}")
-        if task == "clarify" and passages and numbers(_MARK.sub("", text)) - known:
+        if task == "clarify" and passages and numbers(without_marks(text)) - known:
             return None  # A figure from the passages is likely the answer.
-        if task != "answer":
-            # The sources would show where the answer is.
-            return Utterance(_MARK.sub("", remark).strip(), _MARK.sub("", question))
-        cited = sorted({int(n) for n in _MARK.findall(text)})
-        citations = [Citation(n, passages[n - 1], passages[n - 1].text[:300]) for n in cited]
-        return Utterance(remark.strip(), question, citations)
+        if task != "answer" or not cited_numbers(remark):
+            # Before an answer, the sources would show where to find it.
+            return Utterance(without_marks(remark).strip(), question)
+        report = check_claims(remark, [passage.search_text for passage in passages])
+        # No call is left for a judge, so doubt about a cited sentence is enough.
+        cited = {
+            sentence.text for sentence in split_sentences(remark, marks=True) if sentence.cited
+        }
+        if report.missing or cited.intersection(report.doubted):
+            return None
+        remark, citations = with_citations(remark.strip(), passages, report)
+        return Utterance(remark, question, citations)
 
     async def summary(self, quiz: Quiz, passages: Sequence[Passage], run: Run) -> Utterance | None:
         if not (text := await self._write("summary", quiz, passages, run)):
@@ -115,10 +126,8 @@ class Interviewer:
 
 
 def _is_supported(text: str, passages: Sequence[Passage]) -> bool:
-    """No call is left for a judge, so a doubted sentence that cites a passage fails too."""
-    if any(not 1 <= int(n) <= len(passages) for n in _MARK.findall(text)):
+    if any(not 1 <= n <= len(passages) for n in cited_numbers(text)):
         return False
     if not passages:
         return not _LINK.search(text)
-    report = check_claims(text, [passage.search_text for passage in passages], marks=False)
-    return not report.missing and not any(c.doubted and _MARK.search(c.text) for c in report.claims)
+    return not check_claims(text, [p.search_text for p in passages], marks=False).missing

@@ -155,7 +155,7 @@ def assess(card: Card, reply: str) -> str:
     figures_given = bool(expected) and expected <= given
     if share >= 0.5 or (figures_given and card.kind != "steps"):
         return "right"
-    return "partly" if share >= 0.2 or given & expected else "unclear"
+    return "partly" if share >= 0.1 or given & expected else "unclear"
 
 
 def _point(card: Card) -> str:

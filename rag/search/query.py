@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rag.exchange import Turn
 from rag.routing.chatter import is_small_talk
+from rag.text.plain import plain
 from rag.text.stopwords import content_words
 
 MAX_CHARACTERS = 600
@@ -13,6 +14,7 @@ MAX_CHARACTERS = 600
 FOLLOW_UP_WEIGHT = 0.6
 BACKGROUND_WEIGHT = 0.2
 EARLIER_QUESTIONS = 3
+ANSWER_CHARACTERS = 300
 
 _CLAUSE_END = re.compile(r"[,.!?:;~\n]+\s*|\s[-–—]\s")
 _GREETING = re.compile(r"(?:hi|hey|hello)(?: (?:there|all|team|folks|everyone))? +(?=\w+ \w)", re.I)
@@ -30,14 +32,18 @@ _NEW_TOPIC = re.compile(
     re.I,
 )
 _POINTS_BACK = re.compile(
-    r"\b(?:it|its|it's|they|them|their|those|these|ones?|same|instead|else)\b"
-    r"|\b(?:that|this)\b(?! (?:i|we|you|is|are|has|have|month|week|year)\b)"
-    r"|그거|그건|그것|그걸|그게|거기|그때|그럼|그러면|이거|이건|그 ",
+    r"\b(?:it|its|they|them|their|those|these|ones?|same|instead|else)\b"
+    r"|\b(?:that|this)\b(?! (?:i|we|you|month|week|year)\b)"
+    r"|그거|그건|그것|그걸|그게|거기|그때|그럼|그러면|이거|이건|(?<!\S)그 ",
     re.I,
 )
+_POINTS_NOWHERE = re.compile(r"\bit(?:'s| is)? (?:possible|safe|ok|okay|true|take) (?:to|that|for)\b", re.I)
 _CARRIES_ON = re.compile(
     r"(?:and|but|or|so|then|what about|how about|what if)\b|.*[은는도]요\W*$", re.I
 )
+_DEFINITION = re.compile(r"what(?:'s| is| are)(?! the\b)", re.I)
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
+_ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +53,19 @@ class Query:
     """The thread's questions on the same topic, latest first."""
     follows_up: bool = False
     """It cannot be understood without them."""
+    last_answer: str = ""
+    """Of a follow-up only; it names the subject in the docs' own words."""
 
     @property
     def weighted_texts(self) -> list[tuple[str, float]]:
         weight = FOLLOW_UP_WEIGHT if self.follows_up else BACKGROUND_WEIGHT
         return [(self.text, 1.0), *((text, weight / 2**n) for n, text in enumerate(self.earlier))]
+
+    @property
+    def asking_part(self) -> str:
+        """The sentences that ask, without those that set the scene."""
+        asking = " ".join(filter(_ASKS.match, _SENTENCE_END.split(self.text)))
+        return asking if len(content_words(asking)) >= 2 else self.text
 
     @property
     def in_full(self) -> str:
@@ -71,7 +85,10 @@ def understand(text: str, history: Sequence[Turn] = ()) -> Query:
         latest = turn.text
         earlier.append(without_chatter(latest))
     own = without_chatter(text)
-    return Query(own, tuple(earlier), bool(earlier) and _depends_on_thread(own))
+    if not (earlier and _depends_on_thread(own)):
+        return Query(own, tuple(earlier))
+    answers = (turn.text for turn in reversed(history) if turn.role == "assistant")
+    return Query(own, tuple(earlier), True, plain(next(answers, ""))[:ANSWER_CHARACTERS])
 
 
 def without_chatter(text: str) -> str:
@@ -96,4 +113,8 @@ def _depends_on_thread(text: str) -> bool:
     words = len(content_words(text))
     if _CARRIES_ON.match(text):
         return words <= 7
-    return words <= (5 if _POINTS_BACK.search(text) else 1)
+    if pronoun := _POINTS_BACK.search(_POINTS_NOWHERE.sub("", text)):
+        # In "my kettle leaks, can I return it?" the message names its own subject.
+        clauses_before = _CLAUSE_END.split(pronoun.string[: pronoun.start()])[:-1]
+        return words <= 6 and len(content_words(" ".join(clauses_before))) < 2
+    return words <= 1 and not _DEFINITION.match(text)

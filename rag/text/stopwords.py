@@ -40,3 +40,7 @@ def content_words(text: str) -> list[str]:
 
 def content_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term not in STOP_TERMS]
+
+
+def question_terms(text: str) -> list[str]:
+    return content_terms(" ".join(content_words(text)))

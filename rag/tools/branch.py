@@ -1,7 +1,6 @@
 """The tool subgraph: the model calls tools and words their results; rules stand in for it."""
 
 import logging
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -13,6 +12,7 @@ from rag.models.chat import ChatMessage, ChatModel, Completion, ModelError
 from rag.passage import Passage
 from rag.run import Run
 from rag.subgraph import Done, Subgraph
+from rag.text.marks import without_marks
 from rag.tools import words
 from rag.tools.caller import Mistake, Stop, run_call
 from rag.tools.memory import Call, recall, remember
@@ -143,7 +143,7 @@ class ToolsBranch:
     async def _check(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
         turn.run.step(words.CHECKING(turn.run.language))
         turn.drafts += 1
-        text = re.sub(r" ?\[\d\](?!\()", "", turn.completion.text)
+        text = without_marks(turn.completion.text)
         results = "\n\n".join(call.evidence.text for call in [*turn.earlier, *turn.calls])
         evidence = Passage("tool", "results", "Tool results", results)
         assert self._writer

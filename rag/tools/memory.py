@@ -46,7 +46,9 @@ def remember(memory: Mapping[str, Any], calls: Sequence[Call], awaiting: bool) -
     while len(_as_json(kept).encode(errors="replace")) > MAX_KEPT_BYTES:
         del kept[0]
     others = {key: value for key, value in memory.items() if key != "awaiting"}
-    return {**others, KEY: kept, **({"awaiting": True} if awaiting else {})}
+    # Naming the tool tells its open request from a later question of the main graph's.
+    waits = {"awaiting": calls[-1].name if calls else True} if awaiting else {}
+    return {**others, KEY: kept, **waits}
 
 
 def _as_json(value: Any) -> str:

@@ -1,48 +1,31 @@
-"""Strict stand-ins for Tavily, SearXNG and Nominatim, on loopback."""
+"""Strict stand-ins for Tavily, SearXNG and Nominatim."""
 
 import json
-import threading
-from collections import deque
-from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+
+from tests.standins.http import Response, StandIn, as_json
 
 TAVILY_KEY = "tvly-standin-0123456789"
 
 
-@dataclass
-class Fault:
-    status: int = 200
-    body: str = '{"detail": {"error": "Refused."}}'
-    retry_after: int | None = None
-    hang: bool = False
-
-
-class _Lookup:
+class _Lookup(StandIn):
     method = "GET"
 
-    def __init__(self):
-        self.queries = []
-        self.violations = []
-        self.faults = deque()
-        self.closed = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.standin = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+    def __exit__(self, *exception):
+        super().__exit__()
+        assert [request.target for request in self.requests if request.status == 400] == []
 
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
+    @property
+    def queries(self):
+        return [_fields(request) for request in self.requests]
 
-    def __exit__(self, *_):
-        self.closed.set()
-        self._server.shutdown()
-        self._server.server_close()
-        assert self.violations == []
+    def answer(self, request):
+        if (request.method, request.path) != (self.method, "/search"):
+            return as_json({"error": "No such endpoint."}, 400)
+        return self.search(_fields(request), request.headers)
 
-    def refuse(self, problem):
-        self.violations.append(problem)
-        return Fault(400, json.dumps({"error": problem}))
+
+def _fields(request):
+    return json.loads(request.body) if request.body else request.query
 
 
 class _WebSearch(_Lookup):
@@ -54,24 +37,24 @@ class _WebSearch(_Lookup):
         self.results.append({"url": url, "title": title, "content": content, "score": 0.5})
 
 
-class TavilyStandIn(_WebSearch):
+class Tavily(_WebSearch):
     method = "POST"
 
     @property
     def environment(self):
         return {"TAVILY_API_KEY": TAVILY_KEY, "TAVILY_API_URL": self.url}
 
-    def answer(self, fields, headers):
+    def search(self, fields, headers):
         if headers["Authorization"] != f"Bearer {TAVILY_KEY}":
-            return Fault(401)
+            return as_json({"detail": {"error": "Unauthorized."}}, 401)
         known = {"query", "max_results", "search_depth", "include_domains", "exclude_domains"}
         if fields.keys() - known or not 0 < len(fields.get("query", "")) <= 400:
-            return self.refuse("An unknown field, or a query that is empty or too long.")
+            return as_json({"detail": {"error": "An unknown field or a bad query."}}, 400)
         results = self.results[: fields.get("max_results", 5)]
-        return {"query": fields["query"], "answer": None, "results": results, "response_time": 0.1}
+        return as_json({"query": fields["query"], "answer": None, "results": results})
 
 
-class SearxngStandIn(_WebSearch):
+class Searxng(_WebSearch):
     def __init__(self):
         super().__init__()
         self.json_enabled = True
@@ -81,53 +64,22 @@ class SearxngStandIn(_WebSearch):
     def environment(self):
         return {"SEARXNG_URL": self.url}
 
-    def answer(self, fields, headers):
+    def search(self, fields, headers):
         if fields.get("format") != "json" or not fields.get("q"):
-            return self.refuse("q and format=json are needed.")
+            return as_json({"error": "No query"}, 400)
         if not self.json_enabled:
-            return Fault(403, "<h1>Forbidden</h1>")
-        return {"results": self.results, "answers": [], "unresponsive_engines": self.unresponsive}
+            return Response(403, "<h1>Forbidden</h1>")
+        return as_json({"results": self.results, "unresponsive_engines": self.unresponsive})
 
 
-class NominatimStandIn(_Lookup):
+class Nominatim(_Lookup):
     def __init__(self):
         super().__init__()
         self.places = {}
 
-    def answer(self, fields, headers):
+    def search(self, fields, headers):
         if headers["User-Agent"].startswith("python-") or fields.get("format") != "jsonv2":
-            return self.refuse("Name the application, and ask for jsonv2.")
+            return as_json({"error": "Name the application, and ask for jsonv2."}, 400)
         if not (point := self.places.get(fields["q"])):
-            return []
-        return [{"lat": str(point[0]), "lon": str(point[1]), "display_name": fields["q"]}]
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self._handle(dict(parse_qsl(urlsplit(self.path).query)))
-
-    def do_POST(self):
-        self._handle(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-
-    def _handle(self, fields):
-        standin = self.server.standin
-        standin.queries.append(fields)
-        if (self.command, urlsplit(self.path).path) != (standin.method, "/search"):
-            reply = standin.refuse(f"No such endpoint: {self.command} {self.path}")
-        else:
-            reply = standin.faults.popleft() if standin.faults else None
-            reply = reply or standin.answer(fields, self.headers)
-        if not isinstance(reply, Fault):
-            reply = Fault(body=json.dumps(reply))
-        if reply.hang:
-            standin.closed.wait()
-            return
-        self.send_response(reply.status)
-        self.send_header("Content-Length", str(len(reply.body.encode())))
-        if reply.retry_after is not None:
-            self.send_header("Retry-After", str(reply.retry_after))
-        self.end_headers()
-        self.wfile.write(reply.body.encode())
-
-    def log_message(self, *arguments):
-        pass
+            return as_json([])
+        return as_json([{"lat": str(point[0]), "lon": str(point[1]), "display_name": fields["q"]}])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rag.exchange import Question
-from rag.tools.memory import KEY, Call, recall
+from rag.tools.memory import Call, recall
 from rag.tools.places.finder import NAME, Finder
 from rag.tools.places.geometry import find_coordinates
 from rag.tools.places.request import MAX_LENGTH, RequestReader, changes_subject
@@ -95,6 +95,5 @@ class PlacesDialogue:
 
 def open_request(question: Question) -> bool:
     """Whether the last reply asked for a location."""
-    calls = question.memory.get(KEY)
-    asked = calls and calls[-1]["name"] == NAME and "ask" in calls[-1]["result"]
-    return bool(asked and question.memory.get("awaiting"))
+    calls = recall(question.memory, [NAME])
+    return question.memory.get("awaiting") == NAME and bool(calls) and "ask" in calls[-1].result

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rag.calc.arithmetic import calculate
+from rag.routing.chatter import is_small_talk
 from rag.tools.places.gazetteer import PARTICLE
 
 KINDS = (
@@ -55,8 +57,8 @@ _ORDINALS = (
 _RANK = _pattern("|".join(rf"\b((?:{en})\b|(?:{ko})\s*(?:번째|번|째)\w*)" for en, ko in _ORDINALS))
 _MORE = _pattern(r"\b(?:next|more|others?|another)\b|\b(?:그\s*다음|다음|더|다른)\w{0,2}\b")
 _QUESTION = _pattern(
-    r"^\W*(?:what|how|why|when|who|can|do|does|is|are|should|thanks?|hi|hello|no|never|cancel)\b"
-    r"|\?|어떻|어떡|무엇|뭐|언제|왜|나요|까요|알려|방법|요령|고마|감사|안녕|취소|됐어"
+    r"^\W*(?:what|how|why|when|who|can|do|does|is|are|should|no|never|cancel)\b"
+    r"|\?|어떻|어떡|무엇|뭐|언제|왜|나요|까요|알려|방법|요령|취소|됐어"
 )
 
 
@@ -114,7 +116,8 @@ def nouns_for(file_name: str) -> tuple[str, ...]:
 
 
 def changes_subject(text: str) -> bool:
-    return bool(_QUESTION.search(text)) or len(text.split()) > 10
+    is_chatter = is_small_talk(text) or calculate(text)
+    return bool(is_chatter or _QUESTION.search(text)) or len(text.split()) > 10
 
 
 def _nouns(nouns: Sequence[str]) -> str:

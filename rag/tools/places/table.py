@@ -34,6 +34,7 @@ COLUMNS = {
     "phone": ("phone number", "telephone", "tel", "전화번호", "연락처"),
     "hours": ("opening hours", "영업시간", "운영시간"),
 }
+REQUIRED = ("name", "latitude", "longitude")
 DETAILS = ("capacity", "phone", "hours")
 MAX_CELL = 200
 STRAY_KM = 100
@@ -65,7 +66,7 @@ class PlaceTable:
 def read_places(path: Path) -> PlaceTable:
     rows: dict[Place, int] = {}
     problems: dict[int, str] = {}
-    for row in read_table(path, COLUMNS, ("name", "latitude", "longitude")):
+    for row in read_table(path, COLUMNS, REQUIRED, skip=problems.__setitem__):
         try:
             place = _place(row)
         except ValueError as error:

@@ -110,6 +110,16 @@ async def test_a_fault_in_answering_becomes_a_notice(office, reply):
     assert [button.action for button in sent.post.buttons] == ["human"]
 
 
+async def test_staff_are_told_once_of_a_fault_in_the_set_up(office):
+    office.skew = office.now().replace(minute=0) - office.now()
+    await office.start()
+    office.answerer.reply = replace(ANSWER, outcome="error", fault="Nothing is indexed yet.")
+    for _ in range(2):
+        assert "indexed" not in office.texts(await office.say())[0]
+    (alert,) = office.staff_posts
+    assert "Nothing is indexed yet." in alert.post.text
+
+
 async def test_text_that_a_database_would_refuse_is_stored(office):
     await office.start()
     office.answerer.reply = replace(ANSWER, text="a\0b \ud83d", log=("\0",))

@@ -204,7 +204,7 @@ def test_an_unchanged_sync_loads_no_heavy_library_and_shows_bars_on_a_terminal(t
     with subprocess.Popen([sys.executable, "-c", script], **options) as process:
         os.close(terminal)
         shown = b""
-        with suppress(OSError), open(screen, "rb", buffering=0) as reader:
+        with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as reader:
             while block := reader.read(4096):
                 shown += block
         assert process.stdout.read().splitlines()[-1] == b"set()"

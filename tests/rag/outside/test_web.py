@@ -2,7 +2,8 @@ import pytest
 
 from rag.outside.web import Searxng, Tavily
 from rag.remote import Remote, RemoteError
-from tests.standins.lookups import TAVILY_KEY, Fault
+from tests.standins.http import HANG, Response, rate_limit
+from tests.standins.lookups import TAVILY_KEY
 
 
 async def test_tavily_gives_three_results(tavily):
@@ -26,13 +27,13 @@ async def test_only_readable_results_on_listed_domains_count(searxng):
     assert searxng.queries[0]["q"] == "g brewing site:tea.example"
 
 
-@pytest.mark.parametrize("fault", [Fault(429, retry_after=0), Fault(502)])
+@pytest.mark.parametrize("fault", [rate_limit(0), Response(502)])
 async def test_a_passing_fault_is_tried_again_once(tavily, fault):
     tavily.add("https://tea.example/", "Tea", "Text")
     search = Tavily(tavily.url, TAVILY_KEY).search
-    tavily.faults.append(fault)
+    tavily.fail("", fault, times=1)
     assert len(await search("tea")) == 1
-    tavily.faults.extend([fault] * 3)
+    tavily.fail("", fault)
     with pytest.raises(RemoteError, match=str(fault.status)):
         await search("tea")
     assert len(tavily.queries) == 4
@@ -41,15 +42,15 @@ async def test_a_passing_fault_is_tried_again_once(tavily, fault):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        (Fault(401), "Check TAVILY_API_KEY"),
-        (Fault(429, retry_after=60), "rate limit"),
-        (Fault(432), "usage limit"),
-        (Fault(body=""), "not the expected JSON"),
-        (Fault(body='{"results": null}'), "not the expected JSON"),
+        (Response(401), "Check TAVILY_API_KEY"),
+        (rate_limit(60), "rate limit"),
+        (Response(432), "usage limit"),
+        (Response(body=""), "not the expected JSON"),
+        (Response(body='{"results": null}'), "not the expected JSON"),
     ],
 )
 async def test_faults_name_their_cause(tavily, fault, cause):
-    tavily.faults.append(fault)
+    tavily.fail("", fault, times=1)
     with pytest.raises(RemoteError, match=cause):
         await Tavily(tavily.url, TAVILY_KEY).search("tea")
 
@@ -64,6 +65,6 @@ async def test_searxng_faults_name_their_cause(searxng):
 
 
 async def test_a_silent_server_is_given_up_on(searxng):
-    searxng.faults.append(Fault(hang=True))
+    searxng.fail("", HANG, times=1)
     with pytest.raises(RemoteError, match="did not answer within"):
         await Remote("SearXNG", searxng.url, seconds=0.1).fetch("/search", dict)

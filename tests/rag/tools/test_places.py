@@ -15,7 +15,7 @@ from rag.tools.places.request import nouns_for
 from rag.tools.places.table import Place, read_places
 from rag.tools.places.words import describe
 from tests.fixtures.branches import EMERGENCY
-from tests.standins.lookups import Fault
+from tests.standins.http import Response
 
 PLACES = [
     *read_places(EMERGENCY / "shelters.csv").places,
@@ -84,7 +84,8 @@ def test_coordinates(text, point):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949"])
 def test_korean_headers(tmp_path, encoding):
-    text = "시설명,최대수용인원수,경도,위도,상세주소,도로명주소\n솔빛초,270,129.3,35.5,은하동 1,별내로 4\n"
+    text = "시설명,수용인원,경도,위도,상세주소,도로명주소\n"
+    text += "솔빛초,270,129.3,35.5,은하동 1,별내로 4\n"
     (place,) = table(tmp_path, text, encoding).places
     assert place == Place("솔빛초", Point(35.5, 129.3), ("별내로 4", "은하동 1"))
     assert place.details == {"capacity": "270"}
@@ -102,17 +103,19 @@ def test_spreadsheet_spellings(tmp_path):
 
 def test_bad_rows_are_reported_and_the_rest_kept(tmp_path):
     good = "".join(f'Hall {n},35.{n},129,"{n} Mill Road, Town"\n' for n in range(10, 15))
-    bad = 'A,,129,\nB,NaN,129,\nC,129,35,\nD,0,0,\n,35,129,\nE,31,125,"9 Mill Road, Town"\n'
+    bad = "F,35,129,1 Mill Road, Town\n"
+    bad += 'A,,129,\nB,NaN,129,\nC,129,35,\nD,0,0,\n,35,129,\nE,31,125,"9 Mill Road, Town"\n'
     read = table(tmp_path, f"name,lat,lon,address\n{good}{bad}{good.splitlines()[0]}\n")
     assert len(read.places) == 5
     assert read.bad_rows == [
-        "row 7: the latitude is missing",
-        'row 8: the latitude "NaN" is not a number',
-        "row 9: the latitude 129 is not between -90 and 90 degrees",
-        "row 10: the coordinates are 0, 0",
-        "row 11: the name is missing",
-        "row 12: its coordinates are 590 km from Town",
-        "row 13: it repeats row 2",
+        "row 7: more cells than the header has; put text with commas in quotes",
+        "row 8: the latitude is missing",
+        'row 9: the latitude "NaN" is not a number',
+        "row 10: the latitude 129 is not between -90 and 90 degrees",
+        "row 11: the coordinates are 0, 0",
+        "row 12: the name is missing",
+        "row 13: its coordinates are 590 km from Town",
+        "row 14: it repeats row 2",
     ]
 
 
@@ -232,13 +235,13 @@ async def test_the_geocoder_is_asked_once_and_only_for_what_the_file_lacks(nomin
 @pytest.mark.parametrize(
     ("fault", "ask"),
     [
-        (Fault(body="[]"), "unknown"),
-        (Fault(429), "geocoder_down"),
-        (Fault(body='[{"lat": "north"}]'), "geocoder_down"),
+        (Response(body="[]"), "unknown"),
+        (Response(429), "geocoder_down"),
+        (Response(body='[{"lat": "north"}]'), "geocoder_down"),
     ],
 )
 async def test_geocoder_faults(nominatim, fault, ask):
-    nominatim.faults.append(fault)
+    nominatim.fail("", fault)
     assert await Finder(PLACES, Geocoder(nominatim.url)).look_up("Atlantis") == {"ask": ask}
 
 

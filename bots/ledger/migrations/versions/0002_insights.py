@@ -29,7 +29,7 @@ def upgrade() -> None:
         _question("question_id", "CASCADE", primary_key=True),
         _question("context_id", "SET NULL", index=True),
         *_texts("gap", index=True),
-        *_texts("model vector source doc_id title url"),
+        *_texts("model meaning source doc_id title url"),
         *_flags("due unannounced", index=True),
         sa.Column("closed_at", sa.DateTime),
         sa.Column("sent_at", sa.DateTime),

@@ -1,0 +1,1 @@
+"""Benchmarks of the outdated-answer check, the report and the work after a sync."""

@@ -1,0 +1,1 @@
+"""The desk plug-in: what staff are told, and what their clicks and commands do."""

@@ -1,0 +1,91 @@
+"""The "Approve as answer" shortcut and `/citedesk approved`."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from bots.desk.contract import Approval, Button, Click, Command, Place, Post
+from bots.desk.markup import escape, shorten
+from bots.insights import approved
+from bots.insights.approved import Approved
+from bots.insights.chat.cards import short_link
+from bots.insights.chat.context import Context
+from bots.insights.tables import approved_answers
+from bots.ledger import records
+from rag.errors import UsageError
+
+LISTED = 20
+LONGEST_QUESTION = 1000
+
+
+async def on_approve(context: Context, approval: Approval) -> None:
+    try:
+        author = approval.message.author
+        if author.id != approval.person.id and (author.is_bot or not context.host.is_staff(author)):
+            raise UsageError("Only a reply that staff wrote can be approved.")
+        answer = await context.ledger.change(_store, context, approval, context.now())
+    except UsageError as error:
+        await approval.respond(Post(f"Not approved. {error}"))
+        return
+    text = f"Approved as #{answer.id}. It is used from now on, {_terms(answer, context)}."
+    undo = Button("remove_approved", str(answer.id), "Remove it")
+    await approval.respond(Post(text, buttons=(undo,)))
+
+
+def _store(db: Connection, context: Context, approval: Approval, now: datetime) -> Approved:
+    message, place = approval.message, approval.message.place
+    lifetime = approved.parse_lifetime(approval.expires_in)
+    typed = shorten(approval.question, LONGEST_QUESTION)
+    opening = None if typed else records.opening(db, place)
+    confined = place.direct or place.external or place.channel_id in context.options.staff_channels
+    number = approved.add(
+        db,
+        message_key=records.key_of(place, message.id),
+        user_id=message.author.id,
+        question=typed,
+        thread_question_id=opening and opening.id,
+        text=message.text.strip(),
+        link=message.link,
+        internal_sources=sorted(context.host.internal_sources(place)),
+        only_in=place.channel_id if confined else "",
+        approved_at=now,
+        expires_at=now + lifetime if lifetime else None,
+    )
+    return next(answer for answer in approved.list_approved(db, now) if answer.id == number)
+
+
+def _terms(answer: Approved, context: Context) -> str:
+    return escape(answer.terms(context.options.zone))
+
+
+async def on_command(context: Context, command: Command) -> None:
+    verb, _, number = command.argument.strip().partition(" ")
+    if verb.lower() == "remove":
+        await command.respond(await _remove(context, number))
+        return
+    place = command.place
+    audience = context.host.internal_sources(place), place.channel_id
+    answers = await context.ledger.fetch(approved.list_approved, context.now())
+    shown = [answer for answer in answers if answer.is_visible(*audience)][:LISTED]
+    lines = [f"- #{a.id} {short_link(a.text, a.link)} ({_terms(a, context)})" for a in shown]
+    if others := len(answers) - len(shown):
+        lines.append(f"- {others:,} more, which `citedesk approved` lists")
+    lines += ["", "Remove one with `/citedesk approved remove NUMBER`."]
+    await command.respond(Post("\n".join(lines) if answers else "No answer is approved."))
+
+
+async def on_remove(context: Context, click: Click) -> None:
+    await click.respond(await _remove(context, click.value))
+
+
+async def _remove(context: Context, number: str) -> Post:
+    try:
+        await context.ledger.change(approved.remove_by_id, number)
+    except UsageError as error:
+        return Post(str(error))
+    return Post("Removed. It is no longer used.")
+
+
+async def on_deleted(context: Context, place: Place, message_id: str) -> None:
+    key = records.key_of(place, message_id)
+    await context.ledger.change(approved.remove, approved_answers.c.message_key == key)

@@ -1,0 +1,96 @@
+"""Findings as messages for staff. Every text that came from a user or a document is escaped."""
+
+from collections.abc import Sequence
+
+from bots.desk.contract import Button, Post
+from bots.desk.markup import escape, link, shorten
+from bots.insights.chat.words import count
+from bots.insights.report.shapes import Article, Gap, Outdated, Report
+
+LISTED = 5
+LONGEST_SIDE = 600
+
+
+def short_link(text: str, url: str = "") -> str:
+    return link(shorten(text, 150), url)
+
+
+def _article(article: Article | None) -> str:
+    return short_link(article.title, article.url) if article else "an internal article"
+
+
+def _threads(links: Sequence[str]) -> str:
+    return " ".join(short_link(f"thread {n}", url) for n, url in enumerate(links[:3], 1))
+
+
+def closed_gap_card(gap: Gap) -> Post:
+    text = (
+        f"**The docs now answer:** {short_link(gap.topic)}\n"
+        f"{_article(gap.article)} closes this gap for {count(gap.askers, 'asker')}. "
+        f"{_threads(gap.links)}"
+    )
+    send = Button("send_answer", gap.id, f"Send the answer to {count(gap.asked, 'thread')}")
+    return Post(text.strip(), buttons=(send,))
+
+
+def outdated_card(edit: str, answers: Sequence[Outdated]) -> Post:
+    first = answers[0]
+    new = escape(shorten(first.new, LONGEST_SIDE)) if first.new else "_Nothing: it was removed._"
+    lines = (
+        f"**{count(len(answers), 'outdated answer')}** from {escape(first.doc_id)}",
+        f"**The docs said:** {escape(shorten(first.old, LONGEST_SIDE))}",
+        f"**They now say:** {new}",
+        "",
+        *_list([short_link(answer.question, answer.link) for answer in answers]),
+    )
+    buttons = (
+        Button("correct", edit, f"Correct {count(len(answers), 'answer')}"),
+        Button("still_right", edit, "Leave as it is"),
+    )
+    return Post("\n".join(lines), buttons=buttons)
+
+
+def report_card(report: Report, title: str, unsent: int) -> Post:
+    totals, usage = report.totals, report.usage
+    statuses = [sync.status for sync in report.syncs]
+    lines = [
+        f"**{title}:** {count(totals.questions, 'question')}. {totals.answered:,} answered "
+        f"({totals.helpful:,} confirmed helpful, {totals.unhelpful:,} unhelpful, "
+        f"{totals.no_feedback:,} without feedback), {totals.not_found:,} not in the docs, "
+        f"{count(totals.error, 'error')}.",
+        f"Median answer {usage.median_ms:,} ms; {count(usage.llm_calls, 'model call')}, "
+        f"{count(usage.tokens, 'token')}. Syncs: "
+        + (", ".join(f"{statuses.count(s)} {s}" for s in dict.fromkeys(statuses)) or "none")
+        + ".",
+    ]
+    sections = {
+        "Doc gaps": [_gap_line(gap) for gap in report.gaps],
+        "Outdated answers": [short_link(one.question, one.link) for one in report.outdated],
+        "Articles that draw down-votes": [
+            f"{_article(one.article)}: {one.unhelpful} unhelpful" for one in report.downvoted
+        ],
+        "Hand-offs still waiting": [short_link(one.question, one.link) for one in report.handoffs],
+    }
+    for heading, items in sections.items():
+        if items or heading == "Doc gaps":
+            lines += ["", f"**{heading}**" + ("" if items else ": none"), *_list(items)]
+    return Post("\n".join(lines), buttons=review_buttons(len(report.outdated), unsent))
+
+
+def review_buttons(outdated: int, closed_gaps: int) -> tuple[Button, ...]:
+    buttons = {
+        Button("next_outdated", "0", "Review outdated answers"): outdated,
+        Button("next_closed", "0", "Review closed gaps"): closed_gaps,
+    }
+    return tuple(button for button, waiting in buttons.items() if waiting)
+
+
+def _gap_line(gap: Gap) -> str:
+    nearest = f"; nearest: {_article(gap.article)}" if gap.article else ""
+    asked = f"{short_link(gap.topic)} ({count(gap.askers, 'asker')}{nearest})"
+    return f"{asked} {_threads(gap.links)}".strip()
+
+
+def _list(items: Sequence[str]) -> list[str]:
+    more = len(items) - LISTED
+    return [f"- {item}" for item in (*items[:LISTED], *[f"and {more:,} more"] * (more > 0))]

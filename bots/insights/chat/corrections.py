@@ -1,0 +1,159 @@
+"""Edits posted answers: a dated correction when the docs changed, or a retraction by staff."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from datetime import date, datetime, timedelta
+from functools import cache, partial
+
+from rag.quotation import quotation
+from sqlalchemy import Connection, delete, select, update
+
+from bots.desk.contract import Button, Click, DeliveryError, Post
+from bots.desk.markup import escape, shorten
+from bots.insights.audience import Audience
+from bots.insights.chat import words
+from bots.insights.chat.cards import LONGEST_SIDE, outdated_card
+from bots.insights.chat.context import Context
+from bots.insights.chat.words import count
+from bots.insights.docs import Docs
+from bots.insights.facts.check import Change
+from bots.insights.outdated import findings
+from bots.insights.queries import bookmark, set_bookmark
+from bots.insights.report.gather import list_outdated
+from bots.insights.report.shapes import Outdated
+from bots.insights.tables import outdated_answers
+from bots.ledger import records
+from bots.ledger.database import lock
+from bots.ledger.records import Record
+from bots.ledger.tables import State, questions
+from rag.exchange import Citation, Reply
+
+log = logging.getLogger(__name__)
+
+RETRY_AFTER = timedelta(minutes=5)
+NAMED_CHANGES = 3
+FLAGGED = outdated_answers.c
+
+
+def outdated_cards(db: Connection, audience: Audience, *, new: bool = False) -> dict[str, Post]:
+    """A card for each edit of the docs that made answers wrong."""
+    by_edit: dict[str, list[Outdated]] = defaultdict(list)
+    for answer in list_outdated(db, *[FLAGGED.unannounced.is_(True)] * new, audience=audience):
+        by_edit[answer.edit].append(answer)
+    return {edit: outdated_card(edit, answers) for edit, answers in by_edit.items()}
+
+
+async def on_correct(context: Context, click: Click) -> None:
+    corrected, failed = await correct_answers(context, click.value)
+    text = f"Corrected {count(corrected, 'answer')}." if corrected else "Nothing was corrected."
+    if failed:
+        text += f" {count(failed, 'message')} could not be edited; the log says why."
+    await click.respond(Post(text))
+
+
+async def on_still_right(context: Context, click: Click) -> None:
+    dismiss = update(outdated_answers).where(FLAGGED.edit == click.value).values(dismissed=True)
+    dismissed = await context.ledger.change(lambda db: db.execute(dismiss).rowcount)
+    await click.respond(Post(f"Left {count(dismissed, 'answer')} as posted, and off the list."))
+
+
+async def correct_answers(context: Context, edit: str | None = None) -> tuple[int, int]:
+    """How many were corrected, and how many could not be. Without an `edit` that staff chose, all
+    that are due, except where the bot is paused."""
+    automatic = edit is None
+    wanted = FLAGGED.free_at <= context.now() if automatic else FLAGGED.edit == edit
+    query = select(questions).join(outdated_answers).where(~FLAGGED.dismissed, wanted)
+    query = query.where(questions.c.state == State.POSTED).order_by(questions.c.id)
+    flagged = await context.ledger.fetch(lambda db: [Record.of(row) for row in db.execute(query)])
+    results = [
+        await _correct(context, record)
+        for record in flagged
+        if not automatic or await context.host.may_post(record.place)
+    ]
+    return results.count(True), results.count(False)
+
+
+async def _correct(context: Context, record: Record) -> bool | None:
+    """None if there was nothing to do, or if another click or replica is doing it."""
+    ledger, now = context.ledger, context.now()
+    if not await ledger.change(_claim, record, now):
+        return None
+    docs = await context.review.docs()
+    hidden = docs.internal - context.host.internal_sources(record.place)
+    cited = (await ledger.fetch(records.citations_of, [record.id]))[record.id]
+    correction = await asyncio.to_thread(_correction, record, cited, docs, hidden, now.date())
+    try:
+        if correction:
+            await context.host.edit_answer(record, *correction)
+    except DeliveryError as error:
+        log.warning("Could not correct the answer to %s: %s", record.key, error)
+        if error.kind != "gone":
+            await ledger.change(_release, record, retry=error.kind == "retry", now=now)
+            return False
+    await ledger.change(_unflag, record)
+    return True if correction else None
+
+
+def _correction(
+    record: Record, cited: list[Citation], docs: Docs, hidden: frozenset[str], today: date
+) -> tuple[Reply | None, str] | None:
+    """The sections as they read now, with a preface; no reply if they are gone."""
+    revision_of = cache(partial(docs.revision_of, hidden=hidden))
+    if not (found := findings(record.answer, cited, revision_of)):
+        return None
+    changed = {citation for citation, _ in found}
+    homes = [change.passage or revision_of(one.passage).successor for one, change in found]
+    parts = [(home, home.text) for home in dict.fromkeys(homes) if home]
+    if not parts:
+        return None, words.WITHDRAWN(record.language, date=today)
+    parts += [
+        (c.passage, c.quote) for c in cited if c not in changed and c.passage.source not in hidden
+    ]
+    text, citations = quotation(parts)
+    reply = Reply("document", "answered", text, tuple(citations), language=record.language)
+    notes = [_note(change, record.language) for change in dict.fromkeys(c for _, c in found)]
+    lines = words.CORRECTED(record.language, date=today), *notes[:NAMED_CHANGES]
+    return reply, "\n".join(lines)
+
+
+def _note(change: Change, language: str) -> str:
+    text = escape(shorten(change.new or change.old, LONGEST_SIDE))
+    return (words.NOW if change.new else words.NO_LONGER)(language, text=text)
+
+
+def retract_button(record: Record) -> list[Button]:
+    standing = record.state == State.POSTED and record.outcome == "answered" and record.answer
+    return [Button("retract", record.key, "Retract this answer")] if standing else []
+
+
+async def on_retract(context: Context, click: Click) -> None:
+    record = await context.ledger.fetch(records.by_key, click.value)
+    if not record or not retract_button(record):
+        await click.respond(Post("That answer is already gone."))
+        return
+    preface = words.RETRACTED(record.language, date=context.now().date())
+    await context.host.edit_answer(record, None, preface)
+    await context.ledger.change(_retracted, record)
+    await click.respond(Post("Retracted. To keep it from being given again, correct its article."))
+
+
+def _claim(db: Connection, record: Record, now: datetime) -> bool:
+    free = FLAGGED.busy_until.is_(None) | (FLAGGED.busy_until <= now)
+    claim = update(outdated_answers).where(FLAGGED.question_id == record.id, free)
+    return db.execute(claim.values(busy_until=now + RETRY_AFTER)).rowcount == 1
+
+
+def _release(db: Connection, record: Record, *, retry: bool, now: datetime) -> None:
+    release = update(outdated_answers).where(FLAGGED.question_id == record.id)
+    db.execute(release.values(busy_until=None, free_at=now + RETRY_AFTER if retry else None))
+
+
+def _unflag(db: Connection, record: Record) -> None:
+    db.execute(delete(outdated_answers).where(FLAGGED.question_id == record.id))
+
+
+def _retracted(db: Connection, record: Record) -> None:
+    _unflag(db, record)
+    lock(db, "retractions")
+    set_bookmark(db, "retractions", bookmark(db, "retractions") + 1)

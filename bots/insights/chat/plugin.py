@@ -1,0 +1,47 @@
+"""Hands the desk the commands, buttons and jobs of the insights."""
+
+from datetime import timedelta
+from functools import partial
+
+from bots.desk.plugin import AdminCommand, Job, Plugin
+from bots.insights.chat import announcements, approvals, corrections, digest, follow_ups
+from bots.insights.chat.context import Context
+from bots.insights.review import IN_STEPS
+
+REVIEW_EVERY = timedelta(seconds=5)
+DIGEST_EVERY = timedelta(minutes=1)
+
+
+def insights_plugin(context: Context) -> Plugin:
+    async def review() -> None:
+        await context.review.run(IN_STEPS)
+        await announcements.announce(context)
+
+    return Plugin(
+        commands={
+            "gaps": AdminCommand(
+                "doc gaps, outdated answers and the week's figures",
+                partial(digest.on_gaps, context),
+            ),
+            "approved": AdminCommand(
+                "list approved answers; `remove NUMBER` removes one",
+                partial(approvals.on_command, context),
+            ),
+        },
+        actions={
+            "send_answer": partial(follow_ups.on_send, context),
+            "correct": partial(corrections.on_correct, context),
+            "still_right": partial(corrections.on_still_right, context),
+            "retract": partial(corrections.on_retract, context),
+            "remove_approved": partial(approvals.on_remove, context),
+            "next_outdated": partial(announcements.on_next, context, announcements.OUTDATED),
+            "next_closed": partial(announcements.on_next, context, announcements.CLOSED),
+        },
+        staff_buttons=corrections.retract_button,
+        approve=partial(approvals.on_approve, context),
+        deleted=partial(approvals.on_deleted, context),
+        jobs=(
+            Job("review", REVIEW_EVERY, review),
+            Job("digest", DIGEST_EVERY, partial(digest.send_digest, context)),
+        ),
+    )

@@ -1,0 +1,49 @@
+"""Pieces of SQL that the insights share."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import TypeVar
+
+from sqlalchemy import Connection, case, func, select
+
+from bots.ledger.database import upsert
+from bots.ledger.tables import bookmarks, questions, votes
+
+BATCH = 200
+OVERLAP = timedelta(minutes=1)
+"""Rows are stamped before they commit, and by other replicas' clocks."""
+T = TypeVar("T")
+
+VOTE = case((votes.c.helpful, 1), else_=-1)
+NET_VOTES = (
+    select(func.sum(VOTE))
+    .where(votes.c.question_id == questions.c.id)
+    .correlate(questions)
+    .scalar_subquery()
+)
+"""Helpful less unhelpful votes of a question; null without any."""
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    """Keeps each statement under the databases' limits, and each write short."""
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def bookmark(db: Connection, name: str) -> int:
+    query = select(bookmarks.c.position).where(bookmarks.c.name == f"insights:{name}")
+    return db.scalar(query) or 0
+
+
+def set_bookmark(db: Connection, name: str, position: int) -> None:
+    statement = upsert(db, bookmarks).values(name=f"insights:{name}", position=position)
+    db.execute(
+        statement.on_conflict_do_update(index_elements=["name"], set_={"position": position})
+    )
+
+
+def unread_since(db: Connection, name: str) -> datetime:
+    """Reads a bookmark that holds a time in seconds."""
+    return datetime.fromtimestamp(bookmark(db, name), UTC) - OVERLAP

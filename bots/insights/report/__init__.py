@@ -1,0 +1,1 @@
+"""The report: its figures, and their terminal, JSON, CSV and HTML forms."""

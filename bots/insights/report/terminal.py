@@ -1,0 +1,108 @@
+"""The report as tables in a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bots.desk.markup import shorten
+from bots.insights.report.shapes import BANDS, Day, Gap, Report
+
+ROWS = 10
+DAYS = 14
+Section = tuple[str, Sequence[str], Sequence[Sequence[object]]]
+
+
+def print_report(report: Report, console: Console) -> None:
+    usage = report.usage
+    console.print(Text(f"{report.totals.questions:,} questions, {report.period}", style="bold"))
+    for band, count in report.totals.bands().items():
+        console.print(Text(f"  {BANDS[band]:<22}{count:>9,}"))
+    console.print(
+        Text(
+            f"Answer time: median {usage.median_ms:,} ms, 95th percentile {usage.p95_ms:,} ms. "
+            f"Model calls: {usage.llm_calls:,}. Tokens: {usage.tokens:,}."
+        )
+    )
+    for title, columns, rows in _sections(report):
+        console.print(Text(f"\n{title}" + ("" if rows else ": none"), style="bold"))
+        if rows:
+            console.print(_table(columns, rows))
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(_cell(value) for value in row))
+    return table
+
+
+def _cell(value: object) -> Text:
+    """Users' text is never read as markup, and its escape sequences never reach the terminal."""
+    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in str(value)))
+
+
+def _sections(report: Report) -> Iterator[Section]:
+    yield (
+        "By day",
+        ("Day", "Asked", "Helpful", "No vote", "Unhelpful", "Not found", "Other", "Errors"),
+        [_day_row(day) for day in report.days[-DAYS:]],
+    )
+    yield _first("Doc gaps", ("Askers", "Topic", "Nearest article"), _gap_rows(report.gaps))
+    yield _first("Closed gaps", ("Askers", "Topic", "Answered by"), _gap_rows(report.closed_gaps))
+    yield _first(
+        "Outdated answers",
+        ("Question", "The docs said", "They now say"),
+        [
+            (_linked(stale.question, stale.link), stale.old, stale.new or "(removed)")
+            for stale in report.outdated
+        ],
+    )
+    yield _first(
+        "Articles that draw down-votes",
+        ("Unhelpful", "Helpful", "Article"),
+        [
+            (v.unhelpful, v.helpful, _linked(v.article.title, v.article.url))
+            for v in report.downvoted
+        ],
+    )
+    yield _first(
+        "Hand-offs still waiting",
+        ("Since", "Question"),
+        [(report.local(h.since), _linked(h.question, h.link)) for h in report.handoffs],
+    )
+    yield _first(
+        "Syncs",
+        ("When", "Status", "Added", "Updated", "Removed", "Note"),
+        [
+            (report.local(s.at), s.status, s.added, s.updated, s.removed, s.note)
+            for s in report.syncs
+        ],
+    )
+
+
+def _first(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Section:
+    more = f" (the first {ROWS}; --html, --csv and --json have more)" if len(rows) > ROWS else ""
+    return title + more, columns, rows[:ROWS]
+
+
+def _day_row(day: Day) -> Sequence[object]:
+    totals = day.totals
+    answered = totals.helpful, totals.no_feedback, totals.unhelpful
+    other = totals.clarify + totals.out_of_scope
+    return day.date, totals.questions, *answered, totals.not_found, other, totals.error
+
+
+def _gap_rows(gaps: Sequence[Gap]) -> list[Sequence[object]]:
+    return [
+        (gap.askers, _linked(gap.topic, *gap.links[:1]), gap.article.title if gap.article else "")
+        for gap in gaps
+    ]
+
+
+def _linked(text: str, link: str = "") -> str:
+    return f"{shorten(text, 200)}\n{link}".strip()

@@ -1,0 +1,93 @@
+"""Chooses what to quote: the best passage, and a close runner-up where there is room."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from rag.passage import Passage
+from rag.quotation import LONGEST_REPLY, quotation
+from rag.search.keywords import Keywords
+from rag.search.ranking import Ranked
+from rag.search.window import best_run
+from rag.text.plain import SENTENCE_BREAK
+
+Part = tuple[Passage, str]
+
+CLOSE = 2.0
+"""A passage this near the best one's score is about as likely to hold the answer."""
+MOST_PARTS = 3
+LEAST_ROOM = 150
+SHARED_ROOM = 850
+"""What the best passage is cut to when a close one needs room."""
+
+_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+@dataclass(frozen=True, slots=True)
+class _Cut:
+    """A place where an excerpt may begin or end."""
+
+    offset: int
+    table_header: str = ""
+
+
+def choose_parts(ranked: Sequence[Ranked], keywords: Keywords) -> tuple[Part, ...]:
+    best, *others = ranked
+    close = [other.passage for other in others if best.score - other.score <= CLOSE]
+    room = SHARED_ROOM if close else LONGEST_REPLY
+    parts = [_fit(best.passage, keywords, room, keep_lists=True)]
+    for passage in close[: MOST_PARTS - 1]:
+        room = LONGEST_REPLY - _length(parts) - len("\n\n")
+        if room >= LEAST_ROOM:
+            part = _fit(passage, keywords, room, keep_lists=False)
+            if _length([part]) <= room and not any(part[1] in text for _, text in parts):
+                parts.append(part)
+    return tuple(parts)
+
+
+def _length(parts: Sequence[Part]) -> int:
+    return len(quotation(parts)[0])
+
+
+def _fit(passage: Passage, keywords: Keywords, room: int, keep_lists: bool) -> Part:
+    """Numbered steps and code are never cut, so the result may still be longer than `room`."""
+    text = passage.text
+    if _length([(passage, text)]) <= room:
+        return passage, text
+    cuts = [*_cuts(text, keep_lists), _Cut(len(text))]
+    pieces = [text[a.offset : b.offset] for a, b in pairwise(cuts)]
+    budget = room
+    while True:
+        start, end = best_run(pieces, passage, keywords, budget)
+        part = passage, cuts[start].table_header + "".join(pieces[start:end]).rstrip()
+        excess = _length([part]) - room
+        if excess <= 0 or end - start == 1:
+            return part
+        budget = min(budget, sum(map(len, pieces[start:end]))) - excess
+
+
+def _cuts(text: str, keep_lists: bool) -> Iterator[_Cut]:
+    lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    yield _Cut(0)
+    for block in SyntaxTreeNode(_PARSER.parse(text.replace("\r", " "))).children:
+        start, end = (lines[line] for line in block.map or (0, 0))
+        if start and not text[:start].rstrip().endswith((":", ":**")):
+            yield _Cut(start)
+        if block.type == "paragraph":
+            yield from map(_Cut, _sentence_starts(text, start, end))
+        elif block.type == "table":
+            rows = [line for line in lines if start < line < end]
+            yield from (_Cut(row, text[start : rows[1]]) for row in rows[2:])
+        elif block.type == "bullet_list" and not (keep_lists and end - start < LONGEST_REPLY - 100):
+            yield from (_Cut(lines[item.map[0]]) for item in block.children[1:] if item.map)
+
+
+def _sentence_starts(text: str, start: int, end: int) -> Iterator[int]:
+    for gap in SENTENCE_BREAK.finditer(text, start, end):
+        before = text[start : gap.end()]
+        inside_marks = before.count("`") % 2 or before.count("**") % 2
+        if text[gap.end() : end].strip() and not inside_marks and before.count("[") == before.count("]"):
+            yield gap.end()

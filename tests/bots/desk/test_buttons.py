@@ -1,0 +1,125 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from bots.desk.contract import Place
+from bots.ledger import tables
+from citedesk.wiring.library import IndexLibrary
+from rag.exchange import Citation, Turn
+from tests.bots.desk.office import ANSWER, NOT_FOUND, QUESTION, REFUNDS
+
+LISTED = "channels.CHELP.internal_sources = ['wiki']\nchannels.D1.internal_sources = ['wiki']"
+SECRET = replace(REFUNDS, source="wiki", doc_id="margins.md", text="Our margin is 42%.")
+INTERNAL = replace(ANSWER, text=SECRET.text, citations=(Citation(1, SECRET, SECRET.text),))
+
+
+async def answered(office, **options):
+    return office.replies(await office.say(**options))[0]
+
+
+async def test_each_person_has_one_vote_also_after_a_restart(office):
+    await office.start()
+    answer = await answered(office)
+    await office.restart()
+    await asyncio.gather(*(office.click(answer, "helpful") for _ in range(3)))
+    await office.click(answer, "helpful", user="UBOB")
+    assert "not helpful" in (await office.click(answer, "unhelpful")).text
+    votes = [(vote.user_id, vote.helpful) for vote in office.rows(tables.votes)]
+    assert votes == [("UANN", False), ("UBOB", True)]
+
+
+async def test_buttons_of_an_erased_answer_reply_politely(office):
+    await office.start()
+    question = await office.say()
+    await office.desk.deleted(question.place, question.id)
+    for button in office.replies(question)[0].post.buttons:
+        said = await office.click(office.replies(question)[0], button.action)
+        assert "no longer stored" in said.text
+
+
+async def test_why_shows_quotes_queries_and_verdicts(office):
+    await office.start()
+    answer = await answered(office)
+    why = (await office.click(answer, "why")).text
+    for part in ("[Refunds](https://h.test/r)", "> Refunds take", "refund time", "verify: pass"):
+        assert part in why
+    assert "retrieve" not in why
+    assert "retrieve" in (await office.click(answer, "why", user="USTAFF")).text
+    assert "Refunds" not in (await office.click(answer, "why", place=Place("slack", "CB"))).text
+
+
+@pytest.mark.parametrize(
+    ("place", "sources"),
+    [
+        ({}, {"wiki"}),
+        ({"channel_id": "CB"}, set()),
+        ({"external": True}, set()),
+        ({"channel_id": "D1", "direct": True, "thread_id": ""}, set()),
+    ],
+)
+async def test_internal_sources_are_searched_only_where_listed(office, place, sources):
+    await office.start(LISTED)
+    await office.say(place=place)
+    assert office.answerer.asked[0].internal_sources == sources
+
+
+@pytest.mark.parametrize("change", ["unlisted", "shared"])
+async def test_history_memory_and_why_follow_a_channels_visibility(office, change):
+    await office.start(LISTED)
+    office.answerer.reply = replace(INTERNAL, memory={"quiz": SECRET.text})
+    first = await office.say()
+    (answer,) = office.replies(first)
+    assert "42%" in (await office.click(answer, "why")).text
+    if change == "unlisted":
+        await office.restart("")
+    else:
+        first = replace(first, place=replace(first.place, external=True))
+    await office.say("and last year?", thread=first)
+    assert "42%" not in repr(office.answerer.asked[-1])
+    assert "42%" not in (await office.click(answer, "why", place=first.place)).text
+
+
+async def test_history_and_why_follow_a_source_that_turns_internal(office, index_pages):
+    pages = {"margins.md": f"# Margins\n\n{SECRET.text}"}
+    await office.start(library=IndexLibrary(index_pages(pages, source="wiki", internal=False)))
+    office.answerer.reply = INTERNAL
+    first = await office.say()
+    assert "42%" in (await office.click(office.replies(first)[0], "why")).text
+    index_pages(pages, source="wiki", internal=True)
+    await office.say("and last year?", thread=first)
+    assert office.answerer.asked[-1].history == (Turn("user", QUESTION),)
+    assert "42%" not in (await office.click(office.replies(first)[0], "why")).text
+
+
+async def test_asking_a_human_pings_once_with_a_summary(office):
+    await office.start()
+    office.answerer.reply = NOT_FOUND
+    question = await office.say()
+    (notice,) = office.replies(question)
+    said = await asyncio.gather(*(office.click(notice, "human") for _ in range(3)))
+    await office.say("I want to talk to a human", thread=question)
+    await office.say("It is order 5, can you check?", thread=question, mention=False)
+    assert sorted("already" in post.text for post in said) == [False, True, True]
+    assert [sent.post.ping for sent in office.platform.sent if sent.post.ping] == ["SGROUP"]
+    (summary,) = office.staff_posts
+    for part in (QUESTION, question.link, "found nothing"):
+        assert part in summary.post.text
+    assert len(office.answerer.asked) == 1
+    await office.say("On it.", thread=question, mention=False, user="USTAFF")
+    assert office.rows(tables.handoffs)[0].staff_replied_at
+
+
+async def test_without_a_staff_channel_the_ping_is_in_the_thread(office):
+    await office.start(settings={"staff_channel": ()})
+    question = await office.say("상담원 연결해 주세요")
+    ping, confirmation = office.replies(question)
+    assert (ping.post.ping, confirmation.post.ping) == ("SGROUP", "")
+    assert "담당자에게 전달했습니다" in confirmation.post.text
+    assert office.answerer.asked == []
+
+
+async def test_it_does_not_promise_a_human_that_it_cannot_call(office):
+    await office.start(settings={"staff_channel": (), "handoff": ()})
+    assert "can't call one" in (await office.click(await answered(office), "human")).text
+    assert len(office.rows(tables.handoffs)) == 1

@@ -1,0 +1,134 @@
+"""Masking, requests for a human, and quoting: what the desk does with a message's words."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from bots.desk.human_requests import asks_for_human
+from bots.desk.markup import escape, link
+from bots.desk.masking import MASK, mask
+
+BODY = "a1B2c3D4" * 5
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        *(("my {} fails", prefix + BODY) for prefix in ("xoxb-1-", "xapp-1-", "ghp_", "sk-proj-")),
+        *(("토큰은 {}입니다", prefix + BODY) for prefix in ("sk_live_", "github_pat_", "AIza")),
+        ("key `{}`", "AKIA" + "A1" * 8),
+        ("{}", f"eyJ{BODY}.eyJ{BODY}.{BODY}"),
+        ("bot {}.", f"M{BODY[:23]}.{BODY[:6]}.{BODY}"),
+        ("curl -H 'Authorization: Bearer {}' x", BODY),
+        ("postgres://ann:{}@db/shop", "p@ss"),
+        ("https://hooks.slack.com/services/{}", f"T1/B1/{BODY}"),
+        ("https://x.test/?api_key={}", BODY),
+        ("https://x.test/?token={}&page=2", BODY),
+        ('{{"password": "{}"}}', "hunter22"),
+        ("AWS_SECRET_ACCESS_KEY={}", f"{BODY}/+"),
+        ("my password is {}, why?", "Tr0ub4dor!"),
+        ("비밀번호는 {}인데요", "qwer1234!"),
+        ("see\n{}\nwhy", f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----"),
+        ("card {} declined", "4111 1111 1111 1111"),
+        ("card {} 12/29 123", "5555-5555-5555-4444"),
+        ("order 12 {}.", "3782 822463 10005"),
+        ("카드번호{}로 결제", "4242424242424242"),
+        ("card={}", "4242424242424242"),
+    ],
+)
+def test_secrets_are_masked_and_the_rest_stays(template, secret):
+    assert mask(template.format(secret)) == template.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my token is expired and my password is wrong.",
+        "Password: forgotten. How do I reset it?",
+        "error: token: invalid_grant",
+        "the API key is read-only",
+        "my password is 12-characters long",
+        "Authorization: Bearer YOUR_API_TOKEN_HERE or token=<your-token>",
+        "Basic authentication-related settings",
+        "order 4111111111111112, tracking 9400111899223197428490",
+        "call 010-1234-5678 on 2026-01-02 at 1767312000000",
+        "what is 4111111111111111.5 + 0.4111111111111111",
+        "https://discord.com/channels/4111111111111111/1",
+        "ask-me-anything-about-the-task-scheduler",
+        "commit 3a56c95e1f0b4d2a8c7e6f5a4b3c2d1e0f9a8b7c",
+    ],
+)
+def test_ordinary_words_and_numbers_stay(text):
+    assert mask(text) == text
+
+
+@given(st.lists(st.sampled_from([*"4 1-.:=/@가", "4111", "token", "sk-", BODY, "://"])).map("".join))
+def test_a_card_is_masked_whatever_surrounds_it(noise):
+    assert "4242" not in mask(f"{noise} ; 4242 4242 4242 4242 ; {noise}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "human",
+        "Agent, please!",
+        "can I talk to a human?",
+        "That didn't help. I want to speak with a real person",
+        "I’d like to talk to someone about my invoice",
+        "please connect me to support",
+        "get me a human",
+        "I need a human",
+        "is there a real person I can talk to?",
+        "can a human look at this?",
+        "this is useless i need to talk to a human",
+        "can I speak to a manager",
+        "How do I talk to a person?",
+        "상담원 연결해 주세요",
+        "사람이랑 얘기하고 싶어요",
+        "해결이 안 되네요. 담당자 좀 불러줘",
+        "상담원",
+        "상담사와 통화할 수 있나요?",
+        "직원 바꿔주세요",
+    ],
+)
+def test_requests_for_a_human(text):
+    assert asks_for_human(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How do I transfer a chat to an agent?",
+        "How do I add a person to my team?",
+        "I don't want to talk to a human",
+        "Can my customers talk to a human?",
+        "Is the export human readable?",
+        "What do the roles admin, agent, viewer mean?",
+        "역할에는 관리자, 상담원, 뷰어가 있나요?",
+        "How do I escalate a ticket?",
+        "I need an agent token",
+        "can someone help me with refunds?",
+        "상담원 운영 시간은 언제인가요?",
+        "상담원 연결 안 해도 돼요",
+        "다른 사람에게 계정을 양도할 수 있나요?",
+        "담당자를 변경하고 싶어요",
+        "담당자 바꿔도 되나요?",
+        "관리자로 바꿔주세요",
+    ],
+)
+def test_questions_that_only_mention_people(text):
+    assert not asks_for_human(text)
+
+
+@given(st.text("ab1. \n\\`*_[]()~|#>+-=!", max_size=30))
+def test_escaped_text_renders_as_itself(text):
+    blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(escape(text))
+    inline = [token for block in blocks for token in block.children or []]
+    assert {block.type for block in blocks} <= {"paragraph_open", "inline", "paragraph_close"}
+    assert "".join("".join(token.content for token in inline).split()) == "".join(text.split())
+
+
+def test_only_web_addresses_become_links():
+    assert link("a]b", "https://h.test/a (1)") == "[a\\]b](https://h.test/a%20%281%29)"
+    assert link("a", "javascript:alert(1)") == "a"

@@ -1,0 +1,53 @@
+import asyncio
+from pathlib import Path
+
+from tests.standins.chat import environment
+from tests.standins.openai import Status
+
+
+def failures(ran):
+    return [line for line in ran.out.splitlines() if line.startswith("fail")]
+
+
+def use(monkeypatch, settings):
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+
+
+async def test_a_sound_setup_passes(
+    cli, sample_data_dir, openai_server, slack, discord, monkeypatch
+):
+    use(monkeypatch, environment(slack, discord) | openai_server.environment)
+    openai_server.script("OK")
+    ran = await asyncio.to_thread(cli, "doctor")
+    assert (ran.status, failures(ran)) == (0, [])
+    for subject in ("Index: 21 documents", "Chat model", "Slack", "Discord"):
+        assert f"ok    {subject}" in ran.out
+
+
+async def test_every_fault_is_named_with_its_fix(cli, openai_server, slack, discord, monkeypatch):
+    use(monkeypatch, environment(slack, discord) | openai_server.environment)
+    use(monkeypatch, {"CITEDESK_ADMIN": "U1", "DISCORD_TOKEN": "MTIz.wrong.token"})
+    slack.scopes.remove("chat:write")
+    openai_server.script(Status(401))
+    Path("citedesk.toml").write_text('[channels.42]\nmode = "auto"\ninternal_sources = ["wiki"]\n')
+    ran = await asyncio.to_thread(cli, "doctor")
+    assert ran.status == 1
+    failed = "\n".join(failures(ran))
+    for fix in (
+        "Did you mean CITEDESK_ADMINS?",
+        "wiki, which is no source",
+        "CITEDESK_DISCORD_MESSAGE_CONTENT",
+        "citedesk ingest SOURCE",
+        "OPENAI_API_KEY",
+        "chat:write",
+        "DISCORD_TOKEN",
+    ):
+        assert fix in failed
+    assert "wrong.token" not in ran.out + ran.err
+
+
+def test_a_data_folder_that_is_a_file(cli, monkeypatch):
+    Path("taken").touch()
+    monkeypatch.setenv("CITEDESK_DATA_DIR", "taken")
+    assert any("Set CITEDESK_DATA_DIR" in line for line in failures(cli("doctor")))
