@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from bots.desk.context import Context
 from bots.desk.contract import Inbox, Platform, Post
 from bots.desk.markup import escape
-from bots.desk.posts import send_once
 from bots.ledger import marks, outbox, queue
 from bots.ledger.database import LedgerError
 from rag.errors import CitedeskError

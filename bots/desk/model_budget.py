@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from bots.desk.context import Context
 from bots.desk.contract import Post
-from bots.desk.posts import send_once
 from bots.ledger.totals import count_model_calls
 
 USUAL_CALLS = 2

@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
 
-from sqlalchemy import Connection
-
-from bots.desk.contract import Button, Place, Post, SourceLink
+from bots.desk.contract import Button, Post, SourceLink
 from bots.desk.markup import link, quote, shorten
 from bots.desk.words import Words
-from bots.ledger import marks, outbox
-from bots.ledger.records import Record, conversation_of
+from bots.ledger.records import Record
 from rag.exchange import Reply
 from rag.text.language import detect_language
 

@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 from bots.desk.context import Context
 from bots.desk.contract import Button, Click, Command, DeliveryError, Post
 from bots.desk.markup import escape
-from bots.desk.posts import send_once
 from bots.ledger import marks, outbox
 from rag.errors import CitedeskError
 from rag.index.history import SyncRecord
