@@ -26,6 +26,7 @@ class Found:
     """Plainly not about anything that the docs cover."""
     ask_in: str | None = None
     """The docs' language, when the encoders cannot read the query's."""
+    excerpt: "Excerpt | None" = None
 
     @property
     def doc_ids(self) -> tuple[str, ...]:

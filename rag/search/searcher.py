@@ -1,22 +1,23 @@
 """Hybrid search with a reranker, and the local judge of whether a passage answers."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
-
-import numpy as np
 
 from rag.exchange import Question
 from rag.index.reader import IndexReader
 from rag.models.encoders import Encoders
 from rag.passage import Passage
-from rag.search.query import understand
+from rag.search.excerpt import choose_parts
+from rag.search.keywords import Keywords, PassageCounts
+from rag.search.meaning import Meanings
+from rag.search.query import Query, understand
+from rag.search.ranking import RERANKED, Ranked, rerank, shortlist
 from rag.search.results import ApprovedAnswers, Excerpt, Found, Hit
-from rag.search.retrieval import retrieve
+from rag.search.retrieval import Candidate, retrieve
+from rag.search.spelling import mend
 from rag.text.language import detect_language
-from rag.text.plain import plain
-from rag.text.stopwords import content_terms, content_words
 
-THRESHOLDS = {"strict": 0.9, "balanced": 0.5, "eager": 0.2}
+THRESHOLDS = {"strict": 0.8, "balanced": 0.5, "eager": 0.2}
 
 
 class HybridSearcher:
@@ -31,53 +32,72 @@ class HybridSearcher:
         self._encoders = encoders
         self._threshold = threshold
         self._approved = approved
+        self._meanings: dict[str, Meanings] = {}
 
     def revision(self) -> str:
-        return (
-            f"{self._index.view().revision}/{self._approved.revision() if self._approved else ''}"
-        )
+        approved = self._approved.revision() if self._approved else ""
+        return f"{self._index.view().revision}/{approved}"
 
     def warm(self) -> None:
         self.search(Question("help"), "help")
 
     def search(self, question: Question, query: str) -> Found:
         view = self._index.view(question.internal_sources)
-        asked = understand(query, question.history)
-        embedder = self._encoders.embedder(view.embedding_model)
-        if not embedder.multilingual and detect_language(asked.text) != "en":
+        meanings = self._meanings_of(view.embedding_model)
+        english = detect_language(query) == "en"
+        if not meanings.embedder.multilingual and not english:
             return Found(query, (), view.generation, ask_in="en")
-        vector = np.sum(
-            [w * embedder.embed_query(text) for text, w in asked.weighted_texts], axis=0
-        )
-        weights: dict[str, float] = Counter()
-        for text, weight in asked.weighted_texts:
-            for term in set(content_terms(" ".join(content_words(text)))):
-                weights[term] += weight
-        passages = [c.passage for c in retrieve(view, vector / np.linalg.norm(vector), weights)]
-        approved = self._approved.passages(question) if self._approved else ()
-        hits = self._rank(asked.in_full, [*approved, *passages[:10]])
-        off_topic = not hits or hits[0].score < -10
-        return Found(query, hits, view.generation, off_topic=off_topic)
+        text = mend(query, view, self._encoders.reranker(False).knows) if english else query
+        asked = understand(text, question.history)
+        meaning, keywords = meanings.of(asked), Keywords.of(asked, view)
+        candidates = retrieve(view, meaning, keywords)
+        if approved := self._approved.passages(question) if self._approved else ():
+            near = meanings.similarities(meaning, [p.search_text for p in approved])
+            extra = sorted(map(Candidate, approved, near.tolist()), key=lambda c: -c.similarity)
+            candidates = [*extra[:3], *candidates]
+        ranked = self._rank(candidates, asked, keywords)
+        hits = tuple(Hit(each.passage, each.score) for each in ranked)
+        off_topic = not ranked or (ranked[0].relevance < -8 and ranked[0].similarity < 0.2)
+        close = {r.passage.doc_id: r.passage for r in ranked[::-1] if r.similarity > 0.35}
+        related = tuple(close.values())[::-1][:3]
+        excerpt = self._excerpt(ranked, keywords)
+        return Found(query, hits, view.generation, related, off_topic, excerpt=excerpt)
 
     def excerpt(self, question: Question, found: Found) -> Excerpt | None:
-        return self._excerpt(found.hits)
+        return found.excerpt
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
-        return self._excerpt(self._rank(question.text, passages))
+        if not passages:
+            return None
+        asked = understand(question.text, question.history)
+        name = self._encoders.embedding_model_for({detect_language(asked.text): 1})
+        meanings = self._meanings_of(name)
+        near = meanings.similarities(meanings.of(asked), [p.search_text for p in passages])
+        candidates = sorted(map(Candidate, passages, near.tolist()), key=lambda c: -c.similarity)
+        keywords = Keywords.of(asked, PassageCounts(passages))
+        return self._excerpt(self._rank(candidates, asked, keywords), keywords)
 
     def rewrite(self, question: Question, tried: Sequence[str]) -> str | None:
         return None
 
-    def _rank(self, text: str, passages: Sequence[Passage]) -> tuple[Hit, ...]:
-        reranker = self._encoders.reranker(detect_language(text) != "en")
-        scores = reranker.score(text, [plain(passage.search_text) for passage in passages])
-        return tuple(Hit(passages[i], float(scores[i])) for i in np.argsort(-scores))
+    def _meanings_of(self, model: str) -> Meanings:
+        if model not in self._meanings:
+            self._meanings[model] = Meanings(self._encoders.embedder(model))
+        return self._meanings[model]
 
-    def _excerpt(self, hits: Sequence[Hit]) -> Excerpt | None:
-        if not hits:
+    def _rank(
+        self, candidates: Sequence[Candidate], asked: Query, keywords: Keywords
+    ) -> list[Ranked]:
+        listed = shortlist(candidates, keywords)
+        reranker = self._encoders.reranker(detect_language(asked.in_full) != "en")
+        return rerank(listed[:RERANKED], asked, keywords, reranker) + listed[RERANKED:]
+
+    def _excerpt(self, ranked: Sequence[Ranked], keywords: Keywords) -> Excerpt | None:
+        if not ranked:
             return None
-        confidence = float(1 / (1 + np.exp(-hits[0].score / 2)))
-        parts = ((hits[0].passage, hits[0].passage.text),)
+        best = ranked[0]
+        confidence = 1 / (1 + math.exp(-0.4 * best.relevance - 3 * (best.coverage - 0.5)))
+        parts = choose_parts(ranked[:RERANKED], keywords)
         return Excerpt(
             parts, confidence, confidence >= self._threshold, confidence >= THRESHOLDS["strict"]
         )
