@@ -1,10 +1,12 @@
 """Writes the documents that are generated from the code: `python -m citedesk.reference`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from langgraph.graph import END, START
 from pydantic.fields import FieldInfo
 from typer.main import get_command
 
@@ -96,8 +98,18 @@ def _row(*cells: str | None) -> str:
 
 
 def _graph_picture() -> str:
-    graph = build_answerer(load_settings({}, env_file=None)).graph.get_graph()
-    return str(graph.draw_mermaid(with_styles=False)).expandtabs(2)
+    """LangGraph's own drawing keeps one label for each pair of nodes, and so hides routes."""
+    graph = build_answerer(load_settings({}, env_file=None)).graph.builder
+    lines = ["graph TD", f"  {START}([question])", f"  {END}([reply])"]
+    lines += [f"  {source} --> {target}" for source, target in sorted(graph.edges)]
+    for source, branches in graph.branches.items():
+        labels = defaultdict(list)
+        for branch in branches.values():
+            for label, target in (branch.ends or {}).items():
+                if label != "error":
+                    labels[target].append(str(label))
+        lines += [f'  {source} -->|"{", ".join(labels[end])}"| {end}' for end in labels]
+    return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
