@@ -44,6 +44,7 @@ class Record:
     language: str
     log: Sequence[str]
     tried_queries: Sequence[str]
+    generation: str
     internal_sources: Sequence[str]
     """The internal sources that the search was allowed to read."""
     related: Sequence[dict[str, str]]
