@@ -1,6 +1,7 @@
 """`citedesk serve` as a child process that can reach only loopback."""
 
 import asyncio
+import json
 import os
 import signal
 import socket
@@ -13,13 +14,17 @@ import aiohttp
 from tests.standins.chat import PATIENCE, environment, until
 
 ROOT = Path(__file__).parents[2]
+# The sample help center answers these beyond doubt.
+TURN_ON = "how do I turn on 2FA?"
+REFUNDS = "How many days do I have to request a refund?"
 
 
 class Serve:
-    """The index must exist already, so that no model has to be downloaded."""
+    """It cannot download, so the local models must be in the cache already."""
 
     def __init__(self, folder, data_dir, *chats, **settings):
         self.folder, self.chats = folder, chats
+        folder.mkdir(exist_ok=True)
         self.log_path = folder / "serve.log"
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
@@ -30,6 +35,8 @@ class Serve:
             **settings,
         }
         self.process = None
+        self.is_alone = True
+        """No other replica holds a socket, so its end is awaited at the stand-ins too."""
 
     async def __aenter__(self):
         return self
@@ -40,6 +47,11 @@ class Serve:
     @property
     def log(self):
         return self.log_path.read_text()
+
+    def logged(self, message):
+        """The structured records whose message starts like this."""
+        lines = [line for line in self.log.splitlines() if line[:1] + line[-1:] == "{}"]
+        return [entry for entry in map(json.loads, lines) if entry["message"].startswith(message)]
 
     async def launch(self):
         inherited = {
@@ -89,5 +101,6 @@ class Serve:
     async def exited(self):
         status = await asyncio.wait_for(self.process.wait(), 2 * PATIENCE)
         self.process = None
-        await until(lambda: not any(chat.open_sockets for chat in self.chats))
+        if self.is_alone:
+            await until(lambda: not any(chat.open_sockets for chat in self.chats))
         return status

@@ -13,7 +13,8 @@ def account(asker: Asker) -> str:
 '''
 
 
-async def test_a_quiz_is_one_persons_and_survives_a_restart(chat, bot, converse):
+async def test_a_quiz_is_one_persons_and_survives_a_restart(chat, idle_bot, converse):
+    bot = idle_bot
     bot.answerer = converse().answerer
     await bot.start()
     await chat.command("quiz refunds")
@@ -34,7 +35,8 @@ async def test_a_quiz_is_one_persons_and_survives_a_restart(chat, bot, converse)
     assert "Concepts to study" in (await chat.reply(said)).text
 
 
-async def test_the_next_message_gives_the_location(chat, bot, converse, shelters):
+async def test_the_next_message_gives_the_location(chat, idle_bot, converse, shelters):
+    bot = idle_bot
     bot.answerer = converse(shelters).answerer
     await bot.start()
     asked = await chat.say("내 주변 대피소 알려줘")
@@ -45,7 +47,8 @@ async def test_the_next_message_gives_the_location(chat, bot, converse, shelters
     assert "openstreetmap.org/?mlat=35.59100" in (await chat.reply(said)).text
 
 
-async def test_a_tool_learns_the_asker_from_the_desk(chat, bot, converse, openai_server):
+async def test_a_tool_learns_the_asker_from_the_desk(chat, idle_bot, converse, openai_server):
+    bot = idle_bot
     bot.config.with_name("accounts.py").write_text(WHO_AM_I)
     bot.config.write_text(
         '[tools]\nmodules = ["accounts"]\ndefault = []\n[channels.dm]\ntools = ["account"]'
@@ -59,7 +62,8 @@ async def test_a_tool_learns_the_asker_from_the_desk(chat, bot, converse, openai
     assert f"{chat.name} account {chat.USER}" in in_private.text
 
 
-async def test_a_channel_allows_web_answers(chat, bot, converse, searxng):
+async def test_a_channel_allows_web_answers(chat, idle_bot, converse, searxng):
+    bot = idle_bot
     searxng.add("https://towers.example/eiffel", "Eiffel Tower", "The tower is 330 metres tall.")
     bot.config.write_text(f'[channels.{chat.CHANNEL}]\noutside = ["web"]')
     bot.settings |= searxng.environment

@@ -1,31 +1,20 @@
 """`citedesk serve` itself, on both platforms at once, with the real index, graph and models."""
 
 import asyncio
-import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from citedesk.settings import load_settings
-from citedesk.wiring.index import SAMPLE, build_syncer
-from tests.scenarios.child import Serve
+from tests.scenarios.child import REFUNDS, TURN_ON, Serve
 from tests.standins.chat import until
 from tests.standins.openai import HANG
 
 pytestmark = pytest.mark.timeout(900)
 
-TURN_ON = "how do I turn on 2FA?"
-REFUNDS = "How many days do I have to request a refund?"
-
 
 @pytest.fixture
-def chats(slack, discord):
-    return slack, discord
-
-
-@pytest.fixture
-async def serve(tmp_path, sample_data_dir, chats):
+async def serve(tmp_path, sample_data_dir, chats, cached_models):
     async with Serve(tmp_path, sample_data_dir, *chats, CITEDESK_LEASE_SECONDS="3") as child:
         yield child
     for chat in chats:
@@ -41,17 +30,6 @@ async def all_posted(data_dir, questions):
             return [state for (state,) in db.execute("SELECT state FROM questions")]
 
     await until(lambda: states() == ["posted"] * questions, "every question to be posted")
-
-
-@pytest.fixture
-def docs(tmp_path, monkeypatch, encoders):
-    """A copy of the sample that can be edited, ingested as a published help center."""
-    folder = shutil.copytree(SAMPLE, tmp_path / "docs", ignore=shutil.ignore_patterns("ko"))
-    monkeypatch.setenv("CITEDESK_DATA_DIR", str(tmp_path / "data"))
-    syncer = build_syncer(load_settings())
-    source = syncer.catalog.resolve(str(folder), base_url="https://help.example/")
-    assert syncer.ingest([source]).status == "ok"
-    return folder
 
 
 async def test_the_main_path(tmp_path, docs, chats):

@@ -22,7 +22,9 @@ class ScriptedSyncs:
 
     def finish(self, trigger="nightly", **fields):
         now = datetime.now(UTC)
-        self.records.append(SyncRecord(now, now, trigger=trigger, id=len(self.records) + 1, **fields))
+        self.records.append(
+            SyncRecord(now, now, trigger=trigger, id=len(self.records) + 1, **fields)
+        )
         return self.records[-1]
 
     async def sync(self, target="", *, force=False):

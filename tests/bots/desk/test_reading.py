@@ -63,7 +63,9 @@ def test_ordinary_words_and_numbers_stay(text):
     assert mask(text) == text
 
 
-@given(st.lists(st.sampled_from([*"4 1-.:=/@가", "4111", "token", "sk-", BODY, "://"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"4 1-.:=/@가", "4111", "token", "sk-", BODY, "://"])).map("".join)
+)
 def test_a_card_is_masked_whatever_surrounds_it(noise):
     assert "4242" not in mask(f"{noise} ; 4242 4242 4242 4242 ; {noise}")
 
