@@ -72,9 +72,7 @@ def open_catalog(settings: Settings) -> Catalog:
     return Catalog(open_store(settings), _declared(settings), listed)
 
 
-def build_syncer(
-    settings: Settings, progress: Progress = silent, cores: int | None = None
-) -> "Syncer":
+def build_syncer(settings: Settings, progress: Progress = silent) -> "Syncer":
     from citedesk.wiring.search import build_encoders
     from citedesk.wiring.sources import open_source
     from ingestion.sync import Syncer
@@ -82,7 +80,7 @@ def build_syncer(
     return Syncer(
         open_catalog(settings),
         partial(open_source, settings),
-        build_encoders(settings, cores),
+        build_encoders(settings),
         gate=partial(_gate, settings),
         redact=hide_secrets,
         progress=progress,

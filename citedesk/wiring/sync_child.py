@@ -36,7 +36,7 @@ class Job:
         # Niceness does nothing against a container's quota, so one core stays free as well.
         if open_store(self.settings).state().live:
             cores = max(1, cores - 1)
-        syncer = build_syncer(self.settings, cores=cores)
+        syncer = build_syncer(self.settings.model_copy(update={"cores": cores}))
         request = syncer.request_for(self.target, force=self.force, trigger=self.trigger)
         return syncer.sync_once(request, self.due) if self.due else syncer.sync(request)
 

@@ -63,6 +63,19 @@ def test_a_held_sync_exits_with_1_until_forced_and_can_be_rolled_back(tmp_path):
         run("rollback")
 
 
+def test_gaps_and_outdated_answers_follow_every_command_that_changes_the_index(
+    tmp_path, monkeypatch
+):
+    seen = []
+    monkeypatch.setattr("citedesk.sync_output.after_sync", lambda _: seen.append(len(visible())))
+    write(tmp_path / "docs", 1)
+    write(tmp_path / "more", 2)
+    run("ingest", "docs", "more")
+    run("sources", "remove", "more")
+    run("rollback")
+    assert seen == [3, 1, 3]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

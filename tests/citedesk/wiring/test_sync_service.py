@@ -1,6 +1,6 @@
 import asyncio
 
-from citedesk.settings import Settings
+from citedesk.settings import Settings, load_settings
 from citedesk.wiring import sync
 from citedesk.wiring.index import open_index
 from citedesk.wiring.sync import SyncService
@@ -51,3 +51,19 @@ async def test_a_child_that_dies_is_reported_and_one_that_is_cancelled_ends(monk
     running.cancel()
     await asyncio.wait([running])
     assert child.returncode == -9
+
+
+async def test_the_gate_holds_a_sync_in_a_child_and_at_the_command_line(tmp_path, monkeypatch, cli):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "cards.md").write_text("# Gift cards\n\nGift cards never expire.")
+    page = tmp_path / "docs" / "refunds.md"
+    page.write_text("# Refunds\n\nA refund takes 7 days to reach your bank account.")
+    (tmp_path / "gate.jsonl").write_text('{"id": "1", "question": "How long does a refund take?"}')
+    monkeypatch.setenv("CITEDESK_GATE_QUESTIONS", "gate.jsonl")
+    assert cli("ingest", "docs").status == 0
+    page.unlink()
+    record = await SyncService(load_settings()).sync()
+    assert (record.status, record.held[-1]) == ("held", "- How long does a refund take?")
+    held = await asyncio.to_thread(cli, "ingest")
+    assert held.status == 1 and record.held[-1] in held.out
+    assert "1 removed" in cli("ingest", "--force").out
