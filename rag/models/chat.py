@@ -112,6 +112,7 @@ class ChatModel:
         failures = 0
         while True:
             seconds = self._spend_call(run)
+            sent_temperature = self._temperature is not None
             try:
                 async with asyncio.timeout(seconds):
                     message = await self._request(messages, tools, on_text)
@@ -119,7 +120,7 @@ class ChatModel:
             except (TimeoutError, openai.APITimeoutError):
                 raise ModelError(f"The model did not answer within {seconds:.0f} s.") from None
             except (openai.APIStatusError, openai.APIConnectionError) as error:
-                if self._drop_temperature(error):
+                if sent_temperature and self._drop_temperature(error):
                     continue
                 failures += 1
                 wait = _retry_wait(error, self._options.retry_wait * failures)
@@ -140,7 +141,7 @@ class ChatModel:
 
     def _drop_temperature(self, error: Exception) -> bool:
         refused = getattr(error, "status_code", None) == 400 and "temperature" in str(error)
-        if not refused or self._temperature is None:
+        if not refused:
             return False
         self._client.temperature = self._temperature = None
         return True
