@@ -24,7 +24,16 @@ COLUMNS = {
     "answerable": ("답변 가능",),
     "expect": ("must contain", "keywords", "키워드"),
 }
-_NO_SOURCE = re.compile(r"(?:none|n/?a|-+|없음|not covered)?", re.IGNORECASE)
+_TICKS = {"y": True, "예": True, "가능": True, "n": False, "아니요": False, "불가": False}
+_NOTHING = re.compile(
+    r"\(?(?:none|null|#?n/?a|[-–—?]+|(?:해당 ?)?없음|not covered|not in (?:the )?docs)?\)?", re.I
+)
+_NOT_COVERED = re.compile(
+    r"\b(?:not|cannot|\w+n['’]t) (?:be )?(?:cover|confirm|document|answer|in (?:the )?docs)"
+    r"|\b(?:unanswerable|no answer|decline|out of scope|off topic)\b"
+    r"|확인(?:할 수 없|되지 않| 불가)|알 수 없|문서에 없|답변 ?불가",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +56,12 @@ def read_questions(path: Path) -> list[Case]:
         ]
     else:
         table = read_table(path, COLUMNS, required=("question",))
-        rows = [(f"row {row.number}", row.number, _values(row, table)) for row in table]
+        labelled = any(row.values["source"] or row.values["answer"] for row in table)
+        rows = [
+            (f"row {row.number}", row.number, _values(row, labelled=labelled))
+            for row in table
+            if any(cell for name, cell in row.values.items() if name != "id")
+        ]
     cases = []
     for place, number, values in rows:
         # Such a row has no one right answer.
@@ -86,16 +100,17 @@ def _is_turn(turn: Any) -> bool:
     )
 
 
-def _values(row: Row, table: list[Row]) -> dict[str, Any]:
+def _values(row: Row, *, labelled: bool) -> dict[str, Any]:
+    """In a table that is not `labelled` with any answer or source, all are answerable."""
     values: dict[str, Any] = {name: cell for name, cell in row.values.items() if cell}
-    sources = re.split(r"\s*[;\n]\s*| \| |(?<=\.md), *|, *(?=https?://)", row.values["source"])
-    values["gold_docs"] = [source for source in sources if not _NO_SOURCE.fullmatch(source)]
+    source, answer = row.values["source"], row.values["answer"]
+    sources = re.split(r"\s*[;\n]\s*| \| |(?<=\.md), *|, *(?=https?://)", source)
+    values["gold_docs"] = [name for name in sources if not _NOTHING.fullmatch(name)]
     values["expect"] = [group.split("|") for group in row.values["expect"].split(";") if group]
     if not values["gold_docs"]:
-        # In a table that gives sources, an empty cell says that the docs don't cover it.
-        given = "source" if any(other.values["source"] for other in table) else "answer"
-        covered = "answer" in values or not any(other.values["answer"] for other in table)
-        values.setdefault("answerable", given == "answer" and covered)
+        has_answer = not _NOTHING.fullmatch(answer) and not _NOT_COVERED.search(answer)
+        covered = not source and (has_answer or bool(values["expect"]) or not labelled)
+        values.setdefault("answerable", covered)
     return values
 
 
@@ -103,14 +118,18 @@ def _case(values: Mapping[str, Any], number: int) -> Case:
     question = question_of(values)
     gold = _texts(values.get("gold_docs", values.get("source")), "gold_docs")
     stated = values.get("answerable")
-    answerable = (bool(gold) or "gold_docs" not in values) if stated is None else read_bool(stated)
+    answerable = (bool(gold) or "gold_docs" not in values) if stated is None else _truth(stated)
     if answerable is None:
         raise UsageError('"answerable" must be true or false')
     groups = values.get("expect") or []
     expect = [_texts(g, "expect") for g in (groups if isinstance(groups, list) else [groups])]
-    identifier = str(values.get("id", number))
+    identifier = str(number if values.get("id") is None else values["id"])
     answer = "" if values.get("answer") is None else str(values["answer"])
     return Case(identifier, question, answerable, gold, answer, tuple(filter(None, expect)))
+
+
+def _truth(value: object) -> bool | None:
+    return _TICKS.get(str(value).strip().lower(), read_bool(value))
 
 
 def _texts(value: Any, name: str) -> tuple[str, ...]:

@@ -5,17 +5,22 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from rag.evaluation.grading import Grade
 from rag.evaluation.questions import Case
 from rag.exchange import Reply
 from rag.quotation import LONGEST_REPLY
 
 Metrics = dict[str, float | None]
 
+SHARES = ("hit@1", "hit@5", "solved", "wrong", "declined", "faithfulness", "correctness")
+GRADED = ("faithfulness", "correctness", "unreadable")
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
     case: Case
     reply: Reply
+    grade: Grade | None = None
 
 
 def fault(case: Case, reply: Reply) -> str | None:
@@ -25,7 +30,7 @@ def fault(case: Case, reply: Reply) -> str | None:
     if not case.answerable:
         return "answered what the docs don't cover" if reply.outcome == "answered" else None
     if reply.outcome != "answered":
-        return f"declined ({reply.outcome})"
+        return f"declined ({reply.outcome}){_search_note(case, reply)}"
     cited = list(dict.fromkeys(citation.passage.doc_id for citation in reply.citations))
     if not cited:
         return f"cites nothing (taken as {reply.intent})"
@@ -37,6 +42,16 @@ def fault(case: Case, reply: Reply) -> str | None:
     if len(reply.text) > LONGEST_REPLY:
         return f"has {len(reply.text):,} characters, over {LONGEST_REPLY:,}"
     return None
+
+
+def _search_note(case: Case, reply: Reply) -> str:
+    """Tells a fault of the search from one of the decision to answer."""
+    if not case.gold_docs or not reply.retrieved:
+        return ""
+    for rank, doc_id in enumerate(reply.retrieved, 1):
+        if doc_id in case.gold_docs:
+            return f", though the search ranked {doc_id} number {rank}"
+    return f", and the search missed {' and '.join(case.gold_docs)}"
 
 
 def is_right(case: Case, reply: Reply) -> bool:
@@ -68,6 +83,17 @@ def summarise(results: Sequence[Result]) -> Metrics:
         "median_ms": statistics.median(times) if times else None,
         "p95_ms": times[(95 * len(times) - 1) // 100] if times else None,
         "llm_calls": mean(r.reply.llm_calls for r in results),
+        **_graded([r.grade for r in results if r.grade]),
+    }
+
+
+def _graded(grades: Sequence[Grade]) -> Metrics:
+    if not grades:
+        return {}
+    return {
+        "faithfulness": mean(g.faithfulness for g in grades if g.faithfulness is not None),
+        "correctness": mean(g.correct for g in grades if g.correct is not None),
+        "unreadable": sum(grade.unreadable for grade in grades),
     }
 
 

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rag.errors import UsageError
+
+LONGEST_RESPONSE = 100_000
+LONGEST_PASSAGES = 2_000_000
+
+
+def verify(
+    batch: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help="JSON Lines of {id, question, passages, response}; - reads stdin."
+        ),
+    ],
+) -> None:
+    """Check each claim of some answers against their passages, with no model."""
+    from citedesk.batch import run_batch
+
+    run_batch(batch, verdict, {"supported": False, "claims": []}, "Checking")
+
+
+def verdict(values: dict[str, Any]) -> dict[str, Any]:
+    from rag.claims.check import check_claims
+
+    report = check_claims(*_read(values))
+    claims = [
+        {
+            "text": claim.text,
+            "supported": claim.supported,
+            "evidence": claim.evidence,
+            "missing": list(claim.missing),
+        }
+        for claim in report.claims
+    ]
+    return {"supported": report.supported, "claims": claims}
+
+
+def _read(values: dict[str, Any]) -> tuple[str, list[str], str]:
+    response, passages = values.get("response"), values.get("passages")
+    question = values.get("question") or ""
+    passages = [passages] if isinstance(passages, str) else passages
+    if not isinstance(response, str):
+        raise UsageError('"response" must be a text')
+    if not isinstance(passages, list) or not all(isinstance(text, str) for text in passages):
+        raise UsageError('"passages" must be a list of texts')
+    if not isinstance(question, str):
+        raise UsageError('"question" must be a text')
+    if max(len(response), len(question)) > LONGEST_RESPONSE:
+        raise UsageError(f"a response or question has at most {LONGEST_RESPONSE:,} characters")
+    if sum(map(len, passages)) > LONGEST_PASSAGES:
+        raise UsageError(f"the passages have at most {LONGEST_PASSAGES:,} characters together")
+    return response, passages, question
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(verify)
