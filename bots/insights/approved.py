@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select
 
-from bots.insights.outdated import APPROVED
 from bots.insights.queries import bookmark
 from bots.insights.tables import approved_answers
 from bots.ledger.database import Ledger, LedgerError, lock
+from bots.ledger.records import APPROVED_SOURCE
 from bots.ledger.tables import questions
 from rag.errors import UsageError
 from rag.exchange import Question
@@ -59,7 +59,8 @@ class Approved:
     @property
     def passage(self) -> Passage:
         headings = (self.question,) if self.question else ()
-        return Passage(APPROVED, f"approved/{self.id}", TITLE, self.text, headings, self.link)
+        doc_id = f"approved/{self.id}"
+        return Passage(APPROVED_SOURCE, doc_id, TITLE, self.text, headings, self.link)
 
 
 def parse_lifetime(typed: str) -> timedelta | None:

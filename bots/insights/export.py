@@ -8,10 +8,9 @@ from typing import Any
 from sqlalchemy import Connection, func, or_, select
 
 from bots.insights.asking import as_first_asked
-from bots.insights.outdated import APPROVED
 from bots.insights.queries import NET_VOTES, batches
 from bots.insights.tables import gap_questions, outdated_answers
-from bots.ledger.records import Record, citations_of
+from bots.ledger.records import APPROVED_SOURCE, Record, citations_of
 from bots.ledger.tables import questions
 
 
@@ -24,11 +23,11 @@ def exported_questions(db: Connection, since: datetime, limit: int) -> Iterator[
     seen = set()
     for ids in batches(db.scalars(_candidates(since)).all()):
         cited = citations_of(db, ids)
-        closed_by = dict(db.execute(_closing_articles(ids)).tuples().all())
+        closed_by = {row.question_id: row.doc_id for row in db.execute(_closing_articles(ids))}
         query = select(questions, NET_VOTES.label("votes")).where(questions.c.id.in_(ids))
         for row in db.execute(query.order_by(questions.c.id.desc())).all():
             sources = {citation.passage.source for citation in cited[row.id]}
-            if row.internal_sources or APPROVED in sources:
+            if row.internal_sources or APPROVED_SOURCE in sources:
                 continue
             question = as_first_asked(db, Record.of(row))
             if (wording := (question.text.casefold(), question.history)) in seen:

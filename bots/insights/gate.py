@@ -86,6 +86,6 @@ def _reasons(lost: Sequence[Question], answered: int) -> list[str]:
     more = len(lost) - len(shown)
     return [
         f"{len(lost)} of {answered} questions that were answered would no longer be:",
-        *(f"- {shorten(question.text, 150)}" for question in shown),
-        *[f"- {more} more"] * bool(more),
+        *(f"“{shorten(question.text, 150)}”" for question in shown),
+        *[f"and {more} more"] * bool(more),
     ]

@@ -13,7 +13,7 @@ from bots.insights.facts.check import Change, Revision
 from bots.insights.queries import batches
 from bots.insights.tables import changed_passages, outdated_answers
 from bots.ledger.database import Ledger, upsert
-from bots.ledger.records import citations_of, passage_of
+from bots.ledger.records import APPROVED_SOURCE, citations_of, passage_of
 from bots.ledger.tables import Kind, State, citations, passages, questions
 from rag.exchange import Citation
 from rag.index.generation import DocumentKey
@@ -26,7 +26,6 @@ STANDING = and_(
     questions.c.answer != "",
 )
 """An answer from the docs that people can read."""
-APPROVED = "approved"
 Findings = Sequence[tuple[Citation, Change]]
 
 
@@ -36,7 +35,7 @@ def findings(
     return [
         (citation, change)
         for citation in cited
-        if citation.passage.source != APPROVED
+        if citation.passage.source != APPROVED_SOURCE
         for change in revision_of(citation.passage).changes_for(answer, citation)
     ]
 
@@ -117,7 +116,7 @@ def _with_verdicts(db: Connection, condition: ColumnElement[bool]) -> list[Row[A
         .where(citations.c.passage_hash == passages.c.hash, questions.c.intent == "document")
     )
     query = select(passages, changed_passages.c.verdict, changed_passages.c.astray)
-    query = query.outerjoin(changed_passages).where(condition, passages.c.source != APPROVED)
+    query = query.outerjoin(changed_passages).where(condition, passages.c.source != APPROVED_SOURCE)
     return list(db.execute(query.where(from_docs.correlate(passages).exists())))
 
 

@@ -69,13 +69,13 @@ class Review:
             reviewed, since = bookmark(db, "revision"), unread_since(db, "answers")
         check = OutdatedCheck(self.ledger, docs, now)
         if reviewed != revision:
-            self._review_documents(docs, check)
+            self._review_documents(docs, check, now)
         check.check_latecomers(since)
         with self.ledger.write() as db:
             set_bookmark(db, "revision", revision)
             set_bookmark(db, "answers", int(now.timestamp()))
 
-    def _review_documents(self, docs: Docs, check: OutdatedCheck) -> None:
+    def _review_documents(self, docs: Docs, check: OutdatedCheck, now: datetime) -> None:
         with self.ledger.read() as db:
             seen = {
                 (row.source, row.doc_id): row.digest
@@ -88,7 +88,7 @@ class Review:
             mark_due(self.ledger, docs, changed)
         for keys in batches(sorted(changed)):
             with self.ledger.write() as db:
-                _remember(db, {key: live.get(key) for key in keys})
+                _remember(db, {key: live.get(key) for key in keys}, now)
 
     async def _collect(self, docs: Docs, now: datetime, limit: int | None) -> bool:
         ids = await self.ledger.fetch(lambda db: uncollected(db, unread_since(db, "gaps")))
@@ -101,9 +101,13 @@ class Review:
         return done
 
 
-def _remember(db: Connection, digests: Mapping[DocumentKey, str | None]) -> None:
+def _remember(db: Connection, digests: Mapping[DocumentKey, str | None], now: datetime) -> None:
     key = tuple_(reviewed_documents.c.source, reviewed_documents.c.doc_id)
     db.execute(delete(reviewed_documents).where(key.in_(list(digests))))
-    rows = [{"source": s, "doc_id": id_, "digest": d} for (s, id_), d in digests.items() if d]
+    rows = [
+        {"source": source, "doc_id": doc_id, "digest": digest, "changed_at": now}
+        for (source, doc_id), digest in digests.items()
+        if digest
+    ]
     if rows:
         db.execute(upsert(db, reviewed_documents).on_conflict_do_nothing(), rows)

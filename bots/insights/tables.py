@@ -55,6 +55,8 @@ reviewed_documents = Table(
     Column("source", Words, primary_key=True),
     Column("doc_id", Words, primary_key=True),
     Column("digest", Text, nullable=False),
+    # When this version was first seen to be live.
+    Column("changed_at", Moment, nullable=False),
 )
 
 changed_passages = Table(

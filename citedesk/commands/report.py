@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from citedesk.files import check_target, write_file
 from rag.errors import CitedeskError, UsageError
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def report(
     _check_targets([path for path in (html, csv, questions) if path])
     after_sync(settings, QUICKLY)
     if questions:
-        _write(questions, _exported(settings, days, limit))
+        write_file(questions, _exported(settings, days, limit))
     if as_json or html or csv or not questions:
         _show(_gathered(settings, days), as_json, html, csv)
 
@@ -47,9 +48,9 @@ def _show(figures: "Report", as_json: bool, html: _File, csv: _File) -> None:
     from bots.insights.report.terminal import print_report
 
     if html:
-        _write(html, render_html(figures))
+        write_file(html, render_html(figures))
     if csv:
-        _write(csv, render_csv(figures))
+        write_file(csv, render_csv(figures))
     if as_json:
         typer.echo(figures.to_json())
     elif not html and not csv:
@@ -93,16 +94,7 @@ def _check_targets(paths: list[Path]) -> None:
     if len({path.resolve() for path in paths}) < len(paths):
         raise UsageError("Give each form of the report a file of its own.")
     for path in paths:
-        if path.is_dir() or not path.parent.is_dir():
-            raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, "utf-8", "replace", newline="")
-    except OSError as error:
-        raise CitedeskError(f"Cannot write {path}: {error.strerror}.") from error
-    typer.echo(f"Wrote {path}", err=True)
+        check_target(path)
 
 
 def register(app: typer.Typer) -> None:

@@ -13,7 +13,6 @@ from rag.errors import UsageError
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
-
     from rag.models.chat import ChatModel
     from rag.tools.places.dialogue import PlacesDialogue
     from rag.tools.tool import Tool

@@ -57,7 +57,10 @@ def cards_of(passage: Passage) -> list[Card]:
     facts = [*_gaps(lines), *_cells(lines)]
     return [
         Card(kind, passage, heading(passage), gist, gist),
-        *(Card(kind, passage, *texts, position=n) for n, (kind, *texts) in enumerate(facts)),
+        *(
+            Card(fact_kind, passage, prompt, answer, evidence, position)
+            for position, (fact_kind, prompt, answer, evidence) in enumerate(facts)
+        ),
         Card("case", passage, heading(passage), gist, gist),
     ]
 
@@ -89,11 +92,14 @@ def _gaps(lines: list[str]) -> Iterator[tuple[Kind, str, str, str]]:
     usable = [s for s in sentences("\n".join(lines)) if len(s) <= MAX_FACT and len(s.split()) > 3]
     for sentence in usable:
         if (match := _NUMBER.search(sentence)) and "`" not in sentence:
-            masked = _NUMBER.sub(lambda n: GAP if n[0] == match[0] else n[0], sentence)
-            yield "number", masked, match[0], sentence
+            yield "number", _without_number(sentence, match[0]), match[0], sentence
     for sentence in usable:
         if match := _NAME.search(sentence):
             yield "name", sentence.replace(match[0], GAP), match[1] or match[2], sentence
+
+
+def _without_number(sentence: str, number: str) -> str:
+    return _NUMBER.sub(lambda found: GAP if found[0] == number else found[0], sentence)
 
 
 def _cells(lines: list[str]) -> Iterator[tuple[Kind, str, str, str]]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from datetime import date, datetime, timedelta
 from functools import cache, partial
 
-from rag.quotation import quotation
 from sqlalchemy import Connection, delete, select, update
 
 from bots.desk.contract import Button, Click, DeliveryError, Post
@@ -28,6 +27,7 @@ from bots.ledger.database import lock
 from bots.ledger.records import Record
 from bots.ledger.tables import State, questions
 from rag.exchange import Citation, Reply
+from rag.quotation import quotation
 
 log = logging.getLogger(__name__)
 

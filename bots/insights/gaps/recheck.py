@@ -12,7 +12,7 @@ from bots.insights.docs import Docs, document_of
 from bots.insights.gaps.collect import IS_GAP, article_of
 from bots.insights.gaps.meaning import Groups, Meaning
 from bots.insights.queries import batches
-from bots.insights.tables import gap_questions
+from bots.insights.tables import gap_questions, reviewed_documents
 from bots.ledger.database import Ledger
 from bots.ledger.records import Record, citations_of
 from bots.ledger.tables import questions
@@ -25,6 +25,8 @@ SAME_QUESTION = 0.85
 """Wordings this alike are tried as one: the others only once the latest is answered."""
 OPEN = gap_questions.c.closed_at.is_(None)
 MEMBERS = gap_questions.join(questions, questions.c.id == gap_questions.c.question_id)
+Results = dict[int, Citation | None]
+"""For each question's id, what answers it now."""
 
 
 def mark_due(ledger: Ledger, docs: Docs, changed: Collection[DocumentKey]) -> None:
@@ -83,7 +85,7 @@ async def ask_again(ledger: Ledger, answerer: Answerer, gap: str, now: datetime)
         replies: dict[str, Reply] = {}
         promising = alike[0].closed_at is not None
         for ids in batches(row.question_id for row in alike):
-            results: dict[int, Citation | None] = dict.fromkeys(ids)
+            results: Results = dict.fromkeys(ids)
             for id_, question, cited in await ledger.fetch(_load, ids):
                 wording = repr((question.text.casefold(), question.history))
                 if wording not in replies and (promising or not replies):
@@ -91,7 +93,23 @@ async def ask_again(ledger: Ledger, answerer: Answerer, gap: str, now: datetime)
                     promising |= is_answer(replies[wording])
                 if wording in replies:
                     results[id_] = new_answer(replies[wording], cited)
-            await ledger.change(settle, results, now)
+            await ledger.change(settle, await ledger.fetch(_only_news, results), now)
+
+
+def _only_news(db: Connection, results: Results) -> Results:
+    """An article that was searched in vain, perhaps by a chat model, closes nothing until it
+    changes, whatever the local judge makes of it."""
+    seen = reviewed_documents.c
+    stale: set[int] = set()
+    for key in {document_of(citation.passage) for citation in results.values() if citation}:
+        citing = [id_ for id_, one in results.items() if one and document_of(one.passage) == key]
+        changed_at = select(seen.changed_at).filter_by(source=key[0], doc_id=key[1])
+        if since := db.scalar(changed_at):
+            later = questions.c.asked_at > since, questions.c.answered_at > since
+            stale.update(
+                db.scalars(select(questions.c.id).where(questions.c.id.in_(citing), *later))
+            )
+    return results | dict.fromkeys(stale)
 
 
 def new_answer(reply: Reply, rejected: Sequence[Citation]) -> Citation | None:
@@ -116,7 +134,7 @@ def _load(db: Connection, ids: Sequence[int]) -> list[tuple[int, Question, list[
     return [(row.id, as_first_asked(db, Record.of(row)), cited[row.id]) for row in rows]
 
 
-def settle(db: Connection, results: dict[int, Citation | None], now: datetime) -> None:
+def settle(db: Connection, results: Results, now: datetime) -> None:
     change = update(gap_questions).values(due=False)
     unanswered = gap_questions.c.question_id.in_([id_ for id_ in results if not results[id_]])
     db.execute(change.where(unanswered).values(closed_at=None, unannounced=False))

@@ -75,7 +75,8 @@ class Gazetteer:
         for guess in (f"{word}동", f"{word}읍", f"{word}면", re.sub(r"제?\d+동", "동", word)):
             if guess in self._addresses.rows:
                 return [guess]
-        pieces, rest = [], word[:60]
+        pieces: list[str] = []
+        rest = word[:60]
         while not (pieces and _PARTICLE.fullmatch(rest)):
             ends = range(len(rest), 0 if rest[:1].isdigit() else 1, -1)
             known = next((rest[:end] for end in ends if self._knows(rest[:end])), None)

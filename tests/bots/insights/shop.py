@@ -2,30 +2,35 @@
 
 import asyncio
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 from sqlalchemy import select
 
-from bots.desk.contract import Approval, Person
+from bots.desk.contract import Approval, Message, Person, Place
 from bots.insights.approved import ApprovedStore
 from bots.insights.report.gather import gather
-from bots.ledger.tables import metadata
+from bots.ledger import feedback, records
+from bots.ledger.tables import Kind, State, metadata
 from citedesk.settings import load_settings
 from citedesk.wiring.answers import build_answerer
 from citedesk.wiring.insights import build_plugin
+from citedesk.wiring.ledger import open_ledger
+from rag.exchange import Question, Reply
 from tests.bots.desk.office import PEOPLE
 
 PAGES = {
     "refunds.md": "# Refunds\n\nYou can request a refund within 30 days of delivery.\n",
     "shipping.md": "# Shipping\n\nStandard shipping costs $4 for each order.\n",
-    "password.md": "# Password\n\nTo reset your password, click Forgot password on the login page.\n",
+    "password.md": "# Password\n\nTo reset your password, click Forgot password at login.\n",
     "payment.md": "# Payment\n\nYou can pay for your order with Visa or Mastercard.\n",
     "orders.md": "# Your order\n\nYou can track your order on the Orders page of your account.\n",
 }
 REFUND = "Within how many days can I request a refund?"
 SHIPPING = "How much does standard shipping cost?"
 PASSWORD = "How do I reset my password?"
-WRAP = "How much does gift wrapping for my order cost?"
-WRAP_PAGE = {"wrap.md": "# Gift wrapping\n\nGift wrapping costs $3 for each order.\n"}
+WRAP = "Do you offer gift wrapping?"
+WRAP_PAGE = {"wrap.md": "# Gift wrapping\n\nWe offer gift wrapping for $3.\n"}
 SHORTER_REFUNDS = {"refunds.md": PAGES["refunds.md"].replace("30", "14")}
 TEAM = '[channels.CTEAM]\ninternal_sources = ["wiki"]\n'
 IN_TEAM = {"place": {"channel_id": "CTEAM"}}
@@ -95,3 +100,21 @@ class Shop:
     def stores(self, text):
         with self.office.ledger.read() as db:
             return any(text in str(db.execute(select(t)).all()) for t in metadata.sorted_tables)
+
+
+def record(*texts, unanswered=False, helpful=None, internal_sources=(), days_ago=0):
+    """Answers each from the live index and stores it, as a bot that has since stopped would."""
+    settings, now = load_settings(), datetime.now(UTC) - timedelta(days=days_ago)
+    answerer = build_answerer(settings)
+    with open_ledger(settings) as ledger:
+        for text in texts:
+            reply, id_ = asyncio.run(answerer.answer(Question(text))), uuid4().hex
+            if unanswered:
+                reply = Reply("document", "not_found", "A notice.", generation=reply.generation)
+            link = f"https://chat.test/{id_}"
+            message = Message(Place("slack", "C1", id_), id_, Person(id_), text, now, link=link)
+            with ledger.write() as db:
+                stored = records.add(db, message, Kind.DIRECT)
+                records.store_reply(db, stored.id, reply, now, internal_sources, state=State.POSTED)
+                if helpful is not None:
+                    feedback.vote(db, stored.id, id_, helpful, now)

@@ -91,12 +91,10 @@ async def test_it_goes_with_its_message_or_author_and_forgets_its_asker(shop):
     [passage] = shop.approved.passages(Question(OUTAGE))
     assert "Zelda" in passage.search_text
     assert await is_used(shop)
-    with office.ledger.write() as db:
-        erasure.erase_questions_of(db, "UZELDA")
+    erasure.forget_person(office.ledger, "UZELDA")
     assert not shop.stores("Zelda")
     assert shop.approved.passages(Question(OUTAGE))[0].headings == ()
-    with office.ledger.write() as db:
-        erasure.erase_traces_of(db, "USTAFF")
+    erasure.forget_person(office.ledger, "USTAFF")
     assert shop.approved.passages(Question(OUTAGE)) == []
 
 

@@ -9,7 +9,7 @@ from bots.ledger import erasure, records
 from bots.ledger.tables import Kind, State
 from citedesk.wiring.insights import build_review
 from rag.exchange import Reply
-from tests.bots.insights.shop import IN_TEAM, PAGES, REFUND, TEAM, WRAP, WRAP_PAGE
+from tests.bots.insights.shop import IN_TEAM, PAGES, REFUND, SHORTER_REFUNDS, TEAM, WRAP, WRAP_PAGE
 
 
 def store(shop, text, user="UANN", intent="document", outcome="not_found", log=(), **options):
@@ -87,6 +87,16 @@ async def test_an_unhelpful_answer_is_a_gap_until_the_docs_say_more(shop):
     assert (len(shop.report().gaps), len(shop.report().closed_gaps)) == (0, 1)
 
 
+async def test_an_article_that_a_model_read_in_vain_closes_nothing_until_it_changes(shop):
+    await shop.start()
+    await shop.work()
+    store(shop, REFUND)
+    await shop.sync({"exchanges.md": "# Exchanges\n\nAn exchange is quicker than a refund."})
+    assert [gap.topic for gap in shop.report().gaps] == [REFUND]
+    await shop.sync(SHORTER_REFUNDS)
+    assert shop.report().gaps == ()
+
+
 async def test_a_changed_vote_ends_the_gap(shop):
     await shop.start()
     question = await shop.ask(REFUND, "answered")
@@ -100,7 +110,7 @@ async def test_a_closed_gap_goes_to_each_thread_once_on_a_click(shop):
     office = shop.office
     await shop.start()
     await shop.start()
-    threads = [store(shop, WRAP), store(shop, "What does gift wrapping cost?", "UBOB")]
+    threads = [store(shop, WRAP), store(shop, "Is gift wrapping offered?", "UBOB")]
     store(shop, WRAP, thread=threads[0])
     store(shop, "Can I rent a tent?")
     await shop.work()
@@ -208,8 +218,8 @@ async def test_deletion_forgetting_and_retention_leave_no_text(shop):
     await shop.work()
     assert sum(gap.asked for gap in shop.report().gaps) == 3
     await shop.office.desk.deleted(deleted.place, deleted.id)
+    erasure.forget_person(shop.office.ledger, "UBOB")
     with shop.office.ledger.write() as db:
-        erasure.erase_questions_of(db, "UBOB")
         erasure.erase_before(db, shop.office.now() - timedelta(days=8))
     assert shop.office.rows(gap_questions) == []
     assert "rent" not in shop.report().to_json()

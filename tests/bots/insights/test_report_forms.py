@@ -92,13 +92,14 @@ def test_a_long_list_is_cut_and_says_so():
     assert "800 more are in the CSV and JSON forms" in page
 
 
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with open_browser(tmp_path_factory.mktemp("browser")) as browser:
+        yield browser
+
+
 @pytest.mark.full
 class TestInABrowser:
-    @pytest.fixture(scope="class")
-    def browser(self, tmp_path_factory):
-        with open_browser(tmp_path_factory.mktemp("browser")) as browser:
-            yield browser
-
     @pytest.mark.parametrize("width", [1280, 360])
     @pytest.mark.parametrize("report", [sample_report(), report_saying("w" * 300), EMPTY])
     def test_it_fits_the_screen_and_loads_nothing(self, browser, tmp_path, report, width):

@@ -47,7 +47,10 @@ def upgrade() -> None:
         sa.Column("busy_until", sa.DateTime),
     )
     op.create_table(
-        "reviewed_documents", *_texts("source doc_id", primary_key=True), *_texts("digest")
+        "reviewed_documents",
+        *_texts("source doc_id", primary_key=True),
+        *_texts("digest"),
+        sa.Column("changed_at", sa.DateTime, nullable=False),
     )
     op.create_table(
         "changed_passages",
