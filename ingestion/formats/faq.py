@@ -4,6 +4,7 @@ import re
 
 from ingestion.formats.content import Content, Resolver, Unreadable
 from ingestion.formats.markdown import read_markdown
+from ingestion.formats.markdown.tags import remove_tags
 from rag.files.grids import TableError
 from rag.files.table import ANSWER_HEADERS, QUESTION_HEADERS, Row, parse_table
 
@@ -14,7 +15,11 @@ COLUMNS = {
     "link": ("url", "링크"),
     "status": ("state", "visibility", "상태", "공개 여부"),
 }
-_NOT_PUBLIC = frozenset({"draft", "private", "internal", "archived", "초안", "비공개", "내부"})
+_NOT_PUBLIC = re.compile(
+    r"\b(?:draft|private|internal|archived|hidden|restricted|confidential|staff|agents?"
+    r"|(?:un|not )publi\w+)\b|초안|비공개|내부",
+    re.I,
+)
 
 
 def read_faq(data: bytes, resolve: Resolver) -> Content:
@@ -38,7 +43,7 @@ def read_faq(data: bytes, resolve: Resolver) -> Content:
 
 
 def _problem(row: Row) -> str:
-    if row.values["status"].casefold() in _NOT_PUBLIC:
+    if _NOT_PUBLIC.search(row.values["status"]):
         return f"marked {row.values['status']}"
     return next((f"no {name}" for name in ("question", "answer") if not row.values[name]), "")
 
@@ -48,4 +53,5 @@ def _section(row: Row, resolve: Resolver) -> str:
     if "```" not in answer:
         answer = re.sub(r"(?m)^(?=#+ )", r"\\", answer)
     link = resolve(row.values["link"]) if row.values["link"] else ""
-    return f"### {' '.join(row.values['question'].split())} {{#}}\n\n{answer}\n{link}".rstrip()
+    question = " ".join(remove_tags(row.values["question"], resolve).split())
+    return f"### {question} {{#}}\n\n{answer}\n{link}".rstrip()

@@ -17,6 +17,7 @@ _MARKS = (
 # Browsers read these labels as their Windows supersets, and publishers rely on that.
 _SUPERSETS = {"euc_kr": "cp949", "iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030"}
 _HANGUL = re.compile("[가-힣]")
+_INSIDE_A_WORD = re.compile("(?<=[A-Za-z])[가-힣](?=[A-Za-z])")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -29,7 +30,7 @@ def decode(data: bytes, declared: str = "") -> str:
     """
     text = _decode(data, declared)
     sample = text[:4096]
-    if "\x00" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
+    if "\x00\x00" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
         raise UnicodeError("not text")
     return normalize(text.removesuffix("\x1a"))
 
@@ -92,7 +93,7 @@ def _undeclared(data: bytes) -> str:
 
 
 def _is_korean(text: str) -> bool:
-    """An accent and the letter after it also decode as CP949, but only to rare syllables."""
-    sample = "".join(re.findall("[^\x00-\x7f]+", text))[:4096]
+    """Accents also decode as CP949, but to rare syllables, or to one inside a Latin word."""
+    sample = "".join(re.findall("[^\x00-\x7f]+", _INSIDE_A_WORD.sub("é", text)))[:4096]
     common = sum(len(syllable.encode("euc-kr")) == 2 for syllable in _HANGUL.findall(sample))
     return common * 3 > len(sample) and sample.count("\ufffd") * 20 <= len(sample)

@@ -67,9 +67,9 @@ class Page:
     @cached_property
     def _titles(self) -> list[str]:
         """The title without the site's name, then the other parts of it."""
-        parts = _TITLE_PARTS.split(" ".join((self._root.findtext("head/title") or "").split()))
+        whole = " ".join((self._root.findtext("head/title") or "").split())
+        parts = _TITLE_PARTS.split(whole)
         headings = [text for heading in self._root.iter("h1") if (text := words(heading))]
-        whole = " ".join(parts)
         return [
             *(text for text in headings if text.split()[0] in parts[0] and text in whole),
             *parts,

@@ -106,7 +106,7 @@ def _make_label(element: HtmlElement) -> None:
 
 def _flatten_code(block: HtmlElement) -> None:
     classes = " ".join(block.xpath("ancestor-or-self::*[position() < 4]/@class|code/@class"))
-    language = re.search(r"\b(?:language|lang|highlight)-([\w+#]+)", classes)
+    language = re.search(r"\b(?:language|lang|highlight)-(?!undefined)([\w+#]+)", classes)
     for line_break in block.iter("br"):
         line_break.text = "\n"
     for line in block.xpath(f".//div[not(.//div)]|.//span[{having('token-line')}]"):

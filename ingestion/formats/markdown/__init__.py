@@ -8,7 +8,7 @@ import re
 
 from ingestion.formats.content import Content, Resolver
 from ingestion.formats.markdown import front_matter
-from ingestion.formats.markdown.blocks import flatten_blocks
+from ingestion.formats.markdown.blocks import flatten_blocks, number_steps
 from ingestion.formats.markdown.code import Vault
 from ingestion.formats.markdown.links import rewrite_links
 from ingestion.formats.markdown.tags import remove_tags
@@ -27,7 +27,7 @@ def read_markdown(text: str, resolve: Resolver) -> Content:
     body = flatten_blocks(body)
     body = remove_tags(body, resolve)
     body = rewrite_links(body, resolve)
-    body = vault.restore(_tidy(body))
+    body = vault.restore(number_steps(_tidy(body)))
     return Content(
         title=front_matter.title(fields) or leading_title(body),
         text=body,

@@ -9,6 +9,7 @@ _ANY_MARKER = re.compile(r":::|!!!|\?\?\?|=== ?\"|\[!|</")
 _COLONS = re.compile(r"([ \t>]*):{3,} *\{?([\w-]*)\}?(?:\[(.*)\])?(?:\{.*\})?(.*)")
 _INDENTING = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]*|=== *(?=\"))(?:\"(.*)\")?\s*$")
 _ALERT = re.compile(r"([ \t]*> *)\[!(\w+)\][+-]?(.*)")
+_NUMBERED = re.compile(r"(\d{1,9})[.)] ")
 _OPENING_TAG = re.compile(
     r"<([A-Z][\w.]*|div|details|summary|section|aside|[uo]l|p)\b[^<]*(?<!/)>$"
 )
@@ -40,6 +41,24 @@ def flatten_blocks(text: str) -> str:
         elif (tag := _OPENING_TAG.match(words)) and tag[1] in closed_tags:
             around.append(_Container(indent, margin, f"</{tag[1]}>"))
         lines.append(_without_marker(" " * margin + words))
+    return "\n".join(lines)
+
+
+def number_steps(text: str) -> str:
+    """Authors write `1.` for every step and let the site count, but a quotation has no site."""
+    if text.count("1. ") < 2:
+        return text
+    lines = text.split("\n")
+    last: dict[int, int] = {}  # The latest number of each open list, by its indentation.
+    for at, line in enumerate(lines):
+        if not (words := line.lstrip()):
+            continue
+        indent, item = len(line) - len(words), _NUMBERED.match(words)
+        continues = item or (at and lines[at - 1] and words[0] not in "#-*+")
+        last = {i: n for i, n in last.items() if i < indent or (continues and i == indent)}
+        if item:
+            last[indent] = last.get(indent, 0) + 1 if item[1] == "1" else int(item[1])
+            lines[at] = line.replace(item[1], str(last[indent]), 1)
     return "\n".join(lines)
 
 

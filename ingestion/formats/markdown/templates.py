@@ -19,6 +19,8 @@ _IMPORT = re.compile(
     r"""^import +(?:[\w*, ]*+(?:\{[^{}]*+\} *from *)?)["'][^"'\n]+["'];?[ \t]*$""", re.M
 )
 _EXPORT = re.compile(r"^export +(?:const|let|var|function|default|\{)(?:.|\n(?=.|\n[ \t}]))*", re.M)
+_EXPORTED_NAME = re.compile(r"^export +(?:const|let|var) +(\w+)", re.M)
+_VARIABLE = re.compile(r"(?<![={$])\{(\w++)[\w.]*+\}")
 _TAG = re.compile(r"\{%-?\s*([^{}]{0,1000}?)-?%\}|\{\{[<%]\s*([^{}]{0,1000}?)[>%]\}\}")
 _OUTPUT = re.compile(r"(?<!=)\{\{-?([^{}\n]{1,300}?)-?\}\}")
 _EXPRESSION = re.compile(
@@ -38,13 +40,21 @@ def remove_templating(text: str, fields: Fields, vault: Vault) -> str:
     for opening, closing in _COMMENTS:
         text = remove_between(text, opening, closing)
     if "import " in text or "export " in text:
-        text = _EXPORT.sub("", _IMPORT.sub("", text))
+        text = _remove_script(text)
     if "{" not in text:
         return text
     text = _TAG.sub(_tag_label, text)
     text = _OUTPUT.sub(lambda found: _output(found, fields), text)
     text = _EXPRESSION.sub(lambda m: m[2] or fields.get((m[3] or "").lower(), ""), text)
     return _ATTRIBUTE_LIST.sub("", text)
+
+
+def _remove_script(text: str) -> str:
+    """Imports and exports go, and so do the expressions that would show their values."""
+    imports = " ".join(re.split("[\"']", line)[0] for line in _IMPORT.findall(text))
+    names = {*re.findall(r"\w+", imports), *_EXPORTED_NAME.findall(text)}
+    text = _EXPORT.sub("", _IMPORT.sub("", text))
+    return _VARIABLE.sub(lambda found: "" if found[1] in names else found[0], text)
 
 
 def remove_between(text: str, opening: re.Pattern[str], closing: re.Pattern[str]) -> str:

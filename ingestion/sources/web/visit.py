@@ -23,7 +23,7 @@ _SUFFIX_OF_TYPE = {
     "application/pdf": ".pdf",
 }
 _LINK_OR_HEADING = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)|^#+ .*|^\s*\d+\.", re.M)
-_ADDRESSES = re.compile(r"\]\([^()\s]*\)")
+_ADDRESSES = re.compile(r"\]\(([^()\s]*)\)")
 
 
 @dataclass(slots=True)
@@ -118,9 +118,16 @@ class Visitor:
     def _reason_to_drop(self, url: str, content: Content, robots: str) -> str:
         if self.obeys_noindex and "noindex" in robots:
             return "marked noindex"
-        if "](" in content.text and not re.search(r"\w", _LINK_OR_HEADING.sub("", content.text)):
+        if self._is_contents_page(content.text):
             return "only links to other pages"
         return self.site.left_out(url)
+
+    def _is_contents_page(self, text: str) -> bool:
+        """A list of links to other sites, such as integrations, says what no other page does."""
+        if "](" not in text or re.search(r"\w", _LINK_OR_HEADING.sub("", text)):
+            return False
+        targets = _ADDRESSES.findall(text)
+        return 2 * sum(bool(self.site.address(url)) for url in targets) > len(targets)
 
     def _document(self, visit: Visit, reply: Reply, content: Content) -> None:
         url = visit.url

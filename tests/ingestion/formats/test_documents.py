@@ -96,7 +96,8 @@ def test_docx_keeps_headings_steps_and_merged_cells_in_order():
 def test_each_question_of_a_faq_sheet_is_a_passage(tmp_path, read_source):
     sheet = (
         "고객 FAQ\n분류;질문;답변;상태;담당자 메모\n"
-        "환불;환불은 언제까지?;<p>7일 이내입니다.</p>;;비밀\n;수수료는?;# 없습니다.\n\n배송;언제 오나요?;\n배송;새 정책?;곧;비공개\n"
+        "환불;환불은 언제까지?;<p>7일 이내입니다.</p>;;비밀\n;<b>수수료는?</b>;# 없습니다.\n\n"
+        "배송;언제 오나요?;\n배송;새 정책?;곧;비공개\n배송;창고는?;부산;Staff only\n"
     )
     (tmp_path / "faq.CSV").write_bytes(sheet.encode("cp949"))
     reading = read_source(tmp_path)
@@ -107,4 +108,5 @@ def test_each_question_of_a_faq_sheet_is_a_passage(tmp_path, read_source):
     assert reading.reasons(Skipped) == {
         "faq.CSV, row 6": "no answer",
         "faq.CSV, row 7": "marked 비공개",
+        "faq.CSV, row 8": "marked Staff only",
     }

@@ -22,11 +22,15 @@ def read(body, title="Acme"):
 @pytest.mark.parametrize(
     "body",
     [
-        f"<header>Acme</header><div>{MENU}</div><main><nav>{MENU}</nav>{ARTICLE}</main><p>© Acme</p>",
-        f'<header>Acme</header><div class="with-sidebar"><aside>{MENU}</aside>{ARTICLE}</div><footer>©</footer>',
+        f"<header>Acme</header><div>{MENU}</div><main>"
+        f"<nav>{MENU}</nav>{ARTICLE}</main><p>© Acme</p>",
+        '<header>Acme</header><div class="with-sidebar">'
+        f"<aside>{MENU}</aside>{ARTICLE}</div><footer>©</footer>",
         f'<div id="nav">{MENU}</div><div>{ARTICLE}</div><div class="site-footer">© Acme</div>',
-        f'<article><ol class="breadcrumbs"><li>Home</li></ol><header></header>{ARTICLE}<footer>Edit</footer></article>',
-        f'{ARTICLE}<div class="cookie-banner">We use cookies</div><div role="dialog"><input type="password"></div>',
+        '<article><ol class="breadcrumbs"><li>Home</li></ol><header>'
+        f"</header>{ARTICLE}<footer>Edit</footer></article>",
+        f'{ARTICLE}<div class="cookie-banner">We use cookies</div>'
+        '<div role="dialog"><input type="password"></div>',
     ],
 )
 def test_only_the_article_is_kept(body):
@@ -48,7 +52,8 @@ def test_content_that_only_looks_like_chrome_is_kept():
 
 
 def test_a_title_outside_the_articles_body_is_found():
-    body = '<header><h1>Acme</h1></header><h1>Fees - EU</h1><div class="article-body">None at all, ever.</div>'
+    body = "<header><h1>Acme</h1></header><h1>Fees - EU</h1>"
+    body += '<div class="article-body">None at all, ever.</div>'
     assert read(body, title="Fees - EU | Acme").title == "Fees - EU"
 
 
@@ -74,12 +79,13 @@ CASES = {
         "**Warning**\n\nFinal.",
     ),
     "anchors": (
-        '<h2 id="a">A<a href="#a">¶</a></h2><section id="b"><h2>B</h2></section><a name="c"></a><h3>C</h3>',
+        '<h2 id="a">A<a href="#a">¶</a></h2><section id="b">'
+        '<h2>B</h2></section><a name="c"></a><h3>C</h3>',
         "## A {#a}\n\n## B {#b}\n\n### C {#c}",
     ),
     "code": (
-        '<div class="language-sh"><pre><span class="token-line">a  `b`<br></span><div># c</div></pre>'
-        "<button>Copy</button></div>",
+        '<div class="language-sh"><pre><span class="token-line">a  `b`<br></span><div># c</div>'
+        "</pre><button>Copy</button></div>",
         "```sh\na  `b`\n# c\n```",
     ),
     "text stays text": ("<p># 1 my_id 2*3</p>", "\\# 1 my_id 2\\*3"),
@@ -88,9 +94,12 @@ CASES = {
         "[A](https://example.com/a%20b) B",
     ),
     "merged cells": (
-        '<table><tr><th rowspan="2">Plan</th><th colspan="2">Price</th></tr><tr><th>EU</th><th>US</th></tr>'
-        '<tr><td rowspan="2">Pro</td><td><p>€5</p><p>net</p></td><td>$6</td></tr><tr><td colspan="2">a|b</td></tr></table>',
-        "| Plan | Price EU | Price US |\n| --- | --- | --- |\n| Pro | €5 net | $6 |\n| Pro | a\\|b | a\\|b |",
+        '<table><tr><th rowspan="2">Plan</th><th colspan="2">Price</th></tr>'
+        "<tr><th>EU</th><th>US</th></tr>"
+        '<tr><td rowspan="2">Pro</td><td><p>€5</p><p>net</p></td><td>$6</td>'
+        '</tr><tr><td colspan="2">a|b</td></tr></table>',
+        "| Plan | Price EU | Price US |\n| --- | --- | --- |\n"
+        "| Pro | €5 net | $6 |\n| Pro | a\\|b | a\\|b |",
     ),
     "layout table": ("<table><tr><td><h2>A</h2><p>b</p></td></tr></table>", "## A {#}\n\nb"),
 }

@@ -34,6 +34,10 @@ def test_the_first_heading_is_the_title():
 CASES = {
     "imports": ("import A from 'a';\nimport {\n  B,\n} from \"b\"\n\nText", "Text"),
     "exports": ("export const A = () => (\n  <b>x</b>\n);\n\nText", "Text"),
+    "imported values": (
+        "import {A} from './id'\nexport const b = {}\n\nSee{A}{b.c} /users/{id}",
+        "See /users/{id}",
+    ),
     "prose like code": ("import your data from 'Settings' first", None),
     "comments": ("A<!-- secret\n\nnote -->B{/* todo */}C\n\n[//]: # (note)", "ABC"),
     "admonition": (":::warning Back up\nIt is final.\n:::", "**Warning: Back up**\nIt is final."),
@@ -45,7 +49,8 @@ CASES = {
     "mkdocs tabs": ('=== "Mac"\n    Drag it.', "**Mac**\nDrag it."),
     "alert": ("> [!WARNING]\n> Final.", "> **Warning:**\n> Final."),
     "tabs": (
-        '<Tabs>\n  <TabItem value="m" label="Mac">\n    1. Drag it.\n       - Twice\n  </TabItem>\n</Tabs>',
+        '<Tabs>\n  <TabItem value="m" label="Mac">\n    1. Drag it.\n'
+        "       - Twice\n  </TabItem>\n</Tabs>",
         "**Mac**\n1. Drag it.\n   - Twice",
     ),
     "callout": ("<Warning>Final.</Warning>", "**Warning:** Final."),
@@ -68,7 +73,7 @@ CASES = {
     "images": ('A ![shot](a(1).png "t")[![b](b.svg)](https://b.example)<img src={x("y")} />', "A"),
     "scripts": ("<script>\nsteal()\n</script>\n<style>p {}</style>\nText", "Text"),
     "html": ("<p>Press <kbd>K</kbd> &amp; <b>go</b><br>now</p>", "Press `K` & **go**\nnow"),
-    "html list": ("<ol>\n  <li>One</li>\n  <li>Two</li>\n</ol>", "1. One\n\n2. Two"),
+    "html list": ("<ol>\n  <li>One</li>\n  <li>Two</li>\n</ol>", "1. One\n2. Two"),
     "details": (
         "<details>\n<summary>Why?</summary>\n\nBecause.\n</details>",
         "**Why?**\n\nBecause.",
@@ -78,6 +83,12 @@ CASES = {
         "| A | B |\n| --- | --- |\n| `x` | `x` |",
     ),
     "break in a cell": ("| a<br>b | c |\n| - | - |", "| a b | c |\n| - | - |"),
+    "steps that the site would count": (
+        "1. A\nmore\n\n1. B\n   1. C\n   1. D\n1. E\n   1. F\n"
+        "\nText\n\n1. G\n## H\n1. I\n```\n1. J\n```",
+        "1. A\nmore\n\n2. B\n   1. C\n   2. D\n3. E\n   1. F\n"
+        "\nText\n\n1. G\n## H\n1. I\n```\n1. J\n```",
+    ),
     "anchors": ('## One<a name="n1"></a>\n<h3 id="n2">Two</h3>', "## One {#n1}\n\n### Two {#n2}"),
     "escapes": ("1\\. us\\-east \\(a\\_b\\)\\. \\*x\\* \\<b>", "1\\. us-east (a_b). \\*x\\* \\<b>"),
     "indented code": ("Run:\n\n    <b>x</b>\n\nEnd", "Run:\n\n```\n<b>x</b>\n```\n\nEnd"),

@@ -104,6 +104,14 @@ def test_what_is_not_the_article_is_never_indexed_and_keeps_the_old_copy(
     assert paths(site, fresh.documents) == ALL[:3]
 
 
+def test_a_table_of_contents_is_left_out_but_a_list_of_other_sites_is_read(site, read):
+    site.pages["/docs/one"] = page("Guides", '<a href="two">Plugins</a>')
+    site.pages["/docs/two"] = page("Plugins", '<a href="https://example.com/hugo">Hugo</a>')
+    reading = read()
+    assert paths(site, reading.documents) == ["/docs/", "/docs/two"]
+    assert reading.reasons(Skipped)[f"{site.url}/docs/one"] == "only links to other pages"
+
+
 def test_redirects_lead_to_no_other_origin(site, read):
     with Website() as other:
         site.pages["/docs/two"] = redirect(f"{other.url}/two?secret=1", 301)

@@ -27,7 +27,8 @@ def test_short_western_text_is_not_taken_for_korean(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["A=홈", "똠방각하 배송 안내", "※ ①번 ▶ 주문", "大韓民國 헌법 제1조의 내용"]
+    "text",
+    ["A=집", "PC와Mac 설치", "똠방각하 배송 안내", "※ ①번 ▶ 주문", "大韓民國 헌법 제1조의 내용"],
 )
 def test_short_or_unusual_korean_text(text):
     assert decode(text.encode("cp949")) == text
@@ -45,6 +46,10 @@ def test_a_declared_charset_counts_unless_the_bytes_are_utf8():
     assert decode("Возврат".encode("cp1251"), "windows-1251") == "Возврат"
     assert decode("It’s".encode("cp1252"), "ISO-8859-1") == "It’s"
     assert decode("café".encode(), "ISO-8859-1") == decode("café".encode("cp1252"), "zip") == "café"
+
+
+def test_a_stray_nul_from_an_export_is_dropped():
+    assert decode(b"Refunds take 7 days. " * 5 + b"\0") == "Refunds take 7 days. " * 5
 
 
 def test_a_picture_is_not_text(tmp_path):
