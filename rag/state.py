@@ -53,6 +53,7 @@ class State(TypedDict, total=False):
     retries: int
     researches: int
     rewrite_failed: bool
+    """The model was down when asked for a query, and has not been asked since."""
     asked_branches: Annotated[list[str], operator.add]
     answered_by: str
     """The branch that wrote the reply, if any."""

@@ -125,9 +125,14 @@ class _Worker:
         value = self._number(node)
         for operation in reversed(chain):
             sign, right = operation.sign, operation.operands[1:]
-            value = _bounded(
-                self._binary(sign, value, *right) if right else self._unary(sign, value)
-            )
+            if not right:
+                value = _bounded(self._unary(sign, value))
+                continue
+            operand = self.value(right[0])
+            # As on a pocket calculator, 200 + 10% is 220; but 10% + 5% is 15%.
+            if sign in "+-" and _is_percentage(right[0]) and not _is_percentage(operation):
+                operand *= value
+            value = _bounded(self._binary(sign, value, operand))
         return value
 
     def _number(self, token: str) -> Fraction:
@@ -138,12 +143,8 @@ class _Worker:
             raise _RefusedError("too_large")
         return _bounded(Fraction(token))
 
-    def _binary(self, sign: str, left: Fraction, node: _Operation | str) -> Fraction:
-        right = self.value(node)
+    def _binary(self, sign: str, left: Fraction, right: Fraction) -> Fraction:
         if sign in ("+", "-"):
-            # As on a pocket calculator, 200 + 10% is 220.
-            if isinstance(node, _Operation) and node.sign == "%":
-                right *= left
             return left + right if sign == "+" else left - right
         if sign == "^":
             return self._power(left, right)
@@ -183,6 +184,13 @@ class _Worker:
             return rounded
         self.exact = False
         return Fraction(result)
+
+
+def _is_percentage(node: _Operation | str) -> bool:
+    """Also a sum that starts with one."""
+    while isinstance(node, _Operation) and node.sign in ("+", "-"):
+        node = node.operands[0]
+    return isinstance(node, _Operation) and node.sign == "%"
 
 
 def _precise(value: Fraction) -> Decimal:

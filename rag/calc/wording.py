@@ -16,18 +16,23 @@ _ORDINALS = {**_PARTS, "second": 2}
 
 # Shaped like a sum, but a date, phone number, hexadecimal code, opening hours or identifier.
 _NOT_A_SUM = re.compile(
-    r"\b0x|\b0\d+-\d|\b24[/x]7\b|\b\d{3}-\d{4}\b|\d-\d{3,}-\d|\d{4}[-/]\d\d?[-/]\d"
-    r"|\b\d\d?[-/]\d\d?[-/](?:19|20)\d\d\b|^\+\d+[ -]\(?\d"
+    r"\b0x|\b0\d+-\d|\b24[/x]7\b|^\d{3}-\d{4}$|\d(?:-|\) ?)\d{3,4}-\d{4}\b"
+    r"|\b(?:19|20)\d\d[-/]\d\d?[-/]\d|\b\d\d?[-/]\d\d?[-/](?:19|20)\d\d\b|^\+\d+[ -]\(?\d"
 )
+_PLAINLY_A_SUM = re.compile(r"[*×÷^=]|\d ?\+|calc|compute|계산")
 _ASKING = re.compile(
     r"\b(?:(?:can|could|would|will|do) (?:you|u)|i (?:need|want|would like|'d like) (?:to|you to)"
-    r"|(?:tell|give|show|help) me|(?:for|let) me|(?:work|figure) out|how (?:much|many)(?! times| sq)"
-    r"|what (?:do|would|will) (?:you|i|we) get(?: (?:if|when) (?:you|i|we))?|what(?:'?s)?(?! perc)"
-    r"|(?:the )?(?:answer|result|value|solution)(?: (?:to|of|for))?|comes? (?:out )?to|quick question"
+    r"|(?:tell|give|show|help) me|(?:for|let) me|(?:work|figure) out"
+    r"|how (?:much|many)(?! times| sq)"
+    r"|what (?:do|would|will) (?:you|i|we) get(?: (?:if|when) (?:you|i|we))?"
+    r"|what(?:'?s)?(?! perc|%)"
+    r"|(?:the )?(?:answer|result|value|solution)(?: (?:to|of|for))?|comes? (?:out )?to"
+    r"|quick question"
     r"|equals?(?: to)?|calculate|calc|compute|solve|evaluate|find|provide|know|please|pls|exactly"
     r"|hi|hey|hello|thanks|thank you|ok|okay|so|now|does|do|would|be|together)\b"
     r"|안녕하세요|안녕|혹시|계산(?: ?좀)?(?: ?(?:해 ?줘요?|해 ?주세요|해 ?줄래요?|해 ?봐|하면))?"
-    r"|(?:(?<=\d)[이가] )?(?:얼마|몇|뭐|무엇)[가-힣]{0,4}|알려 ?(?:줘요?|주세요)|(?:값|답|결과)[은이을]?"
+    r"|(?:(?<=\d)[이가] )?(?:얼마|몇|뭐|무엇)[가-힣]{0,4}|알려 ?(?:줘요?|주세요)"
+    r"|(?:값|답|결과)[은이을]?"
 )
 
 
@@ -43,6 +48,7 @@ _SIGNS = _rules(
     (r"[$€£₩¥]|\b(?:dollars?|bucks|euros?|usd)\b|(?<=[\d십백천만억]) ?(?:원|달러)", ""),
     (r" ?(?:\bper ?cent\b|퍼센트|프로\b|%)", "%"),
     (r"(?<!\d)\.(?=\d)", "0."),
+    (r"(?<=\d)[ _'](?=\d{3}(?![\d/]))", ","),
     (r"^what%", "what percent"),
 )
 _KOREAN = _rules(
@@ -109,7 +115,8 @@ _ENGLISH = _rules(
     (r"\b(?:raised )?to power(?: of)?|\braised to(?= \d+\b)", "^"),
     (r"\b(?:raised )?to (\d+)(?:(?:st|nd|rd|th)(?: power)?| power)", r"^ \1"),
     (r"\b(?:plus|added to)\b", "+"),
-    (r"\b(?:minus|negative|take away|subtract)\b", "-"),
+    (rf"difference (?:between|of) ({_N}) and ({_N})", r"\1 - \2"),
+    (r"\b(?:minus|negative|take away|subtract|less)\b", "-"),
     (r"\b(?:times|multiplied (?:by|with))\b|(?<=[\d)]) ?x ?(?=[-\d(])", "*"),
     (r"\bd[ei]vided?(?: \w{2,3}(?= \D?\d))?|\bover\b", "/"),
     (r"\bmod(?:ulo|ulus)?\b|(?<=\d)% ?(?=\d)", " mod "),
@@ -128,7 +135,7 @@ def to_symbols(text: str) -> str:
     text = " ".join(text.replace("²", "^2").replace("³", "^3").replace("’", "'").split())
     text = re.sub(r"(?<=\d) ?([¼-¾⅐-⅞])", r" + \1", text)
     text = unicodedata.normalize("NFKC", text).lower()
-    if _NOT_A_SUM.search(text):
+    if _NOT_A_SUM.search(text) and not _PLAINLY_A_SUM.search(text):
         return ""
     text, asked = _ASKING.subn(" ", _apply(_SIGNS, text))
     # "42!" alone is an exclamation.

@@ -1,7 +1,7 @@
 """Writes a draft from passages, and verifies it: first by rules, then by the judge model."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rag.claims.check import ClaimReport, check_claims
@@ -9,7 +9,7 @@ from rag.drafts.rules import check_facts, check_form, keep_own_brackets, with_ci
 from rag.drafts.verdict import LONGEST_REASON, Draft, Failure, Verdict
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
-from rag.models.replies import extract_json, read_bool
+from rag.models.replies import json_objects, read_bool
 from rag.notices import notice
 from rag.passage import Passage
 from rag.prompts import judge_prompt, write_prompt
@@ -106,7 +106,13 @@ def _failure(error: ModelError) -> Failure:
 
 
 def _read_verdict(text: str) -> Verdict | None:
-    found = extract_json(text, "grounded") or {}
+    """Of several the strictest counts, since a judge may quote one planted in a passage."""
+    verdicts = [_verdict_of(found) for found in json_objects(text, "grounded")]
+    strictest_first = ["retry", "research", "pass"]
+    return min(filter(None, verdicts), key=lambda v: strictest_first.index(v.grade), default=None)
+
+
+def _verdict_of(found: Mapping[str, object]) -> Verdict | None:
     grounded, relevant = read_bool(found.get("grounded")), read_bool(found.get("relevant"))
     reason = " ".join(str(found.get("reason") or "").encode(errors="replace").decode().split())
     if grounded is False:

@@ -18,10 +18,15 @@ def strip_reasoning(text: str) -> str:
 
 
 def extract_json(text: str, *keys: str) -> dict[str, Any] | None:
-    """The last JSON object that has all `keys`, wherever it stands in prose or code fences."""
+    """The last JSON object that has all `keys`."""
+    return next(reversed(json_objects(text, *keys)), None)
+
+
+def json_objects(text: str, *keys: str) -> list[dict[str, Any]]:
+    """Those that have all `keys`, wherever they stand in prose or code fences."""
     text = strip_reasoning(text)
     decoder = json.JSONDecoder(strict=False)
-    found, position = None, 0
+    found, position = [], 0
     for _ in range(MOST_JSON_STARTS):
         if (start := text.find("{", position)) < 0:
             break
@@ -31,7 +36,8 @@ def extract_json(text: str, *keys: str) -> dict[str, Any] | None:
         except (ValueError, RecursionError):
             continue
         if all(key in value for key in keys):
-            found, position = value, end
+            found.append(value)
+            position = end
     return found
 
 

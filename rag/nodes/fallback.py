@@ -13,9 +13,7 @@ async def fallback(state: State, parts: Parts) -> State:
     if "node_error" in state:
         return failed(state, state["node_error"])
     language, verdict, best = state["run"].language, state.get("verdict"), _best(state["searches"])
-    if (verdict and verdict.failure == "down") or (
-        state.get("rewrite_failed") and best.found.ask_in
-    ):
+    if (verdict and verdict.failure == "down") or state.get("rewrite_failed"):
         return await _without_the_model(state, parts)
     if best.found.ask_in:
         reply = Reply("document", "not_found", ask_in_notice(best.found.ask_in, language))

@@ -1,12 +1,15 @@
 """Finds a query that has not been tried."""
 
 import asyncio
+import logging
 import re
 
-from rag.models.chat import ModelError
+from rag.models.chat import CallsSpentError, ModelError
 from rag.notices import notice
-from rag.prompts import rewrite_prompt
+from rag.prompts import NOT_ENOUGH, rewrite_prompt
 from rag.state import Parts, State
+
+logger = logging.getLogger(__name__)
 
 MOST_RESEARCHES = 2
 LONGEST_QUERY = 300
@@ -23,15 +26,17 @@ async def rewrite(state: State, parts: Parts) -> State:
     if state["researches"] >= MOST_RESEARCHES or spent:
         return {"next": "giveup"}
     run.step(notice("step_rewrite", run.language))
-    update: State = {"researches": state["researches"] + 1}
+    update: State = {"researches": state["researches"] + 1, "rewrite_failed": False}
     query = None
     if writer:
         language = state["searches"][0].found.ask_in or run.language
         try:
             prompt = rewrite_prompt(question, state["tried_queries"], language)
             query = _untried(_read_query((await writer.model.complete(prompt, run)).text), state)
-        except ModelError:
-            update |= {"rewrite_failed": True, "cache_key": None}
+        except ModelError as error:
+            if not isinstance(error, CallsSpentError):
+                logger.warning("The chat model failed: %s", error)
+                update |= {"rewrite_failed": True, "cache_key": None}
     if not (query := query or await local_query(state, parts)):
         return {**update, "next": "giveup", "log": ["rewrite: no other query"]}
     return {**update, "next": "query", "query": query, "log": [f"rewrite: {query}"]}
@@ -45,9 +50,8 @@ async def local_query(state: State, parts: Parts) -> str | None:
 def _read_query(text: str) -> str:
     lines = [line for line in text.splitlines() if re.search(r"\w", line) and "```" not in line]
     first = next((line for line in lines if not line.rstrip().endswith(":")), "")
-    return re.sub(r"^(?:(?:new |search )*query:|[-*] )", "", first, flags=re.I).strip(" \"'`*")[
-        :LONGEST_QUERY
-    ]
+    query = re.sub(r"^(?:(?:new |search )*query:|[-*] )", "", first, flags=re.I).strip(" \"'`*")
+    return "" if NOT_ENOUGH in query else query[:LONGEST_QUERY]
 
 
 def _untried(query: str | None, state: State) -> str | None:

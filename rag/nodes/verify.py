@@ -20,7 +20,12 @@ async def verify(state: State, parts: Parts) -> State:
             return {"next": "pass", "reply": excerpt_reply(search), "log": ["verify: pass"]}
         return {"next": "research", "log": [f"verify: research (score {search.confidence:.2f})"]}
     verdict = await writer.verify(question, state["draft"], passages_for_model(search), run)
-    update: State = {"next": verdict.grade, "verdict": verdict, "log": [verdict.log_line]}
+    update: State = {
+        "next": verdict.grade,
+        "verdict": verdict,
+        "rewrite_failed": False,
+        "log": [verdict.log_line],
+    }
     if verdict.failure == "down" or (verdict.grade == "pass" and not verdict.judged):
         logger.warning("The chat model failed: %s", verdict.reason)
         update["cache_key"] = None

@@ -18,10 +18,19 @@ _SAYS_NOTHING = frozenset(
     what what's whats why with won't wont work worked working works wrong yes you""".split()  # noqa: SIM905
 )
 _SAYS_NOTHING_IN_KOREAN = re.compile(
-    r"(?:이거|이게|그거|그게|저거|저기요?|왜|자꾸|계속|갑자기|아직도?|여전히|또|잘|좀|뭔가|지금|전혀|그냥|하나"
-    r"|안|못|제대로|어떻게|어떡해요?|어떡하죠|(?:작동|동작|오류|에러|문제|질문|문의|고장|도움|먹통)[이가은는을도]?"
-    r"|(?:[돼되됩됨됐]|[해하합함]|[나납났]|[있없]|생[겼겨기]|발생|[떠뜨뜹]|이상|도와|필요|모르|드[려립]|급[해합]|[주줘]|이에|입)"
+    r"(?:이거|이게|그거|그게|저거|저기요?|왜|자꾸|계속|갑자기|아직도?|여전히|또|잘|좀|뭔가|지금"
+    r"|전혀|그냥|하나"
+    r"|안|못|제대로|어떻게|어떡해요?|어떡하죠|(?:작동|동작|오류|에러|문제|질문|문의|고장|도움"
+    r"|먹통)[이가은는을도]?"
+    r"|(?:[돼되됩됨됐]|[해하합함]|[나납났]|[있없]|생[겼겨기]|발생|[떠뜨뜹]|이상|도와|필요|모르"
+    r"|드[려립]|급[해합]|[주줘]|이에|입)"
     r"[가-힣]{0,5}?(?:요|다|까|데|죠|어|지)?|[ㅠㅜ]+|네|아니요)+"
+)
+# Here a word such as "team" or "issue" is the product's, and help is the subject.
+_NAMES_A_SUBJECT = re.compile(
+    r"\bwhat(?:'s| is| are)(?: an?)? (?:team|issue|message|bug|idea)s?\b"
+    r"|\bhow (?:do|can) (?:i|we) (?:get (?:help|an?)|ask)\b|\b(?:a|my) team\b",
+    re.IGNORECASE,
 )
 _OPENS_A_QUESTION = re.compile(
     r"(?:^|[.!,:|\n] *)(?:(?:so|and|but|also|btw|team|all|folks|guys|everyone|there),? )*"
@@ -30,18 +39,21 @@ _OPENS_A_QUESTION = re.compile(
     r"|(?:what|which) \w+ (?:do|does|is|are|can|should)"
     r"|(?:is|are|does|do|did|can|could|should|will|would|has|may|am)"
     r" (?:i|we|you|it(?= \w+ \w)|there|this|that|my|our|the|any\w*|some\w+)"
-    r"|(?:does|is|are) \w+|any(?:one|body) (?:know|else|seen|tried|have)|any (?:idea|way|tips|chance))\b"
+    r"|(?:does|is|are) \w+|any(?:one|body) (?:know|else|seen|tried|have)"
+    r"|any (?:idea|way|tips|chance))\b"
 )
 _STATES_A_NEED = re.compile(
     r"\b(?:(?:can'?t|cannot|unable to|not able to) (?!wait|believe|make it|agree|join)\w+"
-    r"|(?:not|isn'?t|aren'?t|stopped) (?:work|load|show|sync|open|track|appear|updat|receiv|arriv)\w*"
+    r"|(?:not|isn'?t|aren'?t|stopped) (?:work|load|show|sync|open|track|appear|updat|receiv"
+    r"|arriv)\w*"
     r"|(?:doesn'?t|don'?t|won'?t|didn'?t|hasn'?t|does not|never) "
     r"(?:work|load|show|sync|open|start|appear|update|arrive|receive|let)\w*"
     r"|(?:get|getting|got|see|seeing|shows?|throws?|gives?)(?: \w+){0,3} error|keeps? \w+ing"
     r"|need (?:some )?help|(?:having|have) (?:trouble|an? (?:issue|problem))|wondering"
     r"|(?:trying|want|need|like) to (?:know|find|figure|understand)|looking for (?:a way|the|docs)"
     r"|not sure (?:how|where|why)|(?:know|me|out) how to|(?:i|we) (?:forgot|lost) (?:my|our))\b"
-    r"|[가-힣](?:나요|까요|가요|니까|는지요?)(?![가-힣])|어떻게|어떡|방법|며칠|얼마|궁금|문의|알려 ?[주줘]"
+    r"|[가-힣](?:나요|까요|가요|니까|는지요?)(?![가-힣])|어떻게|어떡|방법|며칠|얼마|궁금|문의"
+    r"|알려 ?[주줘]"
     r"|안 ?(?:돼|되|됩|와|떠|보여|열)|오류가|에러가|[吗呢]|如何|怎么|ですか|ますか"
 )
 _ADDRESSED_TO_PEOPLE = re.compile(
@@ -53,7 +65,7 @@ _ADDRESSED_TO_PEOPLE = re.compile(
 
 def is_vague(text: str) -> bool:
     """True for "it doesn't work" and "도와주세요": a plea that names no subject."""
-    if len(text) > LONGEST_VAGUE_MESSAGE:
+    if len(text) > LONGEST_VAGUE_MESSAGE or _NAMES_A_SUBJECT.search(text):
         return False
     return all(
         word in _SAYS_NOTHING or (len(word) <= 12 and _SAYS_NOTHING_IN_KOREAN.fullmatch(word))

@@ -1,0 +1,84 @@
+"""Routing through the whole graph, over the sample's real index."""
+
+import unicodedata
+
+import pytest
+
+from rag.notices import notice
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "said"),
+    [
+        ("hi", "greeting", notice("hello", "en")),
+        ("🎉", "greeting", notice("hello", "en")),
+        ("고마워요", "greeting", notice("thanks", "ko")),
+        (unicodedata.normalize("NFD", "안녕하세요"), "greeting", notice("hello", "ko")),
+        ("12% of 250", "calc", "12% × 250 = 30"),
+        ("9**9**9**9", "calc", notice("too_large", "en")),
+        ("1 나누기 0", "calc", notice("zero_division", "ko")),
+    ],
+)
+async def test_greetings_and_sums_need_no_search_and_no_model(
+    graph_over, openai_server, text, intent, said
+):
+    bot = graph_over(server=openai_server)
+    reply = await bot.ask(text)
+    assert (reply.intent, reply.outcome, reply.text) == (intent, "answered", said)
+    assert bot.searcher.queries == openai_server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("text", "doc_id"),
+    [
+        ("hi, how do I reset 2FA?", "two-factor.md"),
+        ("error 500-12", "checkout-errors.md"),
+        ("500-12", "checkout-errors.md"),
+        ("what is 500-12?", "checkout-errors.md"),
+        ("환불은 며칠 이내인가요?", "ko/refunds.md"),
+        ("how do I turn on 2FA?\0\ud800", "two-factor.md"),
+    ],
+)
+async def test_document_questions_are_searched(converse, text, doc_id):
+    reply = await converse().say(text)
+    assert (reply.intent, reply.retrieved[0]) == ("document", doc_id)
+
+
+@pytest.mark.parametrize(("text", "result"), [("500-13", "487"), ("500 - 12", "488")])
+async def test_a_code_that_the_docs_lack_is_a_sum(converse, text, result):
+    assert (await converse().say(text)).text.endswith(f" = {result}")
+
+
+async def test_general_knowledge_is_out_of_scope(converse):
+    reply = await converse().say("Who painted the Mona Lisa?")
+    assert (reply.intent, reply.outcome, reply.citations) == ("scope", "out_of_scope", ())
+
+
+async def test_a_vague_question_gets_one_clarifying_question(converse):
+    chat = converse()
+    first = await chat.say("it doesn't work")
+    assert (first.outcome, first.text) == ("clarify", notice("clarify", "en"))
+    assert first.memory["awaiting"]
+    second = await chat.say("I get error PAY-402")
+    assert second.retrieved[0] == "checkout-errors.md"
+    assert "awaiting" not in second.memory
+
+
+async def test_the_bot_never_asks_back_twice(converse):
+    chat = converse()
+    await chat.say("안 돼요")
+    second = await chat.say("그냥 안 돼요")
+    assert (second.outcome, second.text) == ("not_found", notice("not_found", "ko"))
+
+
+async def test_a_vague_follow_up_takes_the_threads_subject(converse):
+    chat = converse()
+    await chat.say("how do I turn on 2FA?")
+    assert (await chat.say("it doesn't work")).retrieved[0] == "two-factor.md"
+
+
+async def test_a_message_over_the_limit_is_refused_with_the_limit(graph_over):
+    bot = graph_over("Refunds take 7 days.")
+    assert (await bot.ask("refund? " * 1250)).outcome == "answered"
+    reply = await bot.ask("refund? " * 1251)
+    assert (reply.outcome, "10,000" in reply.text) == ("clarify", True)
