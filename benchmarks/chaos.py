@@ -1,0 +1,157 @@
+"""One answer for each question while everything goes wrong. Linux only.
+
+    python -m benchmarks.chaos [DATA] [--questions 1000] [--kills 5] [--rate 10]
+
+Exits with 1 if a reply is lost, doubled or misplaced, or an acknowledgement or heartbeat missed.
+"""
+
+import argparse
+import asyncio
+import random
+import time
+from contextlib import suppress
+
+from benchmarks.served import Served, argument_parser, served
+from bots.ledger import queue
+from bots.ledger.database import Ledger
+from tests.scenarios.crowd import Crowd
+from tests.standins.chat import Said
+from tests.standins.slack.sockets import ACK_SECONDS
+
+CHANNELS = 100
+REPEATED = RATE_LIMITED = 0.05
+HEARTBEAT_SECONDS = 2.0
+"""Discord asks for one every 41 s, which would hide most stalls."""
+SETTLE_SECONDS = 600
+
+
+class Storm:
+    def __init__(self, bot: Served, options: argparse.Namespace) -> None:
+        self.bot, self.options = bot, options
+        self.crowd = Crowd(bot.slack, bot.discord, channels=CHANNELS)
+        self.random = random.Random(options.seed)
+        self.repeats = self.refusals = self.kills = self.peak_megabytes = 0
+        self.recoveries: list[float] = []
+        bot.discord.heartbeat_seconds = HEARTBEAT_SECONDS
+        bot.slack.rate_limit = bot.discord.rate_limit = self._rate_limit
+
+    async def run(self) -> None:
+        await self.bot.serve.start()
+        await self.bot.keep_syncing()
+        with suppress(TimeoutError):
+            async with (
+                asyncio.timeout(self.options.questions / self.options.rate + SETTLE_SECONDS),
+                asyncio.TaskGroup() as self._tasks,
+            ):
+                self._tasks.create_task(self._ask())
+                await self._kill_and_sync()
+                await self._settle()
+        self._note_memory()
+
+    def _rate_limit(self, operation: str) -> float | None:
+        """Discord's rate limits do not apply to acknowledging an interaction."""
+        if operation == "ack" or self.random.random() >= RATE_LIMITED:
+            return None
+        self.refusals += 1
+        return 1
+
+    async def _ask(self) -> None:
+        """People go on asking while the bot is down."""
+        began = time.monotonic()
+        for number in range(self.options.questions):
+            await asyncio.sleep(began + number / self.options.rate - time.monotonic())
+            await self.crowd.ask(self.random.choice(self.bot.questions))
+            if self.random.random() < REPEATED:
+                self.repeats += 1
+                await self.crowd.repeat(self.random.choice(self.crowd.asked[-100:]))
+
+    async def _kill_and_sync(self) -> None:
+        """Each kill waits for its share of the questions, and for the bot to be at work again."""
+        bot, total, kills = self.bot, self.options.questions, self.options.kills
+        posts_at_start = 0
+        while self.kills < kills or len(self.crowd.asked) < total:
+            await bot.keep_syncing()
+            await asyncio.sleep(0.1)
+            is_due = len(self.crowd.asked) >= total * (self.kills + 1) / (kills + 1)
+            has_worked = self._posts() > posts_at_start or not self.crowd.waiting()
+            if self.kills < kills and is_due and has_worked:
+                self._note_memory()
+                await bot.kill()
+                self.kills, posts_at_start = self.kills + 1, self._posts()
+                self._tasks.create_task(self._time_recovery(self.crowd.waiting()))
+                await bot.serve.start()
+
+    async def _time_recovery(self, unfinished: list[Said]) -> None:
+        killed = time.monotonic()
+        while not set(unfinished).isdisjoint(self.crowd.waiting()):
+            await asyncio.sleep(0.25)
+        self.recoveries.append(time.monotonic() - killed)
+
+    async def _settle(self) -> None:
+        """Until nothing more can come: a second copy would be late, by the time of a lease."""
+        path = self.bot.serve.folder / "data" / "ledger.sqlite3"
+        with Ledger.at_path(path) as ledger:
+            while self.crowd.waiting() or await ledger.fetch(queue.depth) != (0, 0):
+                await asyncio.sleep(0.25)
+        while self.bot.is_syncing:
+            await asyncio.sleep(0.25)
+        self.bot.note_finished_sync()
+
+    def _posts(self) -> int:
+        return sum(len(chat.posts) for chat in self.crowd.chats)
+
+    def _note_memory(self) -> None:
+        self.peak_megabytes = max(self.peak_megabytes, self.bot.peak_megabytes())
+
+
+def report(storm: Storm, seconds: float) -> bool:
+    """Prints the result, and returns whether it passes."""
+    bot, audit = storm.bot, storm.crowd.audit()
+    slack, gaps = bot.slack, bot.discord.heartbeat_gaps
+    events = [one for one in slack.unacknowledged.values() if one.type == "events_api"]
+    replies = storm.crowd.replies().values()
+    faults = {
+        "Lost": len(audit.lost),
+        "Doubled": len(audit.doubled),
+        "Posted in the wrong place": len(audit.stray),
+        'Told "I can\'t answer right now"': sum("can't answer" in p[0].text for p in replies if p),
+        f"Slack acknowledgements later than {ACK_SECONDS} s": max(
+            slack.missed_acks, sum(ack > ACK_SECONDS for ack in slack.ack_seconds)
+        ),
+        "Slack events never acknowledged": sum(one.attempt > 0 for one in events),
+        "Missed Discord heartbeats": sum(gap >= 2 * HEARTBEAT_SECONDS for gap in gaps),
+    }
+    figures = {
+        "Questions": f"{len(storm.crowd.asked):,} in {seconds:.0f} s",
+        "Repeated events, 429s, kills": f"{storm.repeats}, {storm.refusals}, {storm.kills}",
+        "Re-ingests that got to their end": bot.syncs_finished,
+        **faults,
+        "Slowest Slack acknowledgement": f"{max(slack.ack_seconds):.2f} s",
+        "Latest Discord heartbeat": f"{max(gaps) - HEARTBEAT_SECONDS:.2f} s late",
+        "Longest from a kill to the last unfinished answer": (
+            f"{max(storm.recoveries, default=0):.0f} s"
+        ),
+        "Peak memory of `serve`": f"{storm.peak_megabytes} MB",
+    }
+    print("| Measure | Result |\n|---|---|")
+    for name, value in figures.items():
+        print(f"| {name} | {value} |")
+    return not any(faults.values())
+
+
+async def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--questions", type=int, default=1000)
+    parser.add_argument("--kills", type=int, default=5)
+    parser.add_argument("--rate", type=float, default=10, help="questions a second")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    async with served(options.data) as bot:
+        storm, began = Storm(bot, options), time.monotonic()
+        await storm.run()
+        has_passed = report(storm, time.monotonic() - began)
+    raise SystemExit(0 if has_passed else 1)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
