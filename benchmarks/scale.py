@@ -1,6 +1,6 @@
 """Answer time, memory and ingest time as the index grows, and answer time beside a sync.
 
-The large index holds copies of `aws-docs`. Each copy has its own titles and a slightly moved
+The large indexes hold copies of `aws-docs`. Each copy has its own titles and a slightly moved
 copy of the real vectors, so that Chroma stores every passage and the encoder stays out of it.
 """
 
@@ -9,6 +9,7 @@ import asyncio
 import json
 import re
 import resource
+import shutil
 import statistics
 import tempfile
 import time
@@ -28,76 +29,102 @@ from citedesk.wiring.sync import SyncService
 from ingestion.sources.base import Document
 from ingestion.sources.spec import parse_source
 from ingestion.standalone import build_index
-from rag.exchange import Question
+from rag.evaluation.questions import read_questions
 from rag.models.encoders import Encoders
 
 COPY_MARK = re.compile(r" \(copy \d+\)")
+NOISE = 0.005
+"""For each dimension; a copy keeps a cosine of about 0.995 with its original."""
 
 
 class ReusedVectors(Encoders):
-    def __init__(self, original: Settings) -> None:
-        super().__init__(build_encoders(original).options)
-        store = open_store(original)
+    """Embeds, once, only what the original index lacks."""
+
+    def __init__(self, original: Path) -> None:
+        self._real = build_encoders(settings_at(original))
+        store = open_store(settings_at(original))
         live = store.generation(store.state().live)
-        self._vectors = live.vectors
-        self._rows = {hash(live.passages[row].search_text): row for row in range(len(live.keys))}
+        self._model = live.manifest.embedding_model
+        super().__init__(replace(self._real.options, embedder=self._model))
+        self._vectors = {
+            hash(live.passages[row].search_text): vector for row, vector in enumerate(live.vectors)
+        }
         self._random = np.random.default_rng(0)
 
     def embedder(self, name):
         return self
 
     def embed_passages(self, texts, advance=None):
-        rows = [self._rows[hash(COPY_MARK.sub("", text))] for text in texts]
-        vectors = self._vectors[rows].astype(np.float32)
-        vectors += 0.005 * self._random.standard_normal(vectors.shape, np.float32)
+        texts = [COPY_MARK.sub("", text) for text in texts]
+        if lacking := [text for text in texts if hash(text) not in self._vectors]:
+            made = self._real.embedder(self._model).embed_passages(lacking)
+            self._vectors.update(zip(map(hash, lacking), made, strict=True))
+        vectors = np.array([self._vectors[hash(text)] for text in texts], np.float32)
+        vectors += NOISE * self._random.standard_normal(vectors.shape, np.float32)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def settings_at(data_dir: Path) -> Settings:
+    return Settings(data_dir=data_dir, config=data_dir / "none.toml")
+
+
 def corpus(folder: Path):
-    return parse_source(
-        str(folder / "docs" if (folder / "docs").is_dir() else folder / "corpus.jsonl")
-    )
+    docs = folder / "docs"
+    return parse_source(str(docs if docs.is_dir() else folder / "corpus.jsonl"))
 
 
-def ingest(target: Settings, folder: Path, limit: int | None, original=None, copies=1) -> dict:
-    findings = open_source(target, corpus(folder)).read({})
+def ingest(data_dir: Path, folder: Path, limit: int | None, original=None, copies=1) -> dict:
+    settings = settings_at(data_dir)
+    findings = open_source(settings, corpus(folder)).read({})
     documents = list(islice((one for one in findings if isinstance(one, Document)), limit))
-    encoders = ReusedVectors(original) if original else build_encoders(target)
+    encoders = ReusedVectors(original) if original else build_encoders(settings)
     if original:
         documents = [
             replace(one, id=f"{n}/{one.id}", title=f"{one.title} (copy {n})")
             for n in range(copies)
             for one in documents
         ]
-    started = time.perf_counter()
-    index = build_index(target.data_dir, "docs", documents, encoders)
-    seconds = time.perf_counter() - started
-    return {"passages": index.view().size, "ingest_s": round(seconds, 1), "ingest_mb": peak_mb()}
+    started = time.process_time()
+    build_index(data_dir, "docs", documents, encoders)
+    return {
+        "ingest_cpu_s": round(time.process_time() - started),
+        "ingest_mb": peak_mb(),
+        "disk_mb": sum(path.stat().st_size for path in data_dir.rglob("*")) >> 20,
+    }
 
 
-def answer(settings: Settings, folder: Path, count: int, beside: Path | None = None) -> dict:
+def answer(data_dir: Path, folder: Path, count: int, beside: Path | None = None) -> dict:
     from citedesk.wiring.answers import build_docs_answerer
 
     async def median_ms() -> float:
-        answerer = build_docs_answerer(settings, open_index(settings))
+        answerer = build_docs_answerer(settings, index)
         await answerer.warm()
-        if beside:
-            catalog = open_catalog(settings)
-            name = catalog.remember(replace(corpus(beside), name="large")).name
-            syncing = asyncio.create_task(SyncService(settings).sync(name))
-            while not catalog.store.embeddings.exists() and not syncing.done():
-                await asyncio.sleep(0.2)
+        syncing = await start_sync(settings, beside) if beside else None
         times = []
-        for line in lines:
+        for case in read_questions(folder / "questions.jsonl")[:count]:
             started = time.perf_counter()
-            await answerer.answer(Question(json.loads(line)["question"]))
+            reply = await answerer.answer(case.question)
             times.append(time.perf_counter() - started)
-        if beside and not syncing.cancel():
+            if reply.outcome == "error":
+                raise SystemExit(f"A question failed: {reply.log}")
+        if syncing and not syncing.cancel():
             raise SystemExit("The sync ended before the questions did.")
         return 1000 * statistics.median(times)
 
-    lines = (folder / "questions.jsonl").read_text("utf-8").splitlines()[:count]
-    return {"answer_ms": round(asyncio.run(median_ms())), "answer_mb": peak_mb()}
+    settings = settings_at(data_dir)
+    index = open_index(settings)
+    milliseconds = round(asyncio.run(median_ms()))
+    return {"passages": index.view().size, "answer_ms": milliseconds, "answer_mb": peak_mb()}
+
+
+async def start_sync(settings: Settings, folder: Path) -> asyncio.Task:
+    """As `serve` runs it. Returns once it is embedding."""
+    catalog = open_catalog(settings)
+    name = catalog.remember(replace(corpus(folder), name="large")).name
+    syncing = asyncio.create_task(SyncService(settings).sync(name))
+    while not catalog.store.embeddings.exists() and not syncing.done():
+        await asyncio.sleep(0.2)
+    return syncing
 
 
 def peak_mb() -> int:
@@ -110,39 +137,45 @@ def alone(function, *arguments) -> dict:
         return pool.submit(function, *arguments).result()
 
 
+def built(data_dir: Path, *arguments) -> dict:
+    """An index from an earlier run is kept, with the figures of its ingest."""
+    figures = data_dir / "ingest.json"
+    if not figures.exists():
+        shutil.rmtree(data_dir, ignore_errors=True)
+        figures.write_text(json.dumps(alone(ingest, data_dir, *arguments)))
+    return json.loads(figures.read_text())
+
+
+def measure(options: argparse.Namespace, work: Path, scratch: Path):
+    small, large = options.data / "plausible", options.data / "aws-docs"
+    limit, count = options.documents, options.questions
+    first, original = work / small.name, options.aws_index or work / large.name
+    yield small.name, built(first, small, limit) | alone(answer, first, small, count)
+    figures = {} if options.aws_index else built(original, large, limit)
+    yield large.name, figures | alone(answer, original, large, count)
+    for copies in (1, options.copies):
+        target = work / f"copies-{copies}"
+        figures = built(target, large, limit, original, copies)
+        yield f"aws-docs x{copies}, reused vectors", figures | alone(answer, target, large, count)
+    syncing = shutil.copytree(first, scratch / "syncing")
+    yield "plausible beside a sync", alone(answer, syncing, small, count, large)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds plausible and aws-docs")
+    parser.add_argument("--aws-index", type=Path, help="a data folder with aws-docs ingested")
+    parser.add_argument("--work", type=Path, help="keep the indexes here, for the next run")
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--documents", type=int, help="use only so many of each set")
-    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--questions", type=int, default=60)
     options = parser.parse_args()
-    small, large = options.data / "plausible", options.data / "aws-docs"
-    limit, count = options.documents, options.questions
+    usual = 0
     with tempfile.TemporaryDirectory() as scratch:
-
-        def at(name: str) -> Settings:
-            return Settings(data_dir=Path(scratch, name), config=Path(scratch, "none.toml"))
-
-        def show(label: str, figures: dict) -> None:
-            rows[label] = figures
-            ratio = figures["answer_ms"] / rows["plausible"]["answer_ms"]
-            print(
-                json.dumps({"index": label, **figures, "answer_ratio": round(ratio, 2)}), flush=True
-            )
-
-        rows: dict[str, dict] = {}
-        for folder in (small, large):
-            settings = at(folder.name)
-            built = alone(ingest, settings, folder, limit)
-            show(folder.name, built | alone(answer, settings, folder, count))
-        for copies in (1, options.copies):
-            settings = at(f"copies-{copies}")
-            built = alone(ingest, settings, large, limit, at(large.name), copies)
-            show(
-                f"aws-docs x{copies}, reused vectors", built | alone(answer, settings, large, count)
-            )
-        show("plausible beside a sync", alone(answer, at(small.name), small, count, large))
+        for label, figures in measure(options, options.work or Path(scratch), Path(scratch)):
+            usual = usual or figures["answer_ms"]
+            ratio = round(figures["answer_ms"] / usual, 2)
+            print(json.dumps({"index": label, **figures, "answer_ratio": ratio}), flush=True)
 
 
 if __name__ == "__main__":
