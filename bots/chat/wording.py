@@ -30,7 +30,7 @@ SUBCOMMANDS = (
     Subcommand("resume", "Admins: answer again", "where", "here: only in this channel"),
     Subcommand("gaps", "Admins: what the docs don't answer"),
     Subcommand("rollback", "Admins: go back to the previous index"),
-    Subcommand("approved", "Staff: list or remove approved answers", "action", "remove NUMBER"),
+    Subcommand("approved", "Admins: list or remove approved answers", "action", "remove NUMBER"),
 )
 
 APPROVE = "Approve as answer"

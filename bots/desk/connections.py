@@ -43,7 +43,7 @@ class Connections:
     async def heard_until(self, platform: str) -> datetime | None:
         context = self._context
         self._steady_since.pop(platform, None)
-        position = await context.ledger.fetch(marks.bookmark, f"heard:{platform}")
+        position = await context.persist(marks.bookmark, f"heard:{platform}")
         if position is None:
             return None
         oldest = context.clock() - context.policy.limits.max_age

@@ -31,6 +31,8 @@ class DiscordOptions:
     message_content: bool = False
     silence_seconds: float = 60.0
     """A gateway that says nothing for this long is replaced."""
+    store_seconds: float = 5.0
+    """An outage of the ledger that ends within this time is not worth a notice to the asker."""
 
 
 class DiscordError(DeliveryError):

@@ -20,6 +20,7 @@ from rag.text.language import detect_language
 log = logging.getLogger(__name__)
 
 TYPING_SECONDS = 8
+LOOK_UP_WAITS = (0.2, 1, 5, 15, 45)
 
 
 class Client(discord.Client):
@@ -30,6 +31,7 @@ class Client(discord.Client):
         self.poster = Poster(self, self.channels)
         self._inbox = inbox
         self._tasks = tasks
+        self._store_seconds = options.store_seconds
         self._interactions = Interactions(inbox, self.channels)
 
     async def register_commands(self) -> bool:
@@ -65,26 +67,36 @@ class Client(discord.Client):
 
     async def _take_missed(self, message: discord.Message) -> None:
         if heard := await self._read(message):
-            await self._inbox.receive(heard)
+            await self._store(heard)
 
     async def on_message(self, message: discord.Message) -> None:
+        clock = asyncio.get_running_loop().time
+        patience_ends = clock() + self._store_seconds
         heard = await self._read(message)
-        if heard is None:
+        if heard is None or await self._store(heard):
             return
-        try:
-            await self._inbox.receive(heard)
-        except Exception:
-            log.exception("Discord message %s was not stored", heard.id)
+        if (heard.mentions_bot or heard.place.direct) and not heard.author.is_bot:
+            if (wait := patience_ends - clock()) > 0:
+                await asyncio.sleep(wait)
+                if await self._store(heard):
+                    return
             await self._apologise(heard)
+
+    async def _store(self, message: Message) -> bool:
+        try:
+            await self._inbox.receive(message)
+        except Exception:
+            log.exception("Discord message %s is not stored yet", message.id)
+            return False
+        return True
 
     async def _apologise(self, message: Message) -> None:
         """Discord sends nothing twice, so the asker has to."""
-        if (message.mentions_bot or message.place.direct) and not message.author.is_bot:
-            language = detect_language(message.text)
-            text = NOT_STORED.get(language, NOT_STORED["en"])
-            notice = Post(text, f"not-stored {message.id}", language=language)
-            with suppress(DiscordError):
-                await self.poster.post(message.place, notice)
+        language = detect_language(message.text)
+        text = NOT_STORED.get(language, NOT_STORED["en"])
+        notice = Post(text, f"not-stored {message.id}", language=language)
+        with suppress(DiscordError):
+            await self.poster.post(message.place, notice)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         # A link preview also updates a message, but leaves no time of editing.
@@ -113,6 +125,14 @@ class Client(discord.Client):
     async def _read(self, message: discord.Message) -> Message | None:
         if message.author == self.user or message.type not in SPOKEN_TYPES:
             return None
+        # A thread that the SDK has not cached is looked up, and the event will not come again.
+        for wait in LOOK_UP_WAITS:
+            try:
+                return await self.channels.read(message)
+            except DiscordError as error:
+                if error.kind != "retry":
+                    raise
+            await asyncio.sleep(wait)
         return await self.channels.read(message)
 
     async def show_typing(self, channel_id: int, thread_id: int, done: asyncio.Event) -> None:

@@ -1,5 +1,6 @@
 """The Bolt app: what is stored before the acknowledgement, and what follows it."""
 
+import logging
 import re
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.logger.messages import warning_client_prioritized_and_token_skipped
 
 from bots.chat.tasks import Tasks
 from bots.slack.api import Json, SlackApi
@@ -39,6 +41,7 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
 
         return listener
 
+    logging.getLogger("slack_bolt.AsyncApp").addFilter(_is_worth_logging)
     app = AsyncApp(
         name="citedesk",
         client=api.new_client(),
@@ -52,3 +55,8 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
     app.message_shortcut(APPROVE_CALLBACK)(acknowledged(interactions.open_form))
     app.view_submission(APPROVE_CALLBACK)(acknowledged(interactions.submit_form))
     return app
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Bolt finds SLACK_BOT_TOKEN in the environment by itself, and warns that it is unused."""
+    return record.msg != warning_client_prioritized_and_token_skipped()

@@ -1,8 +1,12 @@
 """Faults that only Discord has."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from bots.discord.client import Client
+from bots.ledger.database import LedgerError
 from tests.standins.chat import until
 
 
@@ -113,6 +117,60 @@ async def test_an_invalid_session_is_replaced_and_what_it_missed_is_read(chat, b
     await bot.settled()
 
     assert (len(chat.posts), chat.calls["connect"], chat.calls["commands"]) == (2, 2, 1)
+
+
+async def test_catching_up_outlasts_a_ledger_that_is_away(chat, idle_bot, caplog):
+    bot = await idle_bot.start()
+    await bot.stop()
+    missed = [await chat.say(text) for text in ("refunds?", "shipping?", "exchanges?")]
+    reading = chat.fail("history", "hang")
+    await bot.start(busy_seconds=0.05)
+    await until(lambda: reading.hits)
+
+    with closing(sqlite3.connect(bot.ledger_path, timeout=60)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        reading.release.set()
+        await until(lambda: caplog.text.count("is not stored yet") == len(missed))
+
+    for question in missed:
+        assert "About" in (await chat.reply(question)).text
+
+
+async def test_a_brief_outage_of_the_ledger_brings_no_notice(chat, idle_bot):
+    idle_bot.options["discord"]["store_seconds"] = 1
+    bot = await idle_bot.start()
+    receive, outage = bot.desk.receive, [LedgerError("The server is restarting.")]
+
+    async def fail_once(message):
+        if outage:
+            raise outage.pop()
+        await receive(message)
+
+    bot.desk.receive = fail_once
+
+    assert "About" in (await chat.reply(await chat.say("refunds?"))).text
+
+
+async def test_a_question_in_an_unknown_thread_outlasts_a_failed_look_up(chat, bot):
+    opening = await chat.say("hello all", mention=False)
+    chat._new_thread(opening.id, opening.channel, "Not announced")
+    await until(lambda: chat.calls["info"] >= 3, "the checks at start")
+    outage = chat.fail("info", "http", 503)
+
+    question = await chat.say("refunds?", thread=opening)
+
+    assert "About" in (await chat.reply(question)).text
+    assert len(outage.hits) == 1
+
+
+async def test_a_webhook_that_mentions_the_bot_is_ignored(chat, bot):
+    said = await chat.say("refunds?", deliver=False)
+    said.raw["webhook_id"] = "77"
+
+    await chat.deliver(said)
+    await bot.settled()
+
+    assert chat.posts == []
 
 
 async def test_system_messages_and_malformed_events_do_no_harm(chat, bot):

@@ -8,7 +8,9 @@ from contextlib import closing
 import pytest
 
 from bots.desk import courier
+from tests.scenarios.child import REFUNDS
 from tests.standins.chat import until
+from tests.standins.openai import HANG
 
 
 async def test_an_event_that_comes_three_times_across_a_restart_is_answered_once(chat, bot):
@@ -48,6 +50,7 @@ async def test_a_call_accepted_just_before_the_connection_drops_shows_once(chat,
 
 
 async def test_a_locked_ledger_is_told_and_loses_nothing(chat, idle_bot):
+    idle_bot.options["discord"]["store_seconds"] = 0
     bot = await idle_bot.start(busy_seconds=0.05)
     with closing(sqlite3.connect(bot.ledger_path, timeout=60)) as other:
         other.execute("BEGIN IMMEDIATE")
@@ -227,3 +230,18 @@ async def test_a_broken_answerer_gives_one_honest_notice(chat, bot):
     [notice] = chat.replies(question)
     assert notice.text.startswith("I can't answer right now")
     assert list(notice.buttons) == ["human"]
+
+
+async def test_a_hanging_model_ends_in_one_reply_from_the_docs(
+    chat, idle_bot, converse, openai_server
+):
+    openai_server.default = HANG
+    hurried = {"CITEDESK_MODEL_TIMEOUT_SECONDS": "1"}
+    idle_bot.answerer = converse(openai_server.environment, hurried).answerer
+    bot = await idle_bot.start()
+
+    question = await chat.say(REFUNDS)
+    await bot.settled()
+
+    [reply] = chat.replies(question)
+    assert openai_server.requests and "7 days" in reply.text and "excerpt" in reply.text

@@ -1,6 +1,7 @@
 """`citedesk serve` itself, on both platforms at once, with the real index, graph and models."""
 
 import asyncio
+import json
 import sqlite3
 from contextlib import closing
 
@@ -32,9 +33,9 @@ async def all_posted(data_dir, questions):
     await until(lambda: states() == ["posted"] * questions, "every question to be posted")
 
 
-async def test_the_main_path(tmp_path, docs, chats):
+async def test_the_main_path(tmp_path, docs, chats, cli):
     slack, discord = chats
-    discord.heartbeat_seconds = 1
+    discord.heartbeat_seconds = 0.2
     async with Serve(tmp_path, tmp_path / "data", *chats) as serve:
         await serve.start()
         for chat in chats:
@@ -53,12 +54,32 @@ async def test_the_main_path(tmp_path, docs, chats):
         await serve.start()
         reingest = await discord.command("reingest", user=discord.ADMIN)
         await discord.private(reingest)
+        beats = len(discord.heartbeat_gaps)
         assert "-digit code" in (await slack.reply(await slack.say(TURN_ON))).text
         assert "Sync done" in (await discord.private(reingest, 2)).text
+        assert len(discord.heartbeat_gaps) > beats and discord.calls["resume"] == 0
 
         for chat in chats:
             assert "8-digit" in (await chat.reply(await chat.say(TURN_ON))).text
+        await operators_commands_work_beside_it(serve, cli, slack)
         assert await serve.terminate() == 0
+
+
+async def operators_commands_work_beside_it(serve, cli, chat):
+    async def stored_after(*arguments):
+        assert (await asyncio.to_thread(cli, *arguments)).status == 0
+        return json.loads((await asyncio.to_thread(cli, "status", "--json")).out)["questions"]
+
+    await all_posted(serve.folder / "data", 7)
+    assert await stored_after("backup", "saved.zip") == 7
+    assert await stored_after("forget", chat.USER) == 3
+    assert await stored_after("restore", "saved.zip") == 7
+    assert "7 days" in (await chat.reply(await chat.say(REFUNDS))).text
+    await all_posted(serve.folder / "data", 8)
+
+    stored = serve.logged("Stored a question")[-1]
+    assert serve.logged("Wrote a reply")[-1]["question_id"] == stored["question_id"]
+    assert REFUNDS not in serve.log
 
 
 async def test_kills_before_after_and_between_posts_leave_one_answer_each(
