@@ -6,6 +6,11 @@ from citedesk.settings import Settings
 from citedesk.wiring.index import build_syncer
 
 
+def read_articles(data):
+    folder = data / "plausible" / "docs"
+    return {p.relative_to(folder).as_posix(): p.read_text("utf-8") for p in folder.rglob("*.md")}
+
+
 class Installation:
     def __init__(self, folder, database_url=None):
         self.docs = folder / "docs"

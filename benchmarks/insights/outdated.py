@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.insights.cases import BASE_URL, make_cases
-from benchmarks.insights.installation import Installation
+from benchmarks.insights.installation import Installation, read_articles
 from bots.desk.contract import Message, Person, Place
 from bots.insights.report.gather import list_outdated
 from bots.ledger import records
@@ -47,10 +47,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--seed", type=int, nargs="+", default=[101])
     options = parser.parse_args()
-    folder = options.data / "plausible" / "docs"
-    articles = {
-        p.relative_to(folder).as_posix(): p.read_text("utf-8") for p in folder.rglob("*.md")
-    }
+    articles = read_articles(options.data)
     made, flagged = Counter(), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         site = Installation(Path(scratch))

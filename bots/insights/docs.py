@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bots.insights.facts.check import PARAPHRASED, Revision
+from bots.insights.facts.compare import Models
+from bots.insights.facts.entailment import Entailment
 from rag.index.generation import DocumentKey
 from rag.index.reader import IndexReader
 from rag.models.encoders import Embedder, Encoders
@@ -28,6 +30,7 @@ class Docs:
         self.view = index.view(self.internal)
         self.revision = f"{self.view.revision} {sorted(self.internal)}"
         self._vector = lru_cache(maxsize=1024)(self._embed)
+        self._models = Models(self._closeness, Entailment(encoders.store).chance)
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -53,7 +56,7 @@ class Docs:
         if not any(passage.digest == old.digest for passage in candidates):
             similar = self.matching(old.search_text, SIMILAR_PASSAGES)
             candidates += [p for p in similar if document_of(p) != document_of(old)]
-        return Revision(old, [p for p in candidates if p.source not in hidden], self._closeness)
+        return Revision(old, [p for p in candidates if p.source not in hidden], self._models)
 
     def are_alike(self, one: str, other: str) -> bool:
         return self._closeness(one, other) >= PARAPHRASED

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from bots.insights.facts.compare import Closeness, content_stems, lost_facts
+from bots.insights.facts.compare import Models, content_stems, lost_facts
 from bots.insights.facts.lexicon import stem
 from bots.insights.facts.statements import Statement, split_statements
 from rag.exchange import Citation
@@ -42,9 +42,9 @@ class Change:
 class Revision:
     """What became of one cited passage. Made once, however many answers cite it."""
 
-    def __init__(self, old: Passage, candidates: Sequence[Passage], closeness: Closeness) -> None:
+    def __init__(self, old: Passage, candidates: Sequence[Passage], models: Models) -> None:
         """`candidates` are its document's passages now, and the most similar of other ones."""
-        self._old, self._closeness = old, closeness
+        self._old, self._models = old, models
         self._statements = split_statements(old.text)
         self._candidates = candidates
         self.successor = self._find_successor()
@@ -57,6 +57,8 @@ class Revision:
 
     def changes_for(self, answer: str, citation: Citation) -> list[Change]:
         """Those that touch what this answer said."""
+        if self.homes == {None}:  # Nothing is left of what the answer cited.
+            return self.changes
         said = split_statements(answer) if self._broken else ()
         quoted = " ".join(f"{statement.key} " for statement in said).lower().split()
         return [
@@ -131,7 +133,8 @@ class Revision:
             match = _most_alike(old, nearby, 0.8) or self._rewritten(old, here)
         if not match:
             return ((), Change(old.text, "", None)) if _states_a_fact(old) else None
-        lost = lost_facts(self._as_joined(old, match[0]), match[0], self._names, self._closeness)
+        joined = self._as_joined(old, match[0])
+        lost = lost_facts(joined, match[0], self._names, self._models)
         return None if lost is None else (lost, Change(old.text, match[0].text, match[1]))
 
     def _as_joined(self, old: Statement, new: Statement) -> Statement:
@@ -146,7 +149,7 @@ class Revision:
         return [(new, passage) for passage in others for new in split_statements(passage.text)]
 
     def _rewritten(self, old: Statement, options: "_Options") -> "_Option | None":
-        scored = [(self._closeness(old.text, option[0].text), option) for option in options[:40]]
+        scored = [(self._models.closeness(old.text, one[0].text), one) for one in options[:40]]
         closeness, option = max(scored, key=lambda pair: pair[0], default=(0.0, None))
         # A bare number or label has too few words to be alike; its place identifies it.
         alone = len(options) == 1 and len(old.words) <= 3

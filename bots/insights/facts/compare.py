@@ -11,14 +11,23 @@ from rapidfuzz.distance import OSA
 from bots.insights.facts import lexicon
 from bots.insights.facts.lexicon import stem
 from bots.insights.facts.statements import Statement
+from rag.text.language import detect_language
 
-Closeness = Callable[[str, str], float]
-"""How alike two texts are in meaning, as the cosine of their embeddings."""
+Comparison = Callable[[str, str], float]
 
 UNRELATED = 0.38
+FOLLOWS = 0.2
 LONG_CUT = 4
 _CLAUSE_BREAK = re.compile(r"[,;:()|]| (?:and|or|but|및|또는) ")
 _DETERMINERS = ("a", "an", "the", "your", "our", "by", "via")
+
+
+@dataclass(frozen=True, slots=True)
+class Models:
+    closeness: Comparison
+    """How alike two texts are in meaning, as the cosine of their embeddings."""
+    follows: Comparison
+    """The chance that the second text follows from the first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +45,7 @@ def content_stems(words: Iterable[str]) -> set[str]:
 
 
 def lost_facts(
-    old: Statement, new: Statement, names: frozenset[str], closeness: Closeness
+    old: Statement, new: Statement, names: frozenset[str], models: Models
 ) -> Sequence[str] | None:
     """None if only the wording differs. Else the words that no longer hold; none means all."""
     if old.code or new.code:
@@ -51,7 +60,8 @@ def lost_facts(
         or _contrasts(pair)
         or _names(pair, names)
         or _cuts(pair)
-        or _unrelated_nouns(pair, closeness)
+        or _unrelated_nouns(pair, models.closeness)
+        or _other_meaning(pair, models.follows)
     )
     return lost or None
 
@@ -186,7 +196,7 @@ def _in_noun_phrase(before: Sequence[str]) -> bool:
     return opening.lower() in _DETERMINERS
 
 
-def _unrelated_nouns(pair: _Pair, closeness: Closeness) -> list[str]:
+def _unrelated_nouns(pair: _Pair, closeness: Comparison) -> list[str]:
     """The one edit of a sentence, when it puts a different thing in a noun's place."""
     return [
         old
@@ -196,3 +206,17 @@ def _unrelated_nouns(pair: _Pair, closeness: Closeness) -> list[str]:
         and len(content_stems((old, new))) == 2
         and closeness(old, new) < UNRELATED
     ]
+
+
+def _other_meaning(pair: _Pair, follows: Comparison) -> list[str]:
+    """Words that gave way to others, after which the new sentence does not imply the old."""
+    # The rules have found the amounts and names sound, and judge those better than the model.
+    settled = Statement(" ".join([*pair.old.amounts.values(), *pair.old.names])).words
+    if not set(settled).isdisjoint(pair.lost):
+        return []
+    gone = content_stems(pair.lost) - content_stems(pair.new.words)
+    added = content_stems(pair.gained) - content_stems(pair.old.words)
+    if not (gone and added) or detect_language(pair.old.text) != "en":
+        return []
+    unlikely = follows(pair.new.text, pair.old.text) < FOLLOWS
+    return [word for word in pair.lost if stem(word) in gone] * unlikely

@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bots.insights.facts.check import Revision
+from bots.insights.facts.compare import Models
+from bots.insights.facts.entailment import Entailment
 from bots.insights.facts.statements import split_statements
+from rag.errors import CitedeskError
 from rag.exchange import Citation
 from rag.models.encoders import ENGLISH_EMBEDDER
 from rag.passage import Passage
@@ -47,6 +50,9 @@ CHANGED = [
     ("Run `shop sync` first.", "Run `shop sync --all` first."),
     ("Error E-1042 means that the card expired.", "Error E-1043 means that the card expired."),
     ("Set the limit to at least 5.", "Set the limit to at most 5."),
+    ("The kettle is made of steel.", "The kettle is made of plastic."),
+    ("Plans renew automatically.", "Plans must be renewed by hand."),
+    ("Your data is locked when the trial ends.", "Your data is deleted when the trial ends."),
     ("- Tents\n- Stoves\n- Boots", "- Tents\n- Boots"),
     (TABLE, TABLE.replace("| 10 | 30 |", "| 30 | 10 |")),
     (CODE, CODE.replace("eu", "us")),
@@ -100,11 +106,12 @@ def passage(text, doc_id="refunds.md", heading="Terms", title="Refunds"):
 @pytest.fixture(scope="module")
 def changes(encoders):
     embed = cache(encoders.embedder(ENGLISH_EMBEDDER).embed_query)
+    models = Models(lambda a, b: float(embed(a) @ embed(b)), Entailment(encoders.store).chance)
 
     def check(old, *new, answer=None, quote=None):
         cited = passage(old)
         candidates = [passage(one) if isinstance(one, str) else one for one in new]
-        revision = Revision(cited, candidates, lambda a, b: float(embed(a) @ embed(b)))
+        revision = Revision(cited, candidates, models)
         excerpt, _ = quotation([(cited, quote or old)])
         return revision.changes_for(answer or excerpt, Citation(1, cited, quote or old))
 
@@ -164,6 +171,22 @@ def test_a_similar_article_does_not_replace_a_deleted_one(changes):
     assert (change.new, change.passage) == ("", None)
 
 
+def test_any_answer_from_a_section_that_is_gone_is_flagged(changes):
+    assert changes(f"Here is how it works:\n\n{REFUND}", answer="It works like so [1].")
+
+
+def test_without_the_inference_model_the_rules_decide(caplog):
+    class Offline:
+        def prepared(self, name, role):
+            raise CitedeskError("No network.")
+
+    models = Models(lambda *_: 1, Entailment(Offline()).chance)
+    edits = REFUND.replace("30", "14"), REFUND.replace("ask", "apply")
+    found = [bool(Revision(passage(REFUND), [passage(new)], models).changes) for new in edits]
+    assert found == [True, False]
+    assert "rules alone. No network." in caplog.text
+
+
 MARKDOWN = st.lists(
     st.sampled_from([*"\n |`>*#-[]().!1İ한", "```", "\n\n", "30 days", "not ", "Word ", "a.io"])
     | st.text(max_size=3)
@@ -173,6 +196,9 @@ MARKDOWN = st.lists(
 @given(MARKDOWN, MARKDOWN)
 def test_any_text_agrees_with_itself_and_can_be_compared(old, new):
     cited = passage(old)
-    assert Revision(cited, [passage(old, heading="Moved")], lambda *_: 0).changes == []
-    changed = Revision(cited, [passage(new)], lambda *_: 1).changes
+    assert (
+        Revision(cited, [passage(old, heading="Moved")], Models(lambda *_: 0, lambda *_: 0)).changes
+        == []
+    )
+    changed = Revision(cited, [passage(new)], Models(lambda *_: 1, lambda *_: 0)).changes
     assert {change.old for change in changed} <= {one.text for one in split_statements(old)}
