@@ -30,7 +30,7 @@ def printable(text: str) -> str:
 
 def source_lines(reply: Reply) -> list[str]:
     return [
-        f"[{c.n}] {c.passage.title or c.passage.doc_id}: {c.passage.url or c.passage.doc_id}"
+        f"[{c.n}] {c.passage.cited_as}: {c.passage.url or c.passage.doc_id}"
         for c in reply.citations
     ]
 

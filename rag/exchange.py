@@ -57,7 +57,7 @@ class Citation:
             "n": self.n,
             "source": passage.source,
             "doc_id": passage.doc_id,
-            "title": passage.title,
+            "title": passage.cited_as,
             "url": passage.url,
             "quote": self.quote,
         }

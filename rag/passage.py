@@ -1,6 +1,7 @@
 """The unit that is indexed, searched and cited."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 
 
@@ -18,6 +19,14 @@ class Passage:
     """Links to the section or page; empty when the document is not published anywhere."""
     position: int = 0
     """Its order in the document, from 0."""
+
+    @property
+    def cited_as(self) -> str:
+        """A PDF's sections are its pages, and without a link the reader needs the number."""
+        title = self.title or self.doc_id
+        if len(self.headings) == 1 and re.fullmatch(r"Page \d+", self.headings[0]):
+            return f"{title}, {self.headings[0].lower()}"
+        return title
 
     @property
     def heading_path(self) -> str:

@@ -18,7 +18,7 @@ TITLE_CHARACTERS = 90
 def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
     notes = [f"*{note.in_(reply.language)}*" for note in NOTES if note.name in record.notes]
     sources = {
-        cited.n: SourceLink(cited.n, cited.passage.title or cited.passage.doc_id, cited.passage.url)
+        cited.n: SourceLink(cited.n, cited.passage.cited_as, cited.passage.url)
         for cited in reply.citations
     }
     text = "\n\n".join(filter(None, [preface, reply.text, *notes]))

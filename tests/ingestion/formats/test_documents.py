@@ -40,6 +40,7 @@ def test_a_pdf_passage_names_and_links_to_its_page(tmp_path, read_source):
     reading = read_source(tmp_path, base_url="https://example.com/files")
     second = split("docs", reading.documents["User_Guide.PDF"])[1]
     assert (second.heading_path, second.text) == ("User Guide > Page 2", "Fact b.")
+    assert second.cited_as == "User Guide, page 2"
     assert second.url == "https://example.com/files/User_Guide.PDF#page=2"
     assert reading.reasons(Skipped) == {"User_Guide.PDF, page 4": "no text layer"}
 
