@@ -36,7 +36,9 @@ class HybridSearcher:
 
     def revision(self) -> str:
         approved = self._approved.revision() if self._approved else ""
-        return f"{self._index.view().revision}/{approved}"
+        # The public's view does not change when an internal document is withdrawn.
+        staff = self._index.view(self._index.internal_sources())
+        return f"{self._index.view().revision}/{staff.revision}/{approved}"
 
     def warm(self) -> None:
         self.search(Question("help"), "help")
