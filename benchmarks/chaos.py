@@ -80,6 +80,7 @@ class Storm:
                 self.kills, posts_at_start = self.kills + 1, self._posts()
                 self._tasks.create_task(self._time_recovery(self.crowd.waiting()))
                 await bot.serve.start()
+                await bot.keep_syncing()
 
     async def _time_recovery(self, unfinished: list[Said]) -> None:
         killed = time.monotonic()

@@ -61,6 +61,9 @@ class _Server:
 
 
 class PostgresServer(_Server):
+    durable = False
+    """Tests spare the fsync; a benchmark must not."""
+
     def __init__(self):
         self._programs = _postgres_programs()
         super().__init__()
@@ -92,7 +95,8 @@ class PostgresServer(_Server):
 
     def _launch(self, **options):
         address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        command = [self._programs / "postgres", "-D", "data", "-F", *address]
+        command = [self._programs / "postgres", "-D", "data", *address]
+        command += [] if self.durable else ["-F"]
         return subprocess.Popen(command, **options, **self._account)
 
     def _connect(self):
