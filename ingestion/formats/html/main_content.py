@@ -4,7 +4,8 @@ import re
 
 from lxml.html import HtmlElement
 
-from ingestion.formats.html.tree import drop, having, words
+from ingestion.formats.html.furniture import furniture
+from ingestion.formats.html.tree import drop, having, link_share, words
 
 _ARTICLE_BODIES = (
     "//*[@itemprop='articleBody']",
@@ -31,6 +32,12 @@ _CHROME_NAME = re.compile(
     r"|(?:breadcrumbs|tableOfContents|tocCollapsible|tocMobile|skipToContent)[_\w-]*",
     re.I,
 )
+# In a page that marks its article, these may be parts of it.
+_FRAME_NAME = re.compile(
+    r"(?:main|top|sub|search)?[-_]?menu|header|masthead|top-?bar|tagline|logo|copyright"
+    r"|nav(?:bar)?[-_]?(?:header|footer|links)",
+    re.I,
+)
 
 
 def main_content(root: HtmlElement) -> HtmlElement:
@@ -40,6 +47,7 @@ def main_content(root: HtmlElement) -> HtmlElement:
     main = _only(root, _ARTICLE_BODIES, main)
     size = len(words(main))
     drop([e for e in main.iterdescendants() if _is_chrome(e, size, is_whole_page=main is body)])
+    drop(furniture(main))
     return main
 
 
@@ -66,20 +74,18 @@ def _is_chrome(element: HtmlElement, main_size: int, is_whole_page: bool) -> boo
     if element.tag == "header":
         return is_whole_page and not element.xpath("ancestor::article|ancestor::section")
     if element.tag == "aside":
-        return _link_share(element) > 0.5
+        return link_share(element) > 0.5
     names = element.get("class", "").split()
     if element.tag in ("div", "ul", "ol"):
         # An id may just as well be the anchor of a section about sidebars or pagination.
         names += (
             []
-            if element.xpath("h2|h3|h4") and _link_share(element) < 0.5
+            if element.xpath("h2|h3|h4") and link_share(element) < 0.5
             else [element.get("id", "")]
         )
-    if not any(map(_CHROME_NAME.fullmatch, names)) or element.xpath("ancestor::pre|.//h1"):
+    patterns = [_CHROME_NAME, *[_FRAME_NAME] * (is_whole_page and element.tag != "span")]
+    is_named = any(pattern.fullmatch(name) for pattern in patterns for name in names)
+    if not is_named or element.xpath("ancestor::pre|.//h1"):
         return False
     # A wrapper such as `with-sidebar` holds the article itself.
-    return len(words(element)) * 3 < main_size * 2 or _link_share(element) > 0.5
-
-
-def _link_share(element: HtmlElement) -> float:
-    return sum(len(words(link)) for link in element.iter("a")) / (len(words(element)) or 1)
+    return len(words(element)) * 3 < main_size * 2 or link_share(element) > 0.5

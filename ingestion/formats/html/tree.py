@@ -30,6 +30,10 @@ def words(element: HtmlElement) -> str:
     return " ".join(element.text_content().replace("\u200b", "").split())
 
 
+def link_share(element: HtmlElement) -> float:
+    return sum(len(words(link)) for link in element.iter("a")) / (len(words(element)) or 1)
+
+
 def having(name: str) -> str:
     """An XPath test for one class."""
     return f"contains(concat(' ', normalize-space(@class), ' '), ' {name} ')"

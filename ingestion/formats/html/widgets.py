@@ -30,6 +30,7 @@ def simplify(main: HtmlElement) -> None:
     _label_tabs(main)
     for heading in list(main.iter(*HEADINGS)):
         _anchor(heading)
+    drop(main.xpath(f".//a[{having('headerlink')}][string-length() < 2]"))
     _drop_hidden(main)
     for block in list(main.iter("pre")):
         _flatten_code(block)
@@ -106,7 +107,9 @@ def _make_label(element: HtmlElement) -> None:
 
 def _flatten_code(block: HtmlElement) -> None:
     classes = " ".join(block.xpath("ancestor-or-self::*[position() < 4]/@class|code/@class"))
-    language = re.search(r"\b(?:language|lang|highlight)-(?!undefined)([\w+#]+)", classes)
+    language = re.search(
+        r"\b(?:language|lang|highlight)-(?!undefined|default|none)([\w+#]+)", classes
+    )
     for line_break in block.iter("br"):
         line_break.text = "\n"
     for line in block.xpath(f".//div[not(.//div)]|.//span[{having('token-line')}]"):

@@ -31,6 +31,12 @@ def read(body, title="Acme"):
         f"</header>{ARTICLE}<footer>Edit</footer></article>",
         f'{ARTICLE}<div class="cookie-banner">We use cookies</div>'
         '<div role="dialog"><input type="password"></div>',
+        f'<div class="tagline">Fast!</div><div class="menu">Search {MENU}</div>{ARTICLE}',
+        f"<main><div>{MENU}</div><div><p>{MENU}</p>{ARTICLE}</div></main>",
+        f"<main>{ARTICLE}<div><h3>Was this article helpful?</h3><b>Yes</b> <b>No</b></div></main>",
+        f"<main>{ARTICLE}<section><p>이 문서가 도움이 되었나요?</p><p>예</p></section></main>",
+        f"<main>{ARTICLE}<div><h2>Related articles</h2><p>{MENU}</p></div></main>",
+        f'<main>{ARTICLE}<p><a href="/edit"><i></i> Edit this page</a></p></main>',
     ],
 )
 def test_only_the_article_is_kept(body):
@@ -49,6 +55,19 @@ def test_content_that_only_looks_like_chrome_is_kept():
         '<div id="pagination"><h2>Pagination</h2><p>Use a cursor.</p></div></main>'
     ).text
     assert all(part in text for part in ("\n\nIt is final.\n\n", "Share a link.", "Use a cursor."))
+
+
+@pytest.mark.parametrize(
+    ("markup", "kept"),
+    [
+        ('<p>Click <a href="/e">Edit this page</a> first.</p>', "Edit this page"),
+        ("<p><b>Was this helpful?</b> appears below each answer.</p>", "Was this helpful?"),
+        ("<div><h2>Table of contents</h2><p>Turn it on in Settings.</p></div>", "Table of"),
+        ('<p>Open the <span class="menu">File</span> menu.</p>', "File"),
+    ],
+)
+def test_an_article_about_a_theme_s_widgets_keeps_their_names(markup, kept):
+    assert kept in read(ARTICLE + markup).text
 
 
 def test_a_title_outside_the_articles_body_is_found():
