@@ -1,17 +1,22 @@
-"""Routing on CLINC150: `python -m benchmarks.routing DATA`. Needs no index and no model.
+"""Routing on CLINC150: `python -m benchmarks.routing DATA`.
 
-DATA/clinc150 holds train.jsonl and val.jsonl, with rows of {text, intent}.
+DATA/clinc150 holds train.jsonl and val.jsonl, with rows of {text, intent}. Small talk and sums
+are put to a bot over DATA/plausible/docs.
 """
 
 import asyncio
 import json
 import re
 import sys
+import tempfile
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
 from benchmarks.sums import NUMBER_WORDS, expected_value
+from citedesk.settings import Settings
+from citedesk.wiring.answers import build_docs_answerer
+from citedesk.wiring.index import build_syncer, open_index
 from rag.answerer import GraphAnswerer
 from rag.exchange import Question, Reply
 from rag.search.results import Found
@@ -50,10 +55,11 @@ def measure(data: Path) -> list[Figure]:
     talk = [row["text"] for row in val if row["intent"] in SMALL_TALK]
     own = {*SMALL_TALK, *ABOUT_THE_BOT, *ACKNOWLEDGEMENTS, "calculator"}
     requests = [row["text"] for row in val if row["intent"] not in own]
-    answerer = GraphAnswerer(Parts(_NoDocs()))
-    with asyncio.Runner() as runner:
+    with asyncio.Runner() as runner, tempfile.TemporaryDirectory() as folder:
+        bot = _bot_over(data / "plausible" / "docs", Path(folder))
+        rules_alone = GraphAnswerer(Parts(_NoDocs()))
 
-        def figure(name, texts, is_right):
+        def figure(name, texts, is_right, answerer=bot):
             replies = ((text, runner.run(answerer.answer(Question(text)))) for text in texts)
             failures = [f"{text} → {r.text}" for text, r in replies if not is_right(text, r)]
             return Figure(name, len(texts), failures)
@@ -62,8 +68,15 @@ def measure(data: Path) -> list[Figure]:
             figure("val: small talk routed as greeting", talk, _is_greeted),
             figure("train and val: sums answered rightly", _sums([*train, *val]), _is_worked),
             figure("val: sums answered rightly", _sums(val), _is_worked),
-            figure("val: other requests that reach the search", requests, _is_searched),
+            figure("val: other requests that are searched", requests, _is_searched, rules_alone),
         ]
+
+
+def _bot_over(docs: Path, folder: Path) -> GraphAnswerer:
+    settings = Settings(data_dir=folder, config=folder / "citedesk.toml")
+    syncer = build_syncer(settings)
+    syncer.ingest([syncer.catalog.resolve(str(docs))])
+    return build_docs_answerer(settings, open_index(settings))
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -71,8 +84,9 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 
 def _sums(rows: list[dict[str, str]]) -> list[str]:
-    """Rows such as "help me with math" name no number, so they state no problem."""
+    """Rows such as "help me with math" name no number, and those with "x squared" are algebra."""
     texts = [row["text"] for row in rows if row["intent"] == "calculator"]
+    texts = [text for text in texts if not re.search(r"(?<![\d)] )\bx\b", text)]
     return [text for text in texts if re.search(rf"\d|\b(?:{'|'.join(NUMBER_WORDS)})\b", text)]
 
 

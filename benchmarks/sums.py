@@ -12,6 +12,7 @@ _SMALL = """zero one two three four five six seven eight nine ten eleven twelve 
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
     ninety"""
 _VALUES = dict(zip(_SMALL.split(), [*range(20), *range(20, 100, 10)], strict=True))
+_VALUES["pi"] = math.pi
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 NUMBER_WORDS = (*_VALUES, *_SCALES)
@@ -28,10 +29,9 @@ _FORMULAS = {
     (2, "(%|percent) off"): lambda a, b: b - a * b / 100,
     (2, "(%|percent) of .*(%|percent)"): lambda a, b: a * b / 10_000,
     (2, "%|percent"): lambda a, b: a * b / 100,
-    (2, "subtract .* from"): lambda a, b: b - a,
+    (2, "subt?ract .* from"): lambda a, b: b - a,
     (2, "go into"): lambda a, b: b / a,
-    (2, "divide|split"): lambda a, b: a / b,
-    (2, r"\badd\b|sum of"): lambda a, b: a + b,
+    (2, "divide|divisible|split"): lambda a, b: a / b,
     (2, "multiply|product|square feet|area"): lambda a, b: a * b,
 }
 _BETWEEN = {"+": r"\+|plus", "-": "-|minus", "*": r"\*|x|times|of", "/": "/|divided"}
@@ -43,6 +43,8 @@ def expected_value(text: str) -> Decimal | None:
     for (count, words), formula in _FORMULAS.items():
         if len(numbers) == count and re.search(words, text):
             return formula(*numbers)
+    if len(numbers) > 1 and re.search(r"\badd\b|sum of", text):
+        return sum(numbers, Decimal(0))
     signs = [
         next((sign for sign, words in _BETWEEN.items() if re.search(words, gap)), None)
         for gap in _NUMBER.split(text)[1:-1]

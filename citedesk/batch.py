@@ -1,6 +1,8 @@
 """JSON Lines in, JSON Lines out: one result for each line, in order, whatever the line holds."""
 
 import json
+import math
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,12 +26,17 @@ def run_batch(path: Path, work: Callable[[Values], Values], failed: Values, labe
             result = _result(record, work, failed)
             if "error" in result:
                 bad.append(f"line {record.line}: {result['error']}")
-            identifier = record.values.get("id", str(record.line))
-            print(json.dumps({"id": identifier, **result}, ensure_ascii=False), flush=True)
+            print(json_line({"id": _identifier(record), **result}), flush=True)
             advance()
     if bad:
         others = f" {len(bad) - 1} more lines are wrong; see `error` in their results."
         raise UsageError(f"{path}, {bad[0]}." + others * (len(bad) > 1))
+
+
+def json_line(values: Values) -> str:
+    """Escapes the characters that some readers take for the end of a line."""
+    text = json.dumps(values, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 @contextmanager
@@ -65,6 +72,11 @@ def _read(path: Path) -> str:
         return decode(sys.stdin.buffer.read())
     except UnicodeError:
         raise UsageError("Standard input is not text. Send JSON Lines in UTF-8.") from None
+
+
+def _identifier(record: Record) -> Any:
+    given = record.values.get("id", str(record.line))
+    return str(given) if isinstance(given, float) and not math.isfinite(given) else given
 
 
 def _result(record: Record, work: Callable[[Values], Values], failed: Values) -> Values:

@@ -52,13 +52,13 @@ def _answerer() -> "Answerer":
 
 def _answer_one(answerer: "Answerer", text: str, as_json: bool) -> None:
     import asyncio
-    import json
 
+    from citedesk.batch import json_line
     from rag.exchange import Question
 
     reply = asyncio.run(answerer.answer(Question(text)))
     if as_json:
-        print(json.dumps({"id": None, **reply.to_json()}, ensure_ascii=False))
+        print(json_line({"id": None, **reply.to_json()}))
     elif not reply.fault:
         from bots.terminal import printable, source_lines
 

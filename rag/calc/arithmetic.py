@@ -23,7 +23,7 @@ _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "mod": 2, "^": 4}
 _PREFIXES = {"-": 3, "+": 3, "sqrt": 4, "cbrt": 4, "log": 4, "ln": 4}
 _DIGIT_OR_NUMBER_WORD = re.compile(
     r"[\d¼-¾]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twe|thir|fif|forty|zero"
-    r"|hundred|thousand|illion|half|더하|빼기|곱하|나누|제곱|루트",
+    r"|hundred|thousand|illion|half|\bpi\b|더하|빼기|곱하|나누|제곱|루트",
     re.IGNORECASE,
 )
 

@@ -49,6 +49,8 @@ _SIGNS = _rules(
     (r" ?(?:\bper ?cent\b|퍼센트|프로\b|%)", "%"),
     (r"(?<!\d)\.(?=\d)", "0."),
     (r"(?<=\d)[ _'](?=\d{3}(?![\d/]))", ","),
+    (r"\bsubs?t?ract\b", "subtract"),
+    (r"\bmu(?:lt[ia]|ti|li)pl(?=y|ied)", "multipl"),
     (r"^what%", "what percent"),
 )
 _KOREAN = _rules(
@@ -114,6 +116,7 @@ _ENGLISH = _rules(
     (r"\bcubed\b", "^ 3"),
     (r"\b(?:raised )?to power(?: of)?|\braised to(?= \d+\b)", "^"),
     (r"\b(?:raised )?to (\d+)(?:(?:st|nd|rd|th)(?: power)?| power)", r"^ \1"),
+    (rf"({_N}) (?:evenly )?divisible by ({_N})", r"\1 / \2"),
     (r"\b(?:plus|added to)\b", "+"),
     (rf"difference (?:between|of) ({_N}) and ({_N})", r"\1 - \2"),
     (r"\b(?:minus|negative|take away|subtract|less)\b", "-"),

@@ -6,6 +6,7 @@ from rag.nodes.replies import excerpt_reply, with_search
 from rag.nodes.retrieve import is_out_of_scope, search_for
 from rag.nodes.rewrite import local_query
 from rag.notices import ask_in_notice, not_found_notice, notice
+from rag.routing.chatter import likely_small_talk
 from rag.state import Parts, Search, State
 
 
@@ -18,7 +19,12 @@ async def fallback(state: State, parts: Parts) -> State:
     if best.found.ask_in:
         reply = Reply("document", "not_found", ask_in_notice(best.found.ask_in, language))
         return _notice(with_search(reply, best), "fallback: another language", state, parts)
-    if is_out_of_scope(state["searches"]):
+    off_topic = is_out_of_scope(state["searches"])
+    nothing_close = off_topic or not (best.answers or best.found.related)
+    if nothing_close and (kind := likely_small_talk(state["question"].text)):
+        reply = with_search(Reply("greeting", "answered", notice(kind, language)), best)
+        return {"next": "reply", "reply": reply, "log": ["route: greeting"]}
+    if off_topic:
         reply = Reply("scope", "out_of_scope", notice("scope", language))
         return _notice(with_search(reply, best), "route: scope", state, parts)
     # Another try may well draw a better draft, so such a reply is not kept.

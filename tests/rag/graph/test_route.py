@@ -49,6 +49,19 @@ async def test_a_code_that_the_docs_lack_is_a_sum(converse, text, result):
     assert (await converse().say(text)).text.endswith(f" = {result}")
 
 
+@pytest.mark.parametrize(
+    ("text", "off_topic", "intent"),
+    [
+        ("hello sunshine", True, "greeting"),
+        ("hello refunds", False, "document"),
+        ("hey, tell me a joke", True, "scope"),
+        ("how is the weather today", True, "scope"),
+    ],
+)
+async def test_the_docs_tell_a_nickname_from_a_subject(graph_over, text, off_topic, intent):
+    assert (await graph_over("Refunds.", off_topic=off_topic).ask(text)).intent == intent
+
+
 async def test_general_knowledge_is_out_of_scope(converse):
     reply = await converse().say("Who painted the Mona Lisa?")
     assert (reply.intent, reply.outcome, reply.citations) == ("scope", "out_of_scope", ())

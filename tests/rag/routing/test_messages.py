@@ -49,6 +49,9 @@ QUESTIONS = [
     "what can you do about my late refund?",
     "how do I take care of the kettle",
     "what is a team?",
+    "thanks, how long do I have?",
+    "how long is it good for?",
+    "when will it be leaving?",
     "thanks for the link but I can't log in",
     "I would appreciate your help with refunds, how do they work?",
     "how do I get help?",
@@ -98,3 +101,17 @@ def test_small_talk_beside_a_question_never_hides_it(talk, question):
     for text in (f"{talk} {question}", f"{question} {talk}"):
         assert not small_talk(text)
         assert not is_vague(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ok, how do you do that?",
+        "thanks, and the best one?",
+        "that was not helpful",
+        "it is taking so long",
+        "thanks for my order, it is broken",
+    ],
+)
+def test_a_follow_up_in_everyday_words_is_not_small_talk(text):
+    assert small_talk(text) is None
