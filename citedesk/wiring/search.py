@@ -6,6 +6,7 @@ from pathlib import Path
 
 from citedesk.settings import Settings
 from rag.index.reader import IndexReader
+from rag.models.card import Role
 from rag.models.encoders import EncoderOptions, Encoders
 from rag.search.results import ApprovedAnswers, Searcher
 
@@ -25,6 +26,18 @@ def build_encoders(settings: Settings, cores: int | None = None) -> Encoders:
             cores=cores or settings.cores,
         )
     )
+
+
+def needed_models(settings: Settings, *, multilingual: bool) -> list[tuple[str, Role]]:
+    """Every local model that an installation with these settings may load."""
+    from bots.insights.facts import entailment
+
+    encoders = build_encoders(settings)
+    models: list[tuple[str, Role]] = [(entailment.MODEL, "reranker")]
+    for language in ("en", "ko") if multilingual else ("en",):
+        models.append((encoders.embedding_model_for({language: 1}), "embedder"))
+        models.append((encoders.reranking_model_for(language != "en"), "reranker"))
+    return sorted(set(models))
 
 
 def build_searcher(

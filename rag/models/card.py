@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["embedder", "reranker", "reader"]
+Role = Literal["embedder", "reranker"]
 
 FORMAT_VERSION = 2
 CARD_FILE = "card.json"

@@ -128,9 +128,7 @@ class _Graph:
         for index in range(count):
             # A reranker's score is read from the first token, so the last layer skips the others.
             x = self.layer(x, f"encoder.layer.{index}", role == "reranker" and index == count - 1)
-        if role == "reranker":
-            return self.classifier(x)
-        return self.exact_dense(x, "qa_outputs") if role == "reader" else x
+        return self.classifier(x) if role == "reranker" else x
 
 
 def convert(weights_file: Path, config: dict[str, Any], role: str, target: Path) -> None:

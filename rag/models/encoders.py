@@ -15,12 +15,11 @@ from rag.models.cores import available_cores
 from rag.models.store import ModelStore
 
 if TYPE_CHECKING:
-    from rag.models.local import Reader, Reranker
+    from rag.models.local import Reranker
     from rag.models.network import Network
 
 ENGLISH_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-ENGLISH_READER = "deepset/tinyroberta-squad2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
@@ -82,11 +81,6 @@ class Encoders:
 
         name = self.reranking_model_for(multilingual)
         return Reranker(self._network(name, "reranker"), self._pool)
-
-    def reader(self) -> "Reader":
-        from rag.models.local import Reader
-
-        return Reader(self._network(ENGLISH_READER, "reader"), self._pool)
 
     def _network(self, name: str, role: Role) -> "Network":
         from rag.models.network import Network

@@ -1,4 +1,4 @@
-"""The three kinds of local model: one embeds, one reranks, one looks for the answer's words."""
+"""The two kinds of local model: one embeds, one reranks."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -11,8 +11,6 @@ from rag.text.plain import plain
 
 EMBED_TOKENS = 256
 RERANK_TOKENS = 320
-READ_TOKENS = 384
-MAX_ANSWER_TOKENS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,35 +60,3 @@ class Reranker:
             return float(logits.flat[-1])
 
         return np.fromiter(self.pool.map(one, texts), np.float32, len(texts))
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    margin: float
-    """By how much the best span beats "there is no answer here", in logits."""
-    span: str
-
-
-@dataclass(frozen=True, slots=True)
-class Reader:
-    """A model trained on questions with and without an answer in the text (SQuAD 2.0)."""
-
-    network: Network
-    pool: Executor
-
-    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
-        return list(self.pool.map(lambda text: self._read(question, text), texts))
-
-    def _read(self, question: str, text: str) -> Reading:
-        ids, kinds = self.network.tokenize(READ_TOKENS, question, text)
-        starts, ends = np.column_stack(self.network.run((ids, kinds))).T
-        # The text follows the question's closing separator, which also ends the whole.
-        first = list(ids).index(ids[-1]) + 1
-        spans = starts[first:-1, np.newaxis] + ends[np.newaxis, first:-1]
-        if not spans.size:
-            return Reading(-np.inf, "")
-        length = np.arange(len(spans))[np.newaxis] - np.arange(len(spans))[:, np.newaxis]
-        spans[(length < 0) | (length >= MAX_ANSWER_TOKENS)] = -np.inf
-        start, end = divmod(int(spans.argmax()), len(spans))
-        span = self.network.tokenizer.decode(ids[first + start : first + end + 1])
-        return Reading(float(spans[start, end] - starts[0] - ends[0]), span.strip())
