@@ -1,7 +1,7 @@
 """Visiting a site's addresses in order, a few at a time, and settling which is which."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from urllib.parse import urlsplit
@@ -34,7 +34,7 @@ class Crawl:
         self._refused: dict[str, str] = {}
         self._done: dict[str, Visit] = {}
         self._waiting: list[Visit] = []
-        """Redirects and copies, whose fate depends on the page that they name."""
+        """Redirects, copies and possible notices, whose fate depends on other pages."""
         self._by_wording: dict[str, str] = {}
         self._outages = 0
         self._cut_short = ""
@@ -71,8 +71,15 @@ class Crawl:
                     yield from self._take(visit.result(), depth, redirects)
 
     def finish(self) -> Iterator[Finding]:
+        # Pages that all turn into one short text are behind a wall, whatever its words.
+        notices = Counter(visit.wording for visit in self._waiting if visit.may_be_notice)
         for visit in self._waiting:
-            yield from self._redirected(visit) if visit.moved_to else self._copy(visit)
+            if visit.moved_to:
+                yield from self._redirected(visit)
+            elif visit.may_be_notice and notices[visit.wording] > 1:
+                yield Failed(visit.url, "the same short text as other pages, like an error page")
+            else:
+                yield from self._copy(visit) if self._names_another(visit) else self._settle(visit)
         unlisted = 0
         for count, (url, reason) in enumerate(self._refused.items()):
             if url in self._known and "robots" in reason:
@@ -109,6 +116,9 @@ class Crawl:
             self._waiting.append(visit)
         elif visit.wording and self._names_another(visit):
             self.add([visit.canonical], depth)
+            self._waiting.append(visit)
+        elif visit.may_be_notice:
+            self._by_wording.setdefault(visit.wording, visit.url)
             self._waiting.append(visit)
         else:
             yield from self._settle(visit)

@@ -16,6 +16,8 @@ from ingestion.sources.http import Client, FetchError, Reply, TooLarge
 from ingestion.sources.web.site import Site
 from ingestion.sources.web.version import PageVersion
 
+NOTICE_CHARACTERS = 1000
+
 _SUFFIX_OF_TYPE = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -38,6 +40,8 @@ class Visit:
     is_permanent: bool = False
     is_missing: bool = False
     is_outage: bool = False
+    may_be_notice: bool = False
+    """A known page now shows another, short text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +150,8 @@ class Visitor:
         visit.findings = list(findings_of(url, content, title, url, version.pack()))
         if isinstance(visit.findings[-1], Document):
             visit.wording = wording
+            if url in self.known and len(content.text) < NOTICE_CHARACTERS:
+                visit.may_be_notice = wording != PageVersion.unpack(self.known[url]).wording
             if version.pack() == self.known.get(url):
                 visit.findings = [Unchanged(url)]
 

@@ -104,6 +104,18 @@ def test_what_is_not_the_article_is_never_indexed_and_keeps_the_old_copy(
     assert paths(site, fresh.documents) == ALL[:3]
 
 
+@pytest.mark.parametrize("head", ["", '<link rel="canonical" href="/docs/deep/three">'])
+def test_pages_that_all_turn_into_one_notice_keep_their_old_copies(site, read, head):
+    first = read()
+    notice = page("Gleich zurück", "Wir arbeiten an unserer Seite.", head=head)
+    site.pages |= {"/docs/one": notice, "/docs/two": notice}
+    site.pages["/docs/deep/three"] = page("Three", "Short, but news.")
+    second = read(after=first)
+    assert paths(site, second.reasons(Failed)) == ["/docs/one", "/docs/two"]
+    assert paths(site, second.documents) == ["/docs/deep/three"]
+    assert paths(site, second.reasons(Skipped)) == ["/pricing"]
+
+
 def test_a_table_of_contents_is_left_out_but_a_list_of_other_sites_is_read(site, read):
     site.pages["/docs/one"] = page("Guides", '<a href="two">Plugins</a>')
     site.pages["/docs/two"] = page("Plugins", '<a href="https://example.com/hugo">Hugo</a>')
