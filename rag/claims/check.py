@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
-from rag.claims.facts import Facts, lacking
-from rag.claims.sentences import split_sentences
-from rag.claims.support import content_terms
+from rag.claims.conflicts import confirms, contradicts
+from rag.claims.facts import Facts, lacking, lacking_code
+from rag.claims.sentences import Sentence, split_sentences
+from rag.claims.source import Source, Wording
+from rag.claims.support import Signs, doubts, in_context, signs_of
+from rag.claims.vocabulary import is_about_the_answer
+from rag.passage import Passage
 from rag.text.language import detect_language
 
 
@@ -14,10 +19,19 @@ class Claim:
     text: str
     missing: tuple[str, ...]
     """The numbers, dates, addresses and commands that its passages lack."""
-    doubted: bool
-    """Its passages don't seem to say this. Can be a false alarm."""
-    quotes: tuple[tuple[int, str], ...]
-    """Each of its passages' numbers with the closest words there, the best first."""
+    contradicted: bool
+    """Its passages seem to say the opposite, or to give its amount for something else."""
+    signs: Signs | None
+    """None for code, and for a claim in another language than its passages."""
+    quotes: tuple[tuple[int, Wording], ...]
+    """Its passages' numbers, each with its closest words there, the best first."""
+    unfounded: bool = False
+    """Too many of its words are in no passage."""
+
+    @property
+    def doubted(self) -> bool:
+        """Can be a false alarm."""
+        return self.contradicted or self.unfounded
 
     @property
     def supported(self) -> bool:
@@ -25,12 +39,13 @@ class Claim:
 
     @property
     def evidence(self) -> str:
-        return self.quotes[0][1] if self.quotes else ""
+        return self.quotes[0][1].text if self.quotes else ""
 
 
 @dataclass(frozen=True, slots=True)
 class ClaimReport:
     claims: tuple[Claim, ...]
+    passages: tuple[str, ...]
 
     @property
     def missing(self) -> tuple[str, ...]:
@@ -45,49 +60,63 @@ class ClaimReport:
         return all(claim.supported for claim in self.claims)
 
     def quote(self, passage: int) -> str:
-        """The words of this passage that the claims rest on."""
+        """The stretch of this passage that the claims rest on; all of it when that is unknown."""
         quotes = [quote for claim in self.claims for n, quote in claim.quotes if n == passage]
-        return quotes[0] if quotes else ""
+        start = min((quote.start for quote in quotes), default=0)
+        end = max((quote.end for quote in quotes), default=None)
+        return self.passages[passage - 1][start:end].strip()
 
 
 def check_claims(
-    answer: str, passages: Sequence[str], question: str = "", *, marks: bool = True
+    answer: str, passages: Sequence[Passage | str], question: str = "", *, marks: bool = True
 ) -> ClaimReport:
-    """Mark [1] names the first passage. An answer without marks is checked against them all."""
+    """Mark [1] names the first passage. A sentence without a mark is checked against all that
+    the answer cites, and an answer without marks, or with `marks` off, against all passages."""
+    sources = dict(enumerate(map(Source, passages), 1))
     sentences = split_sentences(answer, marks=True)
     sentences = sentences if marks else [replace(s, cited=()) for s in sentences]
-    asked = Facts(question)
-    everywhere = tuple(dict.fromkeys(n for s in sentences for n in s.cited)) or tuple(
-        range(1, len(passages) + 1)
-    )
+    all_cited = tuple(dict.fromkeys(n for s in sentences for n in s.cited)) or tuple(sources)
+    asked, asked_facts, language = Source(question), Facts(question), detect_language(answer)
+
+    @cache
+    def facts_of(numbers: tuple[int, ...]) -> Facts:
+        return Facts("\n\n".join(sources[n].text for n in numbers))
+
     claims = []
-    facts = {}
     for sentence in sentences:
-        cited = tuple(n for n in sentence.cited or everywhere if 1 <= n <= len(passages))
-        source = "\n\n".join(passages[n - 1] for n in cited)
-        if cited not in facts:
-            facts[cited] = Facts(source)
+        cited = {n: sources[n] for n in sentence.cited or all_cited if n in sources}
         if sentence.is_code:
-            missing = [
-                line for line in sentence.text.split("\n") if not facts[cited].has_code(line)
-            ]
+            missing = lacking_code(sentence.text, facts_of(tuple(cited)))
         else:
-            missing = lacking(sentence.text, facts[cited], asked)
-        words = content_terms(sentence.text)
-        novel = words - content_terms(source + " " + question)
-        doubted = len(novel) > 0.6 * len(words) and detect_language(
-            sentence.text
-        ) == detect_language(source)
-        quotes = [
-            (
-                n,
-                max(
-                    (s.text for s in split_sentences(passages[n - 1])),
-                    key=lambda t: len(words & content_terms(t)),
-                    default="",
-                ),
-            )
-            for n in cited
-        ]
-        claims.append(Claim(sentence.text, tuple(missing), doubted, tuple(quotes)))
-    return ClaimReport(tuple(claims))
+            missing = lacking(sentence.text, facts_of(tuple(cited)), asked_facts)
+        claims.append(_claim(sentence, tuple(missing), cited, asked, language))
+    signs = in_context([claim.signs for claim in claims])
+    weighed = (
+        replace(claim, signs=one, unfounded=doubt or claim.unfounded)
+        for claim, one, doubt in zip(claims, signs, doubts(signs), strict=True)
+    )
+    return ClaimReport(tuple(weighed), tuple(source.body for source in sources.values()))
+
+
+def _claim(
+    sentence: Sentence,
+    missing: tuple[str, ...],
+    cited: dict[int, Source],
+    asked: Source,
+    language: str,
+) -> Claim:
+    claim = Wording(sentence.text)
+    quotes = [(n, quote) for n, source in cited.items() if (quote := source.closest(claim))]
+    quotes.sort(key=lambda numbered: -claim.overlap(numbered[1]))
+    if not cited:
+        states_something = bool(claim.terms) and not is_about_the_answer(claim.text)
+        return Claim(claim.text, missing, False, None, (), unfounded=states_something)
+    # A short sentence in Spanish can look English, so the whole answer's language counts too.
+    languages = {language, detect_language(claim.text, language)}
+    if sentence.is_code or not languages <= {source.language for source in cited.values()}:
+        whole = [(n, Wording(source.body)) for n, source in cited.items()]
+        return Claim(claim.text, missing, False, None, tuple(quotes or whole))
+    contradicted = contradicts(claim, [s for source in cited.values() for s in source.sentences])
+    repeatable = [] if confirms(claim.text, asked.text) else [asked]
+    signs = signs_of(claim, [*cited.values(), *repeatable])
+    return Claim(claim.text, missing, contradicted, signs, tuple(quotes))

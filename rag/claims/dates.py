@@ -14,7 +14,8 @@ _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _DATES = [
     re.compile(pattern)
     for pattern in (
-        rf"(?<![\d.]){_YEAR}(?P<s>[-/]|\. ?)(?P<month>1[0-2]|0?[1-9])(?P=s)(?P<day>[0-3]?\d)(?![\d])t?",
+        rf"(?<![\d.]){_YEAR}(?P<s>[-/]|\. ?)(?P<month>1[0-2]|0?[1-9])(?P=s)"
+        r"(?P<day>[0-3]?\d)(?!\d)t?",
         rf"(?<![\d.])(?P<month>1[0-2]|0?[1-9])/(?P<day>[0-3]?\d)/{_YEAR}",
         rf"(?<![\d.])(?P<day>[0-3]?\d)[./](?P<month>1[0-2]|0?[1-9])[./]{_YEAR}",
         rf"(?:{_YEAR}[년年] ?)?(?<!\d)(?P<month>1[0-2]|0?[1-9])[월月](?: ?(?P<day>\d\d?)[일日号])?",
@@ -27,7 +28,8 @@ _TIMES = [
     re.compile(pattern)
     for pattern in (
         r"(?<![\d:.])(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))? ?(?P<half>[ap])\.? ?m\b\.?",
-        r"(?:(?P<half>오전|오후|아침|저녁|밤|새벽|上午|下午|午前|午後) ?)?(?<![\d:.])(?P<hour>[012]?\d)"
+        r"(?:(?P<half>오전|오후|아침|저녁|밤|새벽|上午|下午|午前|午後) ?)?"
+        r"(?<![\d:.])(?P<hour>[012]?\d)"
         r"(?::(?P<minute>[0-5]\d)(?::\d\d)?(?!\d)|(?:시(?!간)|時(?!間)|点| o'?clock)"
         r"(?: ?(?P<minutes>[0-5]?\d)[분分]| (?P<thirty>반)(?![가-힣]{3}))?)",
         r"\b(?P<noon>noon|midday|midnight)\b|(?P<noon_ko>정오|자정)",
@@ -84,4 +86,4 @@ def _time(match: re.Match[str]) -> Moment:
         hours = {hour % 24}
     else:
         hours = {hour % 12, hour % 12 + 12}
-    return Moment(match[0].strip(), minutes=frozenset(60 * hour + minute for hour in hours))
+    return Moment(match[0].strip(" ."), minutes=frozenset(60 * hour + minute for hour in hours))

@@ -47,10 +47,9 @@ class Facts:
     @cached_property
     def _numbers(self) -> set[Fraction]:
         """Also those inside dates, identifiers and fractions."""
-        runs = re.findall(r"\d{1,200}", self._plain) + re.findall(
-            r"\d{1,200}\.\d{1,200}", self._plain
-        )
-        parts = [n for n in runs if not re.search(rf"\d,{n}\b|\b{n},\d{{3}}", self._plain)]
+        # 1,500 holds neither 1 nor 500, and 2.5 neither 2 nor 5.
+        text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", self._plain)
+        parts = re.findall(r"\d{1,200}(?:\.\d{1,200})?", text)
         ordinals = [n for n, word in enumerate(_ORDINALS.split(), 1) if holds(self._plain, word)]
         return {
             *map(Fraction, parts),
@@ -141,6 +140,12 @@ def lacking(claim: str, source: Facts, question: Facts | None = None) -> list[st
             if amount not in stated and _is_a_fact(amount, source) and not is_repeated(amount)
         ),
     ]
+
+
+def lacking_code(block: str, source: Facts) -> list[str]:
+    """The lines of a code block that the source does not have. Brackets alone state nothing."""
+    lines = (line.strip().rstrip(",;\\ ") for line in block.split("\n"))
+    return [line for line in lines if re.search(r"\w", line) and not source.has_code(line)]
 
 
 def _is_a_fact(amount: Quantity, source: Facts) -> bool:

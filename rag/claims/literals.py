@@ -15,7 +15,8 @@ _ADDRESS = re.compile(
 )
 _LINK_TARGET = re.compile(r"(?<=\]\()(?!\d+\))[^\s()]+(?=[) ])")
 _BARE_COMMAND = re.compile(
-    r"(?<![\w-])--[a-z][\w-]+|\bsudo [\w./-]+|\b(?:rm|curl|wget|chmod|chown|kill) -{1,2}\w+(?: [/~][\w/*-]*)?"
+    r"(?<![\w-])--[a-z][\w-]+|\bsudo [\w./-]+"
+    r"|\b(?:rm|curl|wget|chmod|chown|kill) -{1,2}\w+(?: [/~][\w/*-]*)?"
     r"|\b(?:npm|pnpm|yarn|pip3?|apt|apt-get|brew|gem|cargo) (?:install|add|remove|uninstall)"
     r" (?!(?:to|and|or|in|command|the|on|first|again)\b)[\w@/-]+",
     re.ASCII,
@@ -50,8 +51,10 @@ def bare_address(address: str) -> str:
 
 
 def squeezed(code: str) -> str:
-    """Without what a writer may change in a command: layout, quotes, case and the prompt."""
+    """Without what a writer may change in a command: layout, quotes, case, the prompt, and
+    the brackets that mark an option."""
     code = re.sub(r"[\\`*\"'“”‘’]", "", code.lower())
+    code = re.sub(r"\[(-[^\[\]]*)\]", r"\1", code)
     return " ".join(code.split()).removeprefix("$ ")
 
 

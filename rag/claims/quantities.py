@@ -17,7 +17,8 @@ _NUMBER = re.compile(
     rf"|(?P<words>{ENGLISH}"
     rf"|(?<![가-힣])(?:{_NATIVE}){{1,2}}(?= ?(?:시간|달|주|개|번|명|회)(?:{_PARTICLE}))"
     rf"|(?<![가-힣])(?!만일|일일|오일|[일이사구]원|이일)[일이삼사오육칠팔구십백천만]{{1,8}}"
-    rf"(?= ?(?:개월|퍼센트)|(?<![일이사구]) ?[일년](?:{_PARTICLE})|(?<=[십백천만]) ?원(?:{_PARTICLE}))"
+    rf"(?= ?(?:개월|퍼센트)|(?<![일이사구]) ?[일년](?:{_PARTICLE})"
+    rf"|(?<=[십백천만]) ?원(?:{_PARTICLE}))"
     rf"|[一二三四五六七八九十百千]{{1,6}}(?=天|日間|个月|小时|時間))"
     rf"|(?<![a-z\d])(?P<digits>{DIGITS})(?P<short>(?:k|bn|mn)\b)?)"
 )
@@ -27,12 +28,12 @@ _BEFORE_UNIT = re.compile(
     r"(?:(?:business|working|calendar|full|whole|consecutive|additional|extra|more|free)[ -]){0,2}"
 )
 _NOUN = re.compile(
-    r"[ -](?!(?:to|or|and|of|for|in|on|at|by|is|are|was|the|a|an|per|if|with|from|but|as)\b)([a-z]{3,})"
-    r"| ?([개번명회])"
+    r"[ -](?!(?:to|or|and|of|for|in|on|at|by|is|are|was|the|a|an|per|if|with|from|but|as)\b)"
+    r"([a-z]{3,})| ?([개번명회])"
 )
-_LIST_NUMBER = re.compile(r"^[ \t>#*]*\(?\d{1,3}[.)]\** ", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^[ \t>#*]*(?:\d{1,3}\.|\(?\d\d?\))\** ", re.MULTILINE)
 _POINTER = re.compile(
-    r"\b(?:steps?|passages?|sources?|documents?|options?|methods?|excerpts?) #?\d\d?"
+    r"\b(?:steps?|passages?|sources?|documents?|options?|methods?|excerpts?|questions?) #?\d\d?"
     r"(?:(?:,? and|,? or|,| ?[-&]| to) ?\d\d?)*\b(?![.,]\d| ?%)|\d\d? ?(?:단계|번째)|\(\d\d?\)"
 )
 _PHRASES = [
@@ -48,6 +49,8 @@ _PHRASES = [
             r"\b(within|after|takes?|lasts?|up to) an? (?=minute|hour|day|week|month|year)",
             r"\1 one ",
         ),
+        # A stage of life is no figure.
+        (r"\b(?:your|their|his|her) (?:early |mid |late )?\d0s(?: (?:or|and) \d0s)?\b", ""),
         (r"\bdozen\b", "twelve"),
         (r"\btwice\b", "two times"),
         ("일주일", "7일"),
@@ -109,25 +112,6 @@ def read_amounts(text: str) -> tuple[list[Quantity], list[Moment]]:
         found.append(quantity)
         next_start = match.start()
     return found[::-1], moments
-
-
-def quantities(text: str) -> set[Quantity]:
-    """A date gives its year, month and day, and a time its minute of the day."""
-    amounts, moments = read_amounts(plain(text))
-    for moment in moments:
-        time = min(moment.minutes, default=None)
-        parts = {
-            None: moment.year,
-            "date month": moment.month,
-            "date day": moment.day,
-            "time": time,
-        }
-        amounts += [
-            Quantity(Fraction(part), unit, moment.text)
-            for unit, part in parts.items()
-            if part is not None
-        ]
-    return set(amounts)
 
 
 def _quantity(match: re.Match[str]) -> Quantity:

@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rag.text.marks import MARK, cited_numbers, code_blocks, mask_code, without_marks
 
-_LINE_START = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+•] +|\**\(?\d{1,3}[.)]\** +)*")
+_LINE_START = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+•] +|\**(?:\d{1,3}\.|\(?\d\d?\))\** +)*")
+_ITEM_NUMBER = re.compile(r"(?:^|(?<=\s))(\d\d?)[.)] (?=[^\sa-z\d])")
 _FENCE = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(?:```|~~~)")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|mrs?|ms|dr|st|no|approx|inc|[a-z])|^\W*\d{1,3})\.$", re.I
 )
 _SENTENCE_END = re.compile(
-    rf"(?:[.!?]+[\"'”’)*]*(?: ?(?:{MARK.pattern}))*\.?(?= +[^\sa-z]|[가-힣])|[。！？](?:{MARK.pattern})*)"
+    rf"(?:[.!?]+[\"'”’)*]*(?: ?(?:{MARK.pattern}))*\.?(?= +[^\sa-z]|[가-힣])"
+    rf"|[。！？](?:{MARK.pattern})*)"
 )
 
 
@@ -35,7 +38,8 @@ def split_sentences(text: str, *, marks: bool = False) -> list[Sentence]:
                 Sentence(without_marks(part).strip(), tuple(cited_numbers(part)), number)
                 if marks
                 else Sentence(part, (), number)
-                for part in _split_line(_LINE_START.sub("", line))
+                for item in _items(line)
+                for part in _split_line(_LINE_START.sub("", item))
             ]
     return _without_empty(sorted(found, key=lambda sentence: sentence.line))
 
@@ -43,6 +47,20 @@ def split_sentences(text: str, *, marks: bool = False) -> list[Sentence]:
 def _code(lines: list[str], start: int) -> Sentence:
     body = "\n".join(line for line in lines if not _FENCE.match(line))
     return Sentence(body.strip(), (), start, is_code=True)
+
+
+def _items(line: str) -> list[str]:
+    """Cuts up a list that is written on one line: "Do this: 1. Sign in 2. Pay"."""
+    runs: list[list[int]] = []
+    for number in _ITEM_NUMBER.finditer(mask_code(line)):
+        if number[1] == "1":
+            runs.append([number.start()])
+        elif runs and int(number[1]) == len(runs[-1]) + 1:
+            runs[-1].append(number.start())
+    # "The limit is 1. On Pro it is 2. Ask us." counts too, but opens no list.
+    lists = (run for run in runs if len(run) > (2 if line[: run[0]][-2:-1].isalpha() else 1))
+    cuts = [0, *(start for run in lists for start in run), len(line)]
+    return [line[start:end] for start, end in pairwise(cuts)]
 
 
 def _split_line(line: str) -> list[str]:

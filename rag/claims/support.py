@@ -1,18 +1,90 @@
 """The soft part of the claim check: sentences whose words the passages don't seem to support."""
 
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rag.claims.source import Source, Wording, root
+from rag.claims.vocabulary import GENERAL, is_about_the_answer
 from rag.text.terms import terms
 
-_GLUE = frozenset(
-    terms(
-        """a about above after again all also an and any are as at be because been before being both
-        but by can could did do does each for from had has have he her here his how however i if in
-        into is it its may me might more most must my no not of on once one only or other our out
-        over own same she should so some such than that the their them then there these they this
-        those through to too under until up us very was we were what when where which while who
-        why will with would you your yes"""
+_NAME = re.compile(r"(?<=[a-z,] )[\"*“]*[A-Z][a-z]+")
+_LONG_NAME = re.compile(r"[A-Z][a-z]{1,30}(?: (?:of |and |for )?[A-Z][a-z]{1,30}){1,5}")
+
+
+class Signs(NamedTuple):
+    """What speaks against a sentence."""
+
+    new_words: float
+    """The share of its words that are specific and in no passage."""
+    new_pairs: float
+    """The share of its neighbouring words that no passage has near each other."""
+    new_names: float
+    """Grows with its capitalised new words."""
+    new_nearby: float
+    """`new_words` of the sentence before or after it: inventions come in runs."""
+    about_the_answer: float
+    constant: float = 1.0
+
+
+# A logistic regression; `python -m benchmarks.claims` fits it and cross-validates it.
+WEIGHTS = Signs(3.04, 2.84, 1.84, 2.28, -0.88, -4.07)
+TOLERANCE = 0.045
+"""The most that the squares of an answer's risks may add up to."""
+
+
+def signs_of(claim: Wording, sources: Sequence[Source]) -> Signs:
+    spelled_out = _spelled_out(claim.text, sources)
+    new = {
+        term
+        for term in claim.distinct - GENERAL - spelled_out
+        if not any(root(term) in source.words for source in sources)
+    }
+    pairs = list(pairwise(claim.terms))
+    new_pairs = sum(not any(pair in source.pairs for source in sources) for pair in pairs)
+    names = new.intersection(terms(" ".join(_NAME.findall(claim.text))))
+    return Signs(
+        new_words=len(new) / (len(claim.distinct) + 2),
+        new_pairs=new_pairs / (len(pairs) + 1),
+        new_names=math.log1p(len(names)),
+        new_nearby=0.0,
+        about_the_answer=is_about_the_answer(claim.text),
     )
-)
 
 
-def content_terms(text: str) -> set[str]:
-    return set(terms(text)) - _GLUE
+def in_context(signs: Sequence[Signs | None]) -> list[Signs | None]:
+    """None stands for a sentence whose words cannot be compared."""
+    shares = [0.0, *(one.new_words if one else 0.0 for one in signs), 0.0]
+    return [
+        one._replace(new_nearby=max(shares[at], shares[at + 2])) if one else None
+        for at, one in enumerate(signs)
+    ]
+
+
+def doubts(
+    signs: Sequence[Signs | None], weights: Signs = WEIGHTS, tolerance: float = TOLERANCE
+) -> list[bool]:
+    """Small risks add up, so the riskiest sentences are doubted until the rest is tolerable."""
+    risks = [risk(one, weights) if one else 0.0 for one in signs]
+    doubted, total = [False] * len(risks), 0.0
+    for at in sorted(range(len(risks)), key=risks.__getitem__):
+        total += risks[at] ** 2
+        doubted[at] = total > tolerance
+    return doubted
+
+
+def risk(signs: Signs, weights: Signs) -> float:
+    odds = sum(sign * weight for sign, weight in zip(signs, weights, strict=True))
+    return 1 / (1 + math.exp(-odds))
+
+
+def _spelled_out(claim: str, sources: Sequence[Source]) -> set[str]:
+    """The words of "Single Sign On", where a passage says SSO."""
+    return {
+        term
+        for name in _LONG_NAME.findall(claim)
+        if any("".join(filter(str.isupper, name)) in source.text for source in sources)
+        for term in terms(name)
+    }

@@ -67,4 +67,5 @@ SIZES = {
 
 def names_unit(text: str, unit: str) -> bool:
     """Whether a lower-case text mentions the unit anywhere, as a table's header does."""
-    return bool(re.search(rf"(?<![a-z])(?:{_PATTERNS[unit]})(?![a-z])", text))
+    implied = "|age" if unit == "year" else ""
+    return bool(re.search(rf"(?<![a-z])(?:{_PATTERNS[unit]}{implied})(?![a-z])", text))
