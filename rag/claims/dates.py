@@ -1,7 +1,6 @@
 """Dates and times of day in lower-case text, in English, Korean, Chinese and numeric forms."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
@@ -59,8 +58,8 @@ def take_moments(text: str) -> tuple[list[Moment], str]:
     return moments, text
 
 
-def months_named(text: str) -> Iterator[int]:
-    return (_month(match["month"]) for match in re.finditer(rf"\b{_MONTH}", text))
+def months_named(text: str) -> set[int]:
+    return {_month(match["month"]) for match in re.finditer(rf"\b{_MONTH}", text)}
 
 
 def _month(name: str) -> int:

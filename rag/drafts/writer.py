@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rag.claims.check import ClaimReport, check_claims
 from rag.drafts.rules import check_facts, check_form, keep_own_brackets, with_citations
-from rag.drafts.verdict import LONGEST_REASON, Draft, Failure, Verdict
+from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Failure, Verdict
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
 from rag.models.replies import json_objects, read_bool
@@ -16,7 +16,6 @@ from rag.prompts import judge_prompt, write_prompt
 from rag.run import Run
 from rag.text.marks import cited_numbers
 
-MOST_RETRIES = 2
 REJECTED_DRAFT_CHARACTERS = 1500
 
 
@@ -50,8 +49,7 @@ class Writer:
         text = keep_own_brackets(draft.text, passages)
         if verdict := check_form(replace(draft, text=text), len(passages)):
             return verdict
-        sources = [f"{passage.search_text}\n\n{passage.url}" for passage in passages]
-        report = await asyncio.to_thread(check_claims, text, sources, question.text)
+        report = await asyncio.to_thread(check_claims, text, passages, question.text)
         verdict = check_facts(report) or await self._ask_judge(
             question, text, passages, report, run
         )

@@ -79,7 +79,7 @@ class Interviewer:
         if task != "answer" or not cited_numbers(remark):
             # Before an answer, the sources would show where to find it.
             return Utterance(without_marks(remark).strip(), question)
-        report = check_claims(remark, [passage.search_text for passage in passages])
+        report = check_claims(remark, passages)
         # No call is left for a judge, so doubt about a cited sentence is enough.
         cited = {
             sentence.text for sentence in split_sentences(remark, marks=True) if sentence.cited
@@ -130,4 +130,4 @@ def _is_supported(text: str, passages: Sequence[Passage]) -> bool:
         return False
     if not passages:
         return not _LINK.search(text)
-    return not check_claims(text, [p.search_text for p in passages], marks=False).missing
+    return not check_claims(text, passages, marks=False).missing
