@@ -57,9 +57,12 @@ class SourceOverview:
 def overview(catalog: Catalog) -> list[SourceOverview]:
     entries = sorted(live_entries(catalog.store), key=lambda entry: entry.id)
     last = {name: record for record in catalog.store.history() for name in record.sources}
+    sources = {name: (spec, catalog.origin(name)) for name, spec in catalog.specs().items()}
+    # A rollback or an edit of the settings leaves documents whose source is gone.
+    for name in sorted({entry.source for entry in entries} - sources.keys()):
+        internal = any(entry.internal for entry in entries if entry.source == name)
+        sources[name] = SourceSpec(name, "still indexed", internal), "no longer a source"
     return [
-        SourceOverview(
-            spec, catalog.origin(name), [e for e in entries if e.source == name], last.get(name)
-        )
-        for name, spec in catalog.specs().items()
+        SourceOverview(spec, origin, [e for e in entries if e.source == name], last.get(name))
+        for name, (spec, origin) in sources.items()
     ]

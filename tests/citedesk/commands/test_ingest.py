@@ -76,6 +76,16 @@ def test_gaps_and_outdated_answers_follow_every_command_that_changes_the_index(
     assert seen == [3, 1, 3]
 
 
+def test_documents_whose_source_is_gone_are_listed_until_removed(tmp_path):
+    write(tmp_path / "docs", 1)
+    run("ingest", "docs")
+    run("sources", "remove", "docs")
+    run("rollback")
+    assert "docs: still indexed (no longer a source)\n  1 documents" in run("sources").stdout
+    assert report("sources", "remove", "docs")["removed"] == 1
+    assert report("sources") == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
