@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rich.console import Console
+from rich.live import Live
 from rich.markdown import Markdown
 
 from rag.exchange import Answerer, Question, Reply, Turn
@@ -38,9 +39,8 @@ def source_lines(reply: Reply) -> list[str]:
 class Terminal:
     """One conversation. Replies go to stdout, and the steps to stderr."""
 
-    def __init__(self, answerer: Answerer, *, stream: bool = False) -> None:
+    def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
-        self._stream = stream
         self._history: deque[Turn] = deque(maxlen=HISTORY_TURNS)
         self._memory: Mapping[str, Any] = {}
         self._out = Console(markup=False, highlight=False, emoji=False)
@@ -87,7 +87,7 @@ class Terminal:
         text = printable(reply.text)
         if not self._out.is_terminal:
             self._say(text)
-        elif self._stream:
+        elif reply.intent == "quiz":
             self._type_out(text)
         else:
             self._out.print(Markdown(text, hyperlinks=False))
@@ -97,10 +97,10 @@ class Terminal:
             self._show_step(reply.fault)
 
     def _type_out(self, text: str) -> None:
-        for word in re.findall(r"\S+\s*", text):
-            self._say(word, end="")
-            time.sleep(SECONDS_PER_WORD)
-        self._say("")
+        with Live(console=self._out, auto_refresh=False) as live:
+            for word in re.finditer(r"\S+", text):
+                live.update(Markdown(text[: word.end()], hyperlinks=False), refresh=True)
+                time.sleep(SECONDS_PER_WORD)
 
-    def _say(self, text: str, end: str = "\n") -> None:
-        self._out.print(text, end=end, soft_wrap=True)
+    def _say(self, text: str) -> None:
+        self._out.print(text, soft_wrap=True)

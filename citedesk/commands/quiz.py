@@ -15,7 +15,8 @@ def register(app: typer.Typer) -> None:
 
         settings = own_or_sample(load_settings())
         index = open_index(settings)
-        index.view()  # Says at once how to make an index if there is none.
-        terminal = Terminal(build_answerer(settings, index), stream=True)
+        if not settings.model:
+            index.view()  # Says at once how to make an index if there is none.
+        terminal = Terminal(build_answerer(settings, index))
         if terminal.exchange(f"quiz me on {' '.join(topic)}").outcome == "error":
             raise typer.Exit(1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rag.exchange import Citation, Outcome, Question, Reply
+from rag.index.formats import NoIndexError
 from rag.models.encoders import Embedder
 from rag.passage import Passage
 from rag.quiz import words
@@ -106,8 +107,12 @@ class QuizBranch:
         quiz = turn.quiz
         turn.run.step(words.GATHERING(quiz.language))
         about = replace(turn.question, text=quiz.topic, history=())
-        turn.found = await asyncio.to_thread(self._searcher.search, about, quiz.topic)
-        turn.passages = _on_topic(quiz.topic, turn.found)
+        try:
+            turn.found = await asyncio.to_thread(self._searcher.search, about, quiz.topic)
+            turn.passages = _on_topic(quiz.topic, turn.found)
+        except NoIndexError:
+            if not turn.interviewer:
+                raise
         turn.log.append(f"quiz: {len(turn.passages)} passages")
         if not (turn.interviewer or turn.deck.cards):
             notice = words.NOT_COVERED(quiz.language, topic=literal(quiz.topic))

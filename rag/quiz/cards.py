@@ -7,7 +7,8 @@ from typing import Literal
 
 from rag.passage import Passage
 
-GAP = "\\_\\_\\_\\_"
+GAP = "＿＿＿"
+"""Full-width, so that Markdown needs no escapes."""
 MAX_FACT = 240
 
 _CODE_BLOCK = re.compile(r"^\s*(```|~~~).*?(?:^\s*\1|\Z)", re.DOTALL | re.MULTILINE)

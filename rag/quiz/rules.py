@@ -124,7 +124,7 @@ class Deck:
         if card.kind in ("topic", "case", "cell"):
             in_words = "name" if card.kind == "cell" else "topic"
             shape = "figures" if numbers(card.answer) else in_words
-        path = card.passage.heading_path
+        path = " › ".join(filter(None, (card.passage.title, *card.passage.headings)))
         gives_away = not card.is_open and card.answer.casefold() in path.casefold()
         section = "" if gives_away else words.SECTION(self._language, path=literal(path))
         return f"{section} {words.CONCRETELY[shape](self._language)}".strip()

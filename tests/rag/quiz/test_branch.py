@@ -132,3 +132,22 @@ def test_the_command(sample_data_dir):
     assert result.exit_code == 0, result.output
     assert "Question 3 of 3" in result.stdout
     assert "gift-cards.md" in result.stdout.partition("Concepts to study")[2]
+
+
+def test_with_a_model_the_command_needs_no_index(cli, openai_server, monkeypatch):
+    assert "Nothing is indexed" in cli("quiz", "networks").err
+    for name, value in openai_server.environment.items():
+        monkeypatch.setenv(name, value)
+    openai_server.default = lambda request: "What does a router do?"
+    ran = cli("quiz", "networks", stdin="stop\n")
+    assert ran.status == 0, ran.err
+    assert "Not from the help center" in ran.out and "What does a router do?" in ran.out
+
+
+def test_in_a_terminal_the_text_appears_word_by_word(cli, sample_data_dir, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("bots.terminal.SECONDS_PER_WORD", 0)
+    frames = cli("quiz", "refunds").out.split("\r")
+    assert "Practice" in frames[1] and "Question" not in frames[1]
+    assert "Question 1 of 3." in frames[-1] and "**" not in frames[-1]
