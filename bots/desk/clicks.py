@@ -18,10 +18,10 @@ from bots.ledger.records import Record, channel_of
 from rag.exchange import Citation
 from rag.text.language import detect_language
 
-QUOTE_CHARACTERS = 600
+QUOTE_CHARACTERS = 1200
 LINE_CHARACTERS = 240
 MAX_LINES = 15
-VERDICT_STEPS = ("route", "verify", "judge", "fallback")
+VERDICT_STEPS = ("route", "cache", "verify", "judge", "fallback")
 """Askers see these lines of the log. Staff see all, with the causes of errors."""
 
 
@@ -85,7 +85,7 @@ def explanation(record: Record, cited: Sequence[Citation], *, whole_log: bool) -
     for citation in cited:
         passage = citation.passage
         source = link(shorten(passage.heading_path or passage.doc_id, LINE_CHARACTERS), passage.url)
-        words = quote(shorten(citation.quote, QUOTE_CHARACTERS))
+        words = _quotation(citation.quote, is_from_docs=record.intent in ("document", "quiz"))
         blocks.append(f"\\[{citation.n}\\] {source}\n{words}")
     verdicts = [line for line in record.log if whole_log or line.startswith(VERDICT_STEPS)]
     for heading, lines in ((Words.QUERIES, record.tried_queries), (Words.VERDICTS, verdicts)):
@@ -93,3 +93,12 @@ def explanation(record: Record, cited: Sequence[Citation], *, whole_log: bool) -
         if items:
             blocks.append("\n".join([f"**{heading.in_(language)}**", *items]))
     return "\n\n".join(blocks)
+
+
+def _quotation(text: str, *, is_from_docs: bool) -> str:
+    """The docs' Markdown is shown as in an answer. What a tool or the web said stays plain."""
+    if not is_from_docs:
+        return quote(shorten(text, QUOTE_CHARACTERS))
+    if len(text) > QUOTE_CHARACTERS:
+        text = text[:QUOTE_CHARACTERS].rsplit(maxsplit=1)[0] + " …"
+    return "\n".join(f"> {line}" for line in text.splitlines())

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from bots.chat.recent import Recent
 from bots.desk import admission, manners
 from bots.desk.context import Context
 from bots.desk.contract import Message, Place
@@ -26,6 +27,7 @@ class Intake:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._order = [asyncio.Lock() for _ in range(ORDER_LOCKS)]
+        self._admitted: Recent[str, None] = Recent()
         self._deferred: asyncio.Queue[Callable[[Connection], object]] = asyncio.Queue(MAX_DEFERRED)
 
     async def receive(self, message: Message) -> None:
@@ -37,7 +39,7 @@ class Intake:
             if context.policy.is_staff(message.author):
                 context.signals.cancelled()
         elif kind := self._kind_of_opening(cleaned.message):
-            await self._store(message.place, lambda db: admission.admit(db, context, cleaned, kind))
+            await self._admit(cleaned, kind)
 
     async def edited(self, message: Message) -> None:
         if not self._is_ignored(message):
@@ -65,6 +67,15 @@ class Intake:
             except Exception:
                 log.exception("A message could not be stored")
             self._announce()
+
+    async def _admit(self, cleaned: admission.Cleaned, kind: Kind) -> None:
+        """Slack sends each mention twice; the second copy need not wait for a write of its own."""
+        context, place = self._context, cleaned.message.place
+        key = records.key_of(place, cleaned.message.id)
+        async with self._order_of(place):
+            if key not in self._admitted:
+                await self._write(lambda db: admission.admit(db, context, cleaned, kind))
+                self._admitted[key] = None
 
     def _is_ignored(self, message: Message) -> bool:
         policy, place = self._context.policy, message.place
@@ -107,9 +118,15 @@ class Intake:
             admission.admit(db, self._context, cleaned, kind)
 
     async def _store(self, place: Place, change: Callable[[Connection], T]) -> T:
+        async with self._order_of(place):
+            return await self._write(change)
+
+    def _order_of(self, place: Place) -> asyncio.Lock:
+        return self._order[hash(records.conversation_of(place)) % ORDER_LOCKS]
+
+    async def _write(self, change: Callable[[Connection], T]) -> T:
         try:
-            async with self._order[hash(records.conversation_of(place)) % ORDER_LOCKS]:
-                result = await self._context.ledger.change(change)
+            result = await self._context.ledger.change(change)
         except LedgerError as error:
             self._context.ledger_failed(error)
             with suppress(asyncio.QueueFull):

@@ -137,13 +137,20 @@ class Ledger:
                 if self.embedded:
                     db.exec_driver_sql(sqlite_begin)
                 yield db
-        except IntegrityError:
-            raise
         # pg8000 lets the socket's own errors through.
         except (DBAPIError, PoolTimeout, ConnectionError, TimeoutError) as error:
+            if _breaks_constraint(error):
+                raise
             where = self.engine.url.database if self.embedded else "CITEDESK_DATABASE_URL"
             cause = describe(error).rstrip(".")
             raise LedgerError(f"Cannot use the ledger: {cause}. Check {where}.") from error
+
+
+def _breaks_constraint(error: Exception) -> bool:
+    """Then the change is wrong, not the database. pg8000 says so only of a duplicate key."""
+    details = error.orig.args[:1] if isinstance(error, DBAPIError) and error.orig else ()
+    codes = [fields.get("C", "") for fields in details if isinstance(fields, dict)]
+    return isinstance(error, IntegrityError) or any(code.startswith("23") for code in codes)
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -50,6 +50,17 @@ async def test_why_shows_quotes_queries_and_verdicts(office):
 
 
 @pytest.mark.parametrize(
+    ("intent", "shown"),
+    [("document", "> 1. Open **Billing**.\n> 2. Pay."), ("web", r"Open \*\*Billing\*\*. 2. Pay.")],
+)
+async def test_why_keeps_the_formatting_of_the_docs_only(office, intent, shown):
+    cited = replace(ANSWER.citations[0], quote="1. Open **Billing**.\n2. Pay.")
+    office.answerer.reply = replace(ANSWER, intent=intent, citations=(cited,))
+    await office.start()
+    assert shown in (await office.click(await answered(office), "why")).text
+
+
+@pytest.mark.parametrize(
     ("place", "sources"),
     [
         ({}, {"wiki"}),
