@@ -28,7 +28,7 @@ SETTINGS_HEAD = """\
 ## Settings
 
 Settings come from the environment, then from `.env` in the working folder. An empty value counts
-as unset. `citedesk.toml` holds the options of [sources](sync.md), [channels](channels.md) and
+as unset. `citedesk.toml` holds the options of [sources](sources.md), [channels](channels.md) and
 [tools](tools.md)."""
 _PICTURE = re.compile(r"(?<=```mermaid\n).*?(?=```)", re.S)
 
