@@ -101,7 +101,7 @@ class PostgresServer(_Server):
 
     def _connect(self):
         return pg8000.native.Connection(
-            "citedesk", host="127.0.0.1", port=self.port, database="postgres", timeout=60
+            "citedesk", "127.0.0.1", "postgres", self.port, timeout=60, ssl_context=False
         )
 
     def _answers(self):
