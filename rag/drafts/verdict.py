@@ -9,6 +9,7 @@ Grade = Literal["pass", "retry", "research", "giveup"]
 Failure = Literal["down", "calls_spent"]
 
 LONGEST_REASON = 200
+MOST_RETRIES = 2
 
 
 @dataclass(frozen=True, slots=True)
