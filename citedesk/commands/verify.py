@@ -5,8 +5,8 @@ import typer
 
 from rag.errors import UsageError
 
-LONGEST_RESPONSE = 100_000
-LONGEST_PASSAGES = 2_000_000
+LONGEST_RESPONSE = 50_000
+LONGEST_PASSAGES = 500_000
 
 
 def verify(

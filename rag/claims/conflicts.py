@@ -60,15 +60,15 @@ def _denies(sentence: Wording, other: Wording) -> bool:
 
 def _misplaces_an_amount(claim: Wording, sentences: Sequence[Wording]) -> bool:
     """Such as "Express costs $5", where $5 is Standard's price and Express has another."""
-    for amount in claim.amounts:
-        if not amount.unit or sum(other.unit == amount.unit for other in claim.amounts) > 1:
+    for unit, figures in claim.amounts.items():
+        if len(figures) > 1:
             continue
         stating, others = [], [0]
         for sentence in sentences:
             shared = len(sentence.distinct & claim.distinct)
-            if amount.measure in sentence.figures:
+            if figures <= sentence.figures:
                 stating.append(shared)
-            elif any(other.unit == amount.unit for other in sentence.amounts):
+            elif unit in sentence.amounts:
                 others.append(shared)
         if stating and max(others) > 2 * max(stating) and 3 * max(others) >= len(claim.distinct):
             return True

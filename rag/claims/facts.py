@@ -57,6 +57,14 @@ class Facts:
             *(q.value for q in self._quantities),
         }
 
+    @cached_property
+    def _measures(self) -> set[tuple[str | None, Fraction]]:
+        return {quantity.measure for quantity in self._quantities}
+
+    @cached_property
+    def _bare(self) -> set[Fraction]:
+        return {q.value for q in self._quantities if not q.unit and not q.noun}
+
     def has_address(self, address: str) -> bool:
         """A site's or a page's address is also given by a link to a part of it."""
         wanted = bare_address(address)
@@ -75,13 +83,8 @@ class Facts:
     def has_quantity(self, wanted: Quantity) -> bool:
         if wanted.unit is None:
             return wanted.value in self._numbers
-        return any(
-            known.measure == wanted.measure
-            or (
-                (known.value, known.unit, known.noun) == (wanted.value, None, "")
-                and names_unit(self._plain, wanted.unit)
-            )
-            for known in self._quantities
+        return wanted.measure in self._measures or (
+            wanted.value in self._bare and names_unit(self._plain, wanted.unit)
         )
 
     def has_moment(self, wanted: Moment) -> bool:
@@ -89,10 +92,10 @@ class Facts:
             hours = {
                 Fraction(minutes // 60 % 12 or 12) for minutes in wanted.minutes if not minutes % 60
             }
-            # "9 to 5pm" gives its first hour as a bare number.
-            bare = {q.value for q in self._quantities if not q.unit and not q.noun}
             times = [known.minutes for known in self._moments if known.minutes]
-            return any(wanted.minutes & known for known in times) or bool(times and hours & bare)
+            # "9 to 5pm" gives its first hour as a bare number.
+            starts_a_range = bool(times and hours & self._bare)
+            return starts_a_range or any(wanted.minutes & known for known in times)
         if wanted.year and wanted.year not in self._numbers:
             return False
         same_month = [known for known in self._moments if known.month == wanted.month]

@@ -13,7 +13,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|mrs?|ms|dr|st|no|approx|inc|[a-z])|^\W*\d{1,3})\.$", re.I
 )
 _SENTENCE_END = re.compile(
-    rf"(?:[.!?]+[\"'”’)*]*(?: ?(?:{MARK.pattern}))*\.?(?= +[^\sa-z]|[가-힣])"
+    rf"(?:(?<![.!?])[.!?]+[\"'”’)*]*(?: ?(?:{MARK.pattern}))*\.?(?= +[^\sa-z]|[가-힣])"
     rf"|[。！？](?:{MARK.pattern})*)"
 )
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from rag.claims.dates import Moment
 from rag.claims.quantities import Quantity, plain, read_amounts
 from rag.claims.sentences import split_sentences
 from rag.claims.vocabulary import claim_terms
@@ -34,19 +35,27 @@ class Wording:
         return frozenset(self.terms)
 
     @cached_property
-    def amounts(self) -> list[Quantity]:
-        amounts = read_amounts(plain(self.text))[0]
-        return [amount for amount in amounts if amount.unit or not amount.spelled]
+    def amounts(self) -> dict[str, set[str]]:
+        """For each unit that it uses, the `figures` given in it."""
+        by_unit: dict[str, set[str]] = {}
+        for amount in self._read[0]:
+            if amount.unit:
+                by_unit.setdefault(amount.unit, set()).add(str(amount.measure))
+        return by_unit
 
     @cached_property
-    def figures(self) -> frozenset[object]:
-        """Its amounts, dates and times, which are the same in every language."""
-        moments = read_amounts(plain(self.text))[1]
+    def figures(self) -> frozenset[str]:
+        """Its amounts, dates and times, written the same in every language."""
+        amounts, moments = self._read
         return frozenset(
-            [amount.measure for amount in self.amounts]
-            + [(moment.month, moment.day) for moment in moments if moment.month]
-            + [minute for moment in moments for minute in moment.minutes]
+            [str(amount.measure) for amount in amounts if amount.unit or not amount.spelled]
+            + [f"{moment.month}/{moment.day}" for moment in moments if moment.month]
+            + [str(minute) for moment in moments for minute in moment.minutes]
         )
+
+    @cached_property
+    def _read(self) -> tuple[list[Quantity], list[Moment]]:
+        return read_amounts(plain(self.text))
 
     def overlap(self, other: "Wording") -> int:
         """A shared figure says more than a shared word."""
@@ -84,12 +93,13 @@ class Source:
 
     @cached_property
     def sentences(self) -> list[Wording]:
-        found, position = [], 0
+        found: dict[str, Wording] = {}
+        position = 0
         for sentence in split_sentences(self.body):
             if (start := self.body.find(sentence.text, position)) >= 0:
-                found.append(Wording(sentence.text, start))
-                position = found[-1].end
-        return found
+                found.setdefault(sentence.text, Wording(sentence.text, start))
+                position = start + len(sentence.text)
+        return list(found.values())
 
     def closest(self, claim: Wording) -> Wording | None:
         """None when no sentence has anything in common with the claim."""

@@ -60,7 +60,7 @@ def read_questions(path: Path) -> list[Case]:
         rows = [
             (f"row {row.number}", row.number, _values(row, labelled=labelled))
             for row in table
-            if any(cell for name, cell in row.values.items() if name != "id")
+            if any(cell.strip("`-= ") for name, cell in row.values.items() if name != "id")
         ]
     cases = []
     for place, number, values in rows:

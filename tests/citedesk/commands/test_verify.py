@@ -33,7 +33,7 @@ def test_each_line_gets_its_verdict_in_order(cli):
         ({"response": None}, '"response" must be a text'),
         ({"passages": [5]}, '"passages" must be a list of texts'),
         ({"question": ["a"]}, '"question" must be a text'),
-        ({"response": "a" * (LONGEST_RESPONSE + 1)}, "at most 100,000 characters"),
+        ({"response": "a" * (LONGEST_RESPONSE + 1)}, "at most 50,000 characters"),
         ({"passages": ["a" * LONGEST_PASSAGES, "a"]}, "characters together"),
     ],
 )

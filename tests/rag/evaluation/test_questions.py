@@ -44,6 +44,7 @@ def test_json_lines_give_every_field():
     [
         ("question,answer,source\n환불 기간?,7일,refunds.md\n", "utf-8"),
         ("Question;Expected answer;Article\r\n환불 기간?;7일;refunds.md\r\n;;\r\n", "utf-8-sig"),
+        ("```csv\nquestion,answer,source\n환불 기간?,7일,refunds.md\n```\n", "utf-8"),
         ("질문,정답,출처\n환불 기간?,7일,refunds.md\n", "cp949"),
         (
             "Bot check\n\nNo\tSource\tQuestion\tAnswer\n1\trefunds.md\t환불 기간?\t7일\n2\t\t\t",
