@@ -56,8 +56,8 @@ class Revision:
         self.homes.update(change.passage for change in self.changes)
 
     def changes_for(self, answer: str, citation: Citation) -> list[Change]:
-        """Those that touch what this answer said."""
-        if self.homes == {None}:  # Nothing is left of what the answer cited.
+        """Those that touch what this answer said; all of them if the section is gone."""
+        if not self.successor and not any(h and self._in_same_document(h) for h in self.homes):
             return self.changes
         said = split_statements(answer) if self._broken else ()
         quoted = " ".join(f"{statement.key} " for statement in said).lower().split()
@@ -94,7 +94,9 @@ class Revision:
     def _kinship(self, passage: Passage) -> float:
         same_heading = passage.headings[-1:] == self._old.headings[-1:]
         labels = 0.3 * same_heading + 0.1 * (passage.title == self._old.title)
-        return self._overlap(passage) + labels + 0.3 * self._in_same_document(passage)
+        # Its own place counts most; then the very same text, before a look-alike next door.
+        place = (0.5 if same_heading else 0.3) * self._in_same_document(passage)
+        return self._overlap(passage) + labels + place + 0.15 * (passage.text == self._old.text)
 
     def _overlap(self, passage: Passage) -> float:
         old, new = (_stems(split_statements(side.text)) for side in (self._old, passage))
@@ -145,8 +147,15 @@ class Revision:
         return max(joined, key=lambda one: _in_any_order(one, new))
 
     def _around(self) -> list[tuple[Statement, Passage]]:
-        others = (passage for passage in self._candidates if passage is not self.successor)
+        others = (p for p in self._candidates if p is not self.successor and not self._is_twin(p))
         return [(new, passage) for passage in others for new in split_statements(passage.text)]
+
+    def _is_twin(self, passage: Passage) -> bool:
+        """Another article that also repeats what stayed here was not given what went."""
+        if not self.successor or self._in_same_document(passage):
+            return False
+        stayed = {one.key for one in split_statements(self.successor.text) if len(one.words) > 3}
+        return any(one.key in stayed for one in split_statements(passage.text))
 
     def _rewritten(self, old: Statement, options: "_Options") -> "_Option | None":
         scored = [(self._models.closeness(old.text, one[0].text), one) for one in options[:40]]

@@ -165,6 +165,17 @@ def test_an_old_copy_elsewhere_does_not_hide_a_change(changes):
     assert changes(REFUND, passage(REFUND, heading="Outlet"), REFUND.replace("30", "14"))
 
 
+def test_a_sentence_may_move_to_another_article_but_a_twins_copy_hides_no_cut(changes):
+    old = f"{REFUND} {FEE}"
+    assert not changes(old, REFUND, passage(FEE, "fees.md", "Returns", "Fees"))
+    assert changes(old, REFUND, passage(old, "outlet.md", "Outlet terms", "Outlet"))
+
+
+def test_a_moved_section_is_not_mistaken_for_its_neighbour(changes):
+    neighbour = passage(REFUND.replace("30", "14"), heading="Outlet")
+    assert not changes(REFUND, neighbour, passage(REFUND, "terms.md", title="More"))
+
+
 def test_a_similar_article_does_not_replace_a_deleted_one(changes):
     sibling = passage("You can ask for a repair within 90 days.", "repairs.md", "How", "Repairs")
     [change] = changes(REFUND, sibling)
