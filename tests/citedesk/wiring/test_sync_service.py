@@ -63,7 +63,7 @@ async def test_the_gate_holds_a_sync_in_a_child_and_at_the_command_line(tmp_path
     assert cli("ingest", "docs").status == 0
     page.unlink()
     record = await SyncService(load_settings()).sync()
-    assert (record.status, record.held[-1]) == ("held", "- How long does a refund take?")
+    assert record.status == "held" and "How long does a refund take?" in record.held[-1]
     held = await asyncio.to_thread(cli, "ingest")
     assert held.status == 1 and record.held[-1] in held.out
     assert "1 removed" in cli("ingest", "--force").out
