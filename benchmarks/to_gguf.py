@@ -1,7 +1,7 @@
-# /// script
-# dependencies = ["gguf", "huggingface-hub", "ml-dtypes", "safetensors"]
-# ///
-"""Writes SmolLM2 in llama.cpp's format without PyTorch: `uv run benchmarks/to_gguf.py FILE`."""
+"""Writes SmolLM2 in llama.cpp's format without PyTorch: `python -m benchmarks.to_gguf FILE`.
+
+Needs the packages gguf, huggingface-hub, ml-dtypes and safetensors.
+"""
 
 import json
 import sys

@@ -66,7 +66,8 @@ class GraphAnswerer:
         revision, key = cache_key
         # A reply made across a change of revision belongs to neither.
         if revision == await asyncio.to_thread(self.parts.searcher.revision):
-            reply = replace(state["reply"], tried_queries=tuple(state["tried_queries"]))
+            tried, log = tuple(state["tried_queries"]), tuple(state["log"])
+            reply = replace(state["reply"], tried_queries=tried, log=log)
             self.parts.cache.put(revision, key, reply)
 
 
@@ -74,9 +75,8 @@ def _well_formed(question: Question) -> Question:
     """Composed Hangul, and no lone surrogate or NUL for a tokenizer or a server to choke on."""
 
     def mend(text: str) -> str:
-        return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace(
-            "\0", ""
-        )
+        encodable = text.encode(errors="replace").decode().replace("\0", "")
+        return unicodedata.normalize("NFC", encodable)
 
     history = tuple(replace(turn, text=mend(turn.text)) for turn in question.history)
     return replace(question, text=mend(question.text), history=history)

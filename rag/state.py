@@ -3,15 +3,17 @@
 import operator
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from rag.branches import Branches
 from rag.cache import AnswerCache
 from rag.drafts.verdict import Draft, Verdict
-from rag.drafts.writer import Writer
 from rag.exchange import Question, Reply
 from rag.run import Run
 from rag.search.results import ApprovedAnswers, Excerpt, Found, Searcher
+
+if TYPE_CHECKING:
+    from rag.drafts.writer import Writer
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +33,13 @@ class Search:
 @dataclass(slots=True)
 class Parts:
     searcher: Searcher
-    writer: Writer | None = None
+    writer: "Writer | None" = None
     branches: Branches = field(default_factory=Branches)
     cache: AnswerCache = field(default_factory=AnswerCache)
     approved: ApprovedAnswers | None = None
     has_searched: bool = False
 
-    def writer_for(self, question: Question) -> Writer | None:
+    def writer_for(self, question: Question) -> "Writer | None":
         return self.writer if question.use_model else None
 
 

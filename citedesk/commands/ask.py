@@ -1,3 +1,6 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,23 +34,28 @@ def ask(
         )
     if batch:
         _answer_file(_answerer(), batch)
-    else:
+        return
+    with _no_garbage_collection():
         _answer_one(_answerer(), text, as_json)
 
 
-def _answerer() -> "Answerer":
-    import gc
-
-    # Loading makes many objects and no garbage, so collecting meanwhile only costs time.
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Loading makes many objects and no garbage, so collecting, also at exit, only costs time."""
     gc.disable()
     try:
-        from citedesk.settings import load_settings
-        from citedesk.wiring.answers import build_answerer
-        from citedesk.wiring.sample import own_or_sample
-
-        return build_answerer(own_or_sample(load_settings()))
+        yield
     finally:
+        gc.freeze()
         gc.enable()
+
+
+def _answerer() -> "Answerer":
+    from citedesk.settings import load_settings
+    from citedesk.wiring.answers import build_answerer
+    from citedesk.wiring.sample import own_or_sample
+
+    return build_answerer(own_or_sample(load_settings()))
 
 
 def _answer_one(answerer: "Answerer", text: str, as_json: bool) -> None:

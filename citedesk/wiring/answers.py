@@ -1,5 +1,7 @@
 """Builds the graph that answers questions. Loads neither the index nor the encoders."""
 
+from typing import TYPE_CHECKING
+
 from citedesk.settings import Settings
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.chat_model import build_chat_model
@@ -8,10 +10,12 @@ from citedesk.wiring.insights import build_approved
 from citedesk.wiring.search import build_searcher
 from rag.answerer import Budget, GraphAnswerer
 from rag.cache import AnswerCache
-from rag.drafts.writer import Writer
 from rag.index.reader import IndexReader
 from rag.search.results import ApprovedAnswers
 from rag.state import Parts
+
+if TYPE_CHECKING:
+    from rag.drafts.writer import Writer
 
 
 def build_answerer(
@@ -32,8 +36,10 @@ def build_docs_answerer(settings: Settings, index: IndexReader) -> GraphAnswerer
     return GraphAnswerer(Parts(build_searcher(settings, index), cache=AnswerCache(0)))
 
 
-def build_writer(settings: Settings) -> Writer | None:
+def build_writer(settings: Settings) -> "Writer | None":
     if not (model := build_chat_model(settings)):
         return None
+    from rag.drafts.writer import Writer
+
     judge = build_chat_model(settings, settings.judge_model) if settings.judge_model else None
     return Writer(model, judge, post_unjudged=settings.unjudged == "post")

@@ -1,11 +1,14 @@
 """Looks for a reply to the same question, and else for passages."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 from rag.cache import question_key
 from rag.notices import notice
 from rag.state import Parts, Search, State
+
+T = TypeVar("T")
 
 
 async def recall(state: State, parts: Parts) -> State:
@@ -18,9 +21,10 @@ async def recall(state: State, parts: Parts) -> State:
         approved = parts.approved.passages(question) if parts.approved else ()
         return revision, question_key(question, approved)
 
-    revision, key = await asyncio.to_thread(identify)
+    revision, key = await _within_the_deadline(identify, state, parts)
     if reply := parts.cache.get(revision, key):
-        return {"next": "reply", "reply": reply, "log": ["cache: hit"]}
+        how_it_was_made = reply.log[reply.log.index("route: document") + 1 :]
+        return {"next": "reply", "reply": reply, "log": ["cache: hit", *how_it_was_made]}
     return {"next": "new", "cache_key": (revision, key)}
 
 
@@ -54,8 +58,12 @@ async def search_for(query: str, state: State, parts: Parts) -> Search:
         usable = found.hits and not (found.off_topic or found.ask_in)
         return Search(found, parts.searcher.excerpt(question, found) if usable else None)
 
-    # The first search may have to download the encoders, which giving up would not stop.
-    async with asyncio.timeout(max(state["run"].remaining, 0) if parts.has_searched else None):
-        result = await asyncio.to_thread(search)
+    result = await _within_the_deadline(search, state, parts)
     parts.has_searched = True
     return result
+
+
+async def _within_the_deadline(work: Callable[[], T], state: State, parts: Parts) -> T:
+    # The first search may have to download the encoders, which giving up would not stop.
+    async with asyncio.timeout(max(state["run"].remaining, 0) if parts.has_searched else None):
+        return await asyncio.to_thread(work)

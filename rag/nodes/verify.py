@@ -2,7 +2,7 @@
 
 import logging
 
-from rag.drafts.writer import MOST_RETRIES
+from rag.drafts.verdict import MOST_RETRIES
 from rag.exchange import Reply
 from rag.nodes.generate import passages_for_model
 from rag.nodes.replies import excerpt_reply, with_search

@@ -33,7 +33,7 @@ _NAMES_A_SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _OPENS_A_QUESTION = re.compile(
-    r"(?:^|[.!,:|\n] *)(?:(?:so|and|but|also|btw|team|all|folks|guys|everyone|there),? )*"
+    r"(?:^|[.!,:|\n] *)(?:(?:so|and|but|also|btw|team|all|folks|guys|everyone|there),? ){0,4}"
     r"(?:(?:how|what|where|when|why|which|who)(?:'s|s| (?:do|does|did|can|could|should|would|will"
     r"|is|are|was|to|long|much|many|often|come|about|happens|if|isn't|doesn't|can't|won't))"
     r"|(?:what|which) \w+ (?:do|does|is|are|can|should)"

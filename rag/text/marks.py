@@ -10,7 +10,7 @@ MARK = re.compile(
     rf"(?<!\\)\[\^?({_NUMBERS})\](?!\([^\s()]*[/.#][^\s()]*\))|[【［]({_NUMBERS})[】］]"
 )
 INLINE_CODE = re.compile(r"(?<![`\\])(`{1,3})(?!`)([^\n]{1,1000}?)(?<!`)\1(?!`)")
-_ADDRESS = re.compile(r"https?://[^\s\[\]]*\?[^\s\[\]]+\[\d+\]=")
+_ADDRESS = re.compile(r"https?://[^\s\[\]?]{1,500}\?[^\s\[\]]{1,500}\[\d+\]=")
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block"])
 
 
@@ -58,7 +58,7 @@ def replace_marks(text: str, replacement: Callable[[re.Match[str]], str]) -> str
 
 
 def without_marks(text: str) -> str:
-    return re.sub(r" *\0", "", replace_marks(text, lambda _: "\0"))
+    return re.sub(r"(?<! ) *\0", "", replace_marks(text, lambda _: "\0"))
 
 
 def escaped(mark: re.Match[str]) -> str:

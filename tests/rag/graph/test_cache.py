@@ -33,6 +33,7 @@ async def test_a_repeat_costs_no_search_and_no_call(graph_over, openai_server):
     first, again = await bot.ask(QUESTION), await bot.ask(f" {QUESTION}\n", asker=Asker("slack"))
     assert (again.text, again.citations) == (first.text, first.citations)
     assert (again.retrieved, again.generation) == (("1.md",), "generation-1")
+    assert again.log == ("route: document", "cache: hit", *first.log[1:])
     assert (again.llm_calls, again.tokens, bot.searcher.queries) == (0, 0, [QUESTION])
 
 

@@ -85,7 +85,6 @@ async def test_the_model_is_down(
 ):
     openai_server.default = failure
     bot = graph_over(REFUNDS, server=openai_server, answers=answers, budget=budget_for(failure))
-    bot.answerer.parts.has_searched = False
     reply = await bot.ask(QUESTION)
     assert (reply.outcome, reply.text) == (outcome, text)
     assert reply.llm_calls <= 3
@@ -156,10 +155,11 @@ async def test_time_is_kept_back_for_the_excerpt(graph_over, openai_server):
     assert (reply.text, reply.llm_calls, reply.ms) == (EXCERPT, 2, 42_000)
 
 
-async def test_a_search_that_hangs_ends_at_the_deadline(graph_over):
+@pytest.mark.parametrize("method", ["revision", "search"])
+async def test_an_index_that_hangs_is_left_at_the_deadline(graph_over, method):
     bot, released = graph_over(REFUNDS, budget=Budget(seconds=0.05)), threading.Event()
     bot.answerer.parts.has_searched = True
-    bot.searcher.search = lambda *_: released.wait()
+    setattr(bot.searcher, method, lambda *_: released.wait())
     reply = await bot.ask(QUESTION)
     released.set()
     assert reply.outcome == "error"
