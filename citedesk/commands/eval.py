@@ -15,7 +15,10 @@ _LIMIT = "[MEASURE=]N"
 
 def evaluate(
     questions: Annotated[
-        Path, typer.Argument(help="JSON Lines, or a CSV or XLSX of question, answer, source.")
+        Path,
+        typer.Argument(
+            metavar="QUESTIONS", help="JSON Lines, or a CSV of question, answer, source."
+        ),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the run as JSON.")] = False,
     save: Annotated[

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rag.claims.source import Source, Wording, root
@@ -19,6 +19,8 @@ class Signs(NamedTuple):
 
     new_words: float
     """The share of its words that are specific and in no passage."""
+    new_phrase: float
+    """Grows with the longest run of such words."""
     new_pairs: float
     """The share of its neighbouring words that no passage has near each other."""
     new_names: float
@@ -30,8 +32,8 @@ class Signs(NamedTuple):
 
 
 # A logistic regression; `python -m benchmarks.claims` fits it and cross-validates it.
-WEIGHTS = Signs(3.04, 2.84, 1.84, 2.28, -0.88, -4.07)
-TOLERANCE = 0.045
+WEIGHTS = Signs(1.25, 1.25, 2.0, 1.64, 2.11, -0.84, -4.21)
+TOLERANCE = 0.048
 """The most that the squares of an answer's risks may add up to."""
 
 
@@ -42,11 +44,14 @@ def signs_of(claim: Wording, sources: Sequence[Source]) -> Signs:
         for term in claim.distinct - GENERAL - spelled_out
         if not any(root(term) in source.words for source in sources)
     }
+    specific = (term in new for term in claim.terms if term not in GENERAL)
+    phrase = max((sum(run) for _, run in groupby(specific)), default=0)
     pairs = list(pairwise(claim.terms))
     new_pairs = sum(not any(pair in source.pairs for source in sources) for pair in pairs)
     names = new.intersection(terms(" ".join(_NAME.findall(claim.text))))
     return Signs(
         new_words=len(new) / (len(claim.distinct) + 2),
+        new_phrase=math.log1p(phrase),
         new_pairs=new_pairs / (len(pairs) + 1),
         new_names=math.log1p(len(names)),
         new_nearby=0.0,
