@@ -24,21 +24,24 @@ class Backlog:
     total: int
     in_channel: int
     next_turn: int
-    """After the channel's own questions, and level with the longest wait of any other."""
+    """After the channel's own questions, and after the round that is being served."""
 
 
 def backlog(db: Connection, place: Place) -> Backlog:
     here = (questions.c.platform == place.platform) & (questions.c.channel_id == place.channel_id)
-    waiting = (questions.c.state == State.QUEUED) & questions.c.lease.is_(None)
-    total, in_channel, front, last_here = db.execute(
+    queued = questions.c.state == State.QUEUED
+    total, in_channel, front, last, last_here = db.execute(
         select(
             func.count(),
             func.count(case((here, 1))),
-            func.min(case((waiting, questions.c.turn))),
-            func.max(case((here & (questions.c.state == State.QUEUED), questions.c.turn))),
+            func.min(case((queued & questions.c.lease.is_(None), questions.c.turn))),
+            func.max(case((queued, questions.c.turn))),
+            func.max(case((here & queued, questions.c.turn))),
         ).where(questions.c.state.in_(UNFINISHED))
     ).one()
-    return Backlog(total, in_channel, max(front or 0, 0 if last_here is None else last_here + 1))
+    # Joining the round itself would let a stream of newcomers hold back the next one for ever.
+    round_served = (last or 0) if front is None else front
+    return Backlog(total, in_channel, max(round_served, last_here or 0) + 1)
 
 
 def claim(

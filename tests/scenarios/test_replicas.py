@@ -18,6 +18,7 @@ from rag.index.store import HISTORY
 from tests.scenarios.child import REFUNDS, TURN_ON, Serve
 from tests.scenarios.crowd import Audit, Crowd
 from tests.standins.chat import until
+from tests.standins.slack.sockets import RETRIES
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(900)]
 
@@ -49,7 +50,8 @@ class Fleet:
         return answers
 
     async def settled(self):
-        await until(lambda: not self.chats[0].unacknowledged, "acknowledgements")
+        events = self.chats[0].unacknowledged.values()
+        await until(lambda: all(event.attempt == RETRIES for event in events), "Slack's retries")
         with open_ledger(self.settings) as ledger:
             while await ledger.fetch(queue.depth) != (0, 0):
                 await asyncio.sleep(0.1)

@@ -46,7 +46,26 @@ async def test_channels_take_turns(office):
         await until(lambda: office.answerer.asked)
     gate.set()
     await office.desk.idle()
-    assert "".join(question.text for question in office.answerer.asked) == "AABCABABA"
+    assert "".join(question.text for question in office.answerer.asked) == "AAABCABAB"
+
+
+async def test_a_stream_of_other_channels_does_not_starve_a_waiting_question(office):
+    await office.start(settings={"workers": 1}, timings={"long_job": 600})
+    asked, gates = office.answerer.asked, {}
+
+    async def send(text, channel):
+        gates[text] = office.answerer.hold(text)
+        await office.send(text, user=f"U{channel}", place={"channel_id": channel})
+
+    for text in ("first", "second", "third"):
+        await send(text, "BUSY")
+        await until(lambda: asked)
+    for served in range(1, 6):
+        await send(f"newcomer {served}", f"C{served}")
+        gates[asked[-1].text].set()
+        await until(lambda served=served: len(asked) > served)
+
+    assert "third" in [question.text for question in asked]
 
 
 async def test_a_channel_that_cannot_be_posted_to_holds_up_nothing(office):

@@ -55,6 +55,11 @@ class SocketMode(ChatStandIn):
     def open_sockets(self):
         return sum(not (socket.silent or socket.retiring) for socket in self._sockets)
 
+    @property
+    def unacknowledged_events(self):
+        """Without commands and clicks, which are never sent again."""
+        return [one for one in self.unacknowledged.values() if one.type == "events_api"]
+
     def drop_sockets(self):
         for socket in self._sockets:
             socket.transport.abort()
