@@ -50,7 +50,7 @@ def build_searcher(
 
 def threshold(settings: Settings) -> float:
     """The confidence from which an excerpt is posted."""
-    from rag.search.searcher import THRESHOLDS
+    from rag.search.judge import THRESHOLDS
 
     return THRESHOLDS[settings.strictness] if settings.threshold is None else settings.threshold
 

@@ -56,7 +56,7 @@ async def search_for(query: str, state: State, parts: Parts) -> Search:
     def search() -> Search:
         found = parts.searcher.search(question, query)
         usable = found.hits and not (found.off_topic or found.ask_in)
-        return Search(found, parts.searcher.excerpt(question, found) if usable else None)
+        return Search(found, found.excerpt if usable else None)
 
     result = await _within_the_deadline(search, state, parts)
     parts.has_searched = True

@@ -1,5 +1,6 @@
 """Chooses what to quote: the best passage, and a close runner-up where there is room."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -18,6 +19,7 @@ Part = tuple[Passage, str]
 
 CLOSE = 2.0
 """A passage this near the best one's score is about as likely to hold the answer."""
+SAME_ARTICLE = 1.0
 MOST_PARTS = 3
 LEAST_ROOM = 150
 SHARED_ROOM = 850
@@ -36,7 +38,8 @@ class _Cut:
 
 def choose_parts(ranked: Sequence[Ranked], keywords: Keywords) -> tuple[Part, ...]:
     best, *others = ranked
-    close = [other.passage for other in others if best.score - other.score <= CLOSE]
+    behind = {other.passage: _distance(best, other) for other in others}
+    close = sorted((p for p in behind if behind[p] <= CLOSE), key=behind.__getitem__)
     room = SHARED_ROOM if close else LONGEST_REPLY
     parts = [_fit(best.passage, keywords, room, keep_lists=True)]
     for passage in close[: MOST_PARTS - 1]:
@@ -46,6 +49,15 @@ def choose_parts(ranked: Sequence[Ranked], keywords: Keywords) -> tuple[Part, ..
             if _length([part]) <= room and not any(part[1] in text for _, text in parts):
                 parts.append(part)
     return tuple(parts)
+
+
+def _distance(best: Ranked, other: Ranked) -> float:
+    # An approved answer may be there because the docs are wrong, so the two are never joined.
+    one, another = best.candidate, other.candidate
+    if one.approved or another.approved or one.foreign != another.foreign:
+        return math.inf
+    same_article = other.passage.doc_id == best.passage.doc_id
+    return best.score - other.score - SAME_ARTICLE * same_article
 
 
 def _length(parts: Sequence[Part]) -> int:
@@ -89,5 +101,9 @@ def _sentence_starts(text: str, start: int, end: int) -> Iterator[int]:
     for gap in SENTENCE_BREAK.finditer(text, start, end):
         before = text[start : gap.end()]
         inside_marks = before.count("`") % 2 or before.count("**") % 2
-        if text[gap.end() : end].strip() and not inside_marks and before.count("[") == before.count("]"):
+        if (
+            text[gap.end() : end].strip()
+            and not inside_marks
+            and before.count("[") == before.count("]")
+        ):
             yield gap.end()

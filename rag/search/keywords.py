@@ -3,37 +3,43 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
-from typing import Protocol
 
+from rag.index.reader import IndexView
 from rag.passage import Passage
 from rag.search.query import Query
 from rag.text.plain import sentences
 from rag.text.stopwords import content_terms, question_terms
+from rag.text.terms import terms
 
 Pair = tuple[str, str]
 
 
-class TermCounts(Protocol):
-    @property
-    def size(self) -> int: ...
+@dataclass(frozen=True)
+class TermCounts:
+    """Over the index and the passages that are searched beside it."""
 
-    def document_frequency(self, term: str) -> int: ...
-
-
-@dataclass(frozen=True, slots=True)
-class PassageCounts:
-    """Implements `TermCounts` for passages that are not in the index."""
-
+    view: IndexView | None
     passages: Sequence[Passage]
 
     @property
     def size(self) -> int:
-        return len(self.passages)
+        return len(self.passages) + (self.view.size if self.view else 0)
 
-    def document_frequency(self, term: str) -> int:
-        return sum(term in wording(passage).terms for passage in self.passages)
+    def frequency(self, term: str) -> int:
+        indexed = self.view.document_frequency(term) if self.view else 0
+        return indexed + sum(term in held for held in self._terms)
+
+    @cached_property
+    def _terms(self) -> list[frozenset[str]]:
+        return [passage_terms(passage) for passage in self.passages]
+
+
+@lru_cache(maxsize=5000)
+def passage_terms(passage: Passage) -> frozenset[str]:
+    """Remembered for as many approved answers as a team is likely to have."""
+    return frozenset(content_terms(passage.search_text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,25 +69,44 @@ class Keywords:
     pairs: frozenset[Pair]
     total: float
     """What the weights were divided by."""
+    rarity: Mapping[str, float]
+    """1 for a term that the docs lack."""
+    codes: frozenset[str]
+    """The error codes that it names."""
 
     @classmethod
     def of(cls, query: Query, counts: TermCounts) -> "Keywords":
         emphasis: dict[str, float] = {}
         for text, weight in reversed(query.weighted_texts):
             emphasis |= dict.fromkeys(question_terms(text), weight)
-        frequency = {term: counts.document_frequency(term) for term in emphasis}
+        frequency = {term: counts.frequency(term) for term in emphasis}
         weights = {term: emphasis[term] * _rarity(n, counts.size) for term, n in frequency.items()}
         total = sum(weight for term, weight in weights.items() if frequency[term])
         total = total or sum(weights.values()) or 1.0
         pairs = frozenset(pairwise(question_terms(query.text)))
-        return cls(emphasis, {term: w / total for term, w in weights.items()}, pairs, total)
+        shares = {term: weight / total for term, weight in weights.items()}
+        unknown = _rarity(0, counts.size)
+        rarity = {term: _rarity(n, counts.size) / unknown for term, n in frequency.items()}
+        codes = frozenset(term for code in query.codes for term in terms(code)[:1])
+        return cls(emphasis, shares, pairs, total, rarity, codes)
 
     def coverage(self, found: Collection[str]) -> float:
         return min(1.0, sum(weight for term, weight in self.weights.items() if term in found))
 
+    def share(self, found: Collection[str]) -> float:
+        """Unlike `coverage`, it counts the terms that the docs lack."""
+        return self.coverage(found) / (sum(self.weights.values()) or 1)
+
+    def own_coverage(self, found: Collection[str]) -> float:
+        """The share of the latest message's terms alone."""
+        own = [term for term, emphasis in self.emphasis.items() if emphasis == 1]
+        return sum(term in found for term in own) / (len(own) or 1)
+
     def phrasing(self, text: Wording) -> float:
         """The weight of the terms that stand side by side in both the question and the text."""
-        return min(1.0, sum(self.weights[a] + self.weights[b] for a, b in self.pairs & text.pairs) / 2)
+        return min(
+            1.0, sum(self.weights[a] + self.weights[b] for a, b in self.pairs & text.pairs) / 2
+        )
 
 
 def _rarity(frequency: int, size: int) -> float:

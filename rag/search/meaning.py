@@ -23,16 +23,6 @@ _UNRELATED_TEXTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Meaning:
-    vector: Floats
-    floor: float
-    """The cosine of unrelated texts: near 0 with some models, above 0.7 with others."""
-
-    def similarity(self, cosines: Floats) -> Floats:
-        return (cosines - np.float32(self.floor)) / np.float32(1 - self.floor)
-
-
 class Meanings:
     """One embedder, which remembers the vectors of texts that are not in the index."""
 
@@ -42,19 +32,40 @@ class Meanings:
         self._lock = threading.Lock()
         questions = np.stack([embedder.embed_query(text) for text in _UNRELATED_QUESTIONS])
         cosines = embedder.embed_passages(_UNRELATED_TEXTS) @ questions.T
-        self._floor = float(np.clip(cosines.mean(), 0, 0.95))
+        # The cosine of unrelated texts is near 0 with some models, and above 0.7 with others.
+        self.floor = np.float32(np.clip(cosines.mean(), 0, 0.95))
 
-    def of(self, query: Query) -> Meaning:
+    def of(self, query: Query) -> "Meaning":
         texts = [*query.weighted_texts, (query.last_answer, LAST_ANSWER_WEIGHT)]
         parts = [weight * self.embedder.embed_query(text) for text, weight in texts if text]
         vector = np.sum(parts, axis=0, dtype=np.float32)
-        return Meaning(vector / np.float32(np.linalg.norm(vector)), self._floor)
+        return Meaning(vector / np.float32(np.linalg.norm(vector)), self)
 
-    def similarities(self, meaning: Meaning, texts: Sequence[str]) -> Floats:
+    def vectors(self, texts: Sequence[str]) -> Floats:
         with self._lock:
             if len(self._vectors) > max(REMEMBERED_VECTORS, 2 * len(texts)):
                 self._vectors.clear()
             if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
                 self._vectors.update(zip(new, self.embedder.embed_passages(new), strict=True))
-            vectors = np.stack([self._vectors[text] for text in texts])
-        return meaning.similarity(vectors @ meaning.vector)
+            return np.stack([self._vectors[text] for text in texts])
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """One question's vector."""
+
+    vector: Floats
+    space: Meanings
+
+    @property
+    def multilingual(self) -> bool:
+        return self.space.embedder.multilingual
+
+    def similarity(self, cosines: Floats) -> Floats:
+        """0 for an unrelated text and 1 for the same, whatever the model."""
+        return (cosines - self.space.floor) / (1 - self.space.floor)
+
+    def similarities(self, texts: Sequence[str]) -> list[float]:
+        if not texts:
+            return []
+        return list(map(float, self.similarity(self.space.vectors(texts) @ self.vector)))

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rag.exchange import Turn
 from rag.routing.chatter import is_small_talk
+from rag.text.language import detect_language
 from rag.text.plain import plain
 from rag.text.stopwords import content_words
 
@@ -37,16 +39,30 @@ _POINTS_BACK = re.compile(
     r"|그거|그건|그것|그걸|그게|거기|그때|그럼|그러면|이거|이건|(?<!\S)그 ",
     re.I,
 )
-_POINTS_NOWHERE = re.compile(r"\bit(?:'s| is)? (?:possible|safe|ok|okay|true|take) (?:to|that|for)\b", re.I)
+_POINTS_NOWHERE = re.compile(
+    r"\bit(?:'s| is)? (?:possible|safe|ok|okay|true|take) (?:to|that|for)\b", re.I
+)
 _CARRIES_ON = re.compile(
     r"(?:and|but|or|so|then|what about|how about|what if)\b|.*[은는도]요\W*$", re.I
 )
 _DEFINITION = re.compile(r"what(?:'s| is| are)(?! the\b)", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
+_CLOSED = re.compile(
+    r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
+    r"|\bhow (?:many|much|long|often)\b|\b(?:max|min)(?:imum)?\b",
+    re.I,
+)
+_CODE = r"(?a:[A-Z]{0,8}[-_]?\d{2,}(?:[-.]\d+)*[A-Z]?\b)"
+_ERROR_CODE = re.compile(
+    rf"(?:\berr(?:or)?|오류|에러)(?: ?(?:code|number|코드))?:? ?#?({_CODE})"
+    rf"|(?<![\w.-])({_CODE}) ?(?:error\b|오류|에러)"
+    r"|(?a:\b((?:E|ERR)[-_]?\d{3,}|ERR(?:OR)?_\w+)\b)",
+    re.I,
+)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     text: str
     earlier: tuple[str, ...] = ()
@@ -56,16 +72,29 @@ class Query:
     last_answer: str = ""
     """Of a follow-up only; it names the subject in the docs' own words."""
 
+    @cached_property
+    def language(self) -> str:
+        return detect_language(self.in_full)
+
     @property
     def weighted_texts(self) -> list[tuple[str, float]]:
         weight = FOLLOW_UP_WEIGHT if self.follows_up else BACKGROUND_WEIGHT
         return [(self.text, 1.0), *((text, weight / 2**n) for n, text in enumerate(self.earlier))]
 
-    @property
+    @cached_property
     def asking_part(self) -> str:
         """The sentences that ask, without those that set the scene."""
         asking = " ".join(filter(_ASKS.match, _SENTENCE_END.split(self.text)))
         return asking if len(content_words(asking)) >= 2 else self.text
+
+    @property
+    def is_closed(self) -> bool:
+        """It asks whether or how many, so a page on the general subject does not answer it."""
+        return bool(_CLOSED.search(self.asking_part))
+
+    @property
+    def codes(self) -> list[str]:
+        return ["".join(groups) for groups in _ERROR_CODE.findall(self.text)]
 
     @property
     def in_full(self) -> str:

@@ -7,46 +7,56 @@ from dataclasses import dataclass, replace
 
 from rag.models.local import Reranker
 from rag.passage import Passage
+from rag.search.headings import heading_bonus
 from rag.search.keywords import Keywords, wording
+from rag.search.meaning import Meaning
 from rag.search.query import Query
-from rag.search.retrieval import Candidate
+from rag.search.retrieval import Candidate, fuse, vector_trust
 from rag.search.window import gist
 
 SHORTLIST = 24
 RERANKED = 8
+RELEVANCE_WEIGHT = 0.3
+CODE_BONUS = 4.0
+APPROVED_BONUS = 2.0
+APPROVED_SIMILARITY = 0.6
+"""From here on, an approved answer is taken to be about the same thing as the question."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
-    passage: Passage
-    similarity: float
-    coverage: float
-    """The share of the question's terms that it has, by their weight."""
-    focus: float
-    """The same for its best sentence."""
-    phrasing: float
-    substance: float
-    """Grows with length, because vectors and BM25 both favour passages that say little."""
-    company: float
-    """Grows with the number of its article's passages among the candidates."""
+    candidate: Candidate
+    impression: float
+    """How well it matches by vectors and words."""
     relevance: float = 0.0
     """The reranker's logit."""
 
     @property
-    def first_impression(self) -> float:
-        words = 4 * self.coverage + 3 * self.focus + 4.5 * self.phrasing
-        return 15 * self.similarity + words + self.substance + 0.3 * self.company
+    def passage(self) -> Passage:
+        return self.candidate.passage
 
     @property
     def score(self) -> float:
-        return 0.6 * self.first_impression + 0.3 * self.relevance
+        return self.impression + RELEVANCE_WEIGHT * self.relevance
 
 
-def shortlist(candidates: Sequence[Candidate], keywords: Keywords) -> list[Ranked]:
-    best = candidates[:SHORTLIST]
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    query: Query
+    meaning: Meaning
+    keywords: Keywords
+    best: list[Ranked]
+    """Those that the reranker has read."""
+    others: list[Ranked]
+    multilingual: bool
+    """Whether that was the multilingual reranker."""
+
+
+def shortlist(candidates: Sequence[Candidate], query: Query, keywords: Keywords) -> list[Ranked]:
+    best = fuse(candidates, query.language)[:SHORTLIST]
     articles = Counter(candidate.passage.doc_id for candidate in best)
-    looked_at = (_look_at(each, keywords, articles[each.passage.doc_id]) for each in best)
-    return sorted(looked_at, key=lambda ranked: -ranked.first_impression)
+    ranked = (Ranked(c, _impression(c, query, keywords, articles[c.passage.doc_id])) for c in best)
+    return sorted(ranked, key=lambda each: -each.impression)
 
 
 def rerank(
@@ -58,14 +68,22 @@ def rerank(
     return sorted(scored, key=lambda ranked: -ranked.score)
 
 
-def _look_at(candidate: Candidate, keywords: Keywords, of_same_article: int) -> Ranked:
-    text = wording(candidate.passage)
-    return Ranked(
-        candidate.passage,
-        candidate.similarity,
-        coverage=keywords.coverage(text.terms),
-        focus=max(map(keywords.coverage, text.sentences)),
-        phrasing=keywords.phrasing(text),
-        substance=math.log(min(text.length, 150) + 5),
-        company=math.log(of_same_article),
+def _impression(candidate: Candidate, query: Query, keywords: Keywords, company: int) -> float:
+    """`company` is the number of its article's passages on the shortlist."""
+    text, least = wording(candidate.passage), candidate.translated_match
+    trust = vector_trust(query.language)
+    meaning = 9 * trust * candidate.similarity + 5 * (1 - trust) * max(least, candidate.bm25)
+    words = (
+        2.4 * max(least, keywords.coverage(text.terms))
+        + 1.8 * max(least, *map(keywords.coverage, text.sentences))
+        + 2.7 * keywords.phrasing(text)
+        # Or the passage that answered the thread's first question would win again.
+        + 2.5 * query.follows_up * keywords.own_coverage(text.terms)
     )
+    # Vectors and BM25 both favour passages that say little.
+    substance = 0.6 * math.log(min(text.length, 150) + 5) + 0.2 * math.log(company)
+    bonus = heading_bonus(query, candidate.passage)
+    bonus += CODE_BONUS * bool(keywords.codes & text.terms)
+    if candidate.approved and candidate.similarity >= APPROVED_SIMILARITY:
+        bonus += APPROVED_BONUS
+    return meaning + words + substance + bonus

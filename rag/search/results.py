@@ -15,6 +15,17 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
+class Excerpt:
+    parts: tuple[tuple[Passage, str], ...]
+    """Each passage with the Markdown to quote from it; short enough together for one reply."""
+    confidence: float
+    answers: bool
+    """The local judge's verdict at the configured strictness."""
+    sure: bool
+    """Its verdict at the strictest."""
+
+
+@dataclass(frozen=True, slots=True)
 class Found:
     query: str
     hits: tuple[Hit, ...]
@@ -26,22 +37,11 @@ class Found:
     """Plainly not about anything that the docs cover."""
     ask_in: str | None = None
     """The docs' language, when the encoders cannot read the query's."""
-    excerpt: "Excerpt | None" = None
+    excerpt: Excerpt | None = None
 
     @property
     def doc_ids(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(hit.passage.doc_id for hit in self.hits))[:10]
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    parts: tuple[tuple[Passage, str], ...]
-    """Each passage with the Markdown to quote from it; short enough together for one reply."""
-    confidence: float
-    answers: bool
-    """The local judge's verdict at the configured strictness."""
-    sure: bool
-    """Its verdict at the strictest."""
 
 
 class Searcher(Protocol):
@@ -53,8 +53,6 @@ class Searcher(Protocol):
 
     def search(self, question: Question, query: str) -> Found:
         """Searches for `query`, with the question's history and within its visibility."""
-
-    def excerpt(self, question: Question, found: Found) -> Excerpt | None: ...
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
         """The best excerpt of passages that are not in the index."""

@@ -1,26 +1,29 @@
-"""Hybrid search with a reranker, and the local judge of whether a passage answers."""
+"""Runs the stages of a search, from the message to a judged excerpt."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rag.exchange import Question
-from rag.index.reader import IndexReader
+from rag.index.reader import IndexReader, IndexView
 from rag.models.encoders import Encoders
 from rag.passage import Passage
 from rag.search.excerpt import choose_parts
-from rag.search.keywords import Keywords, PassageCounts
-from rag.search.meaning import Meanings
+from rag.search.judge import THRESHOLDS, confidence
+from rag.search.keywords import Keywords, TermCounts
+from rag.search.meaning import Meaning, Meanings
 from rag.search.query import Query, understand
-from rag.search.ranking import RERANKED, Ranked, rerank, shortlist
+from rag.search.ranking import RERANKED, Ranking, rerank, shortlist
+from rag.search.related import related_articles
 from rag.search.results import ApprovedAnswers, Excerpt, Found, Hit
-from rag.search.retrieval import Candidate, retrieve
+from rag.search.retrieval import Candidate, retrieve, unindexed
+from rag.search.scope import is_off_topic
 from rag.search.spelling import mend
 from rag.text.language import detect_language
 
-THRESHOLDS = {"strict": 0.8, "balanced": 0.5, "eager": 0.2}
-
 
 class HybridSearcher:
+    """Implements `Searcher`."""
+
     def __init__(
         self,
         index: IndexReader,
@@ -42,64 +45,76 @@ class HybridSearcher:
 
     def warm(self) -> None:
         self.search(Question("help"), "help")
+        view = self._index.view()
+        if self._meanings_of(view.embedding_model).embedder.multilingual:
+            self._encoders.reranker(multilingual=True)
 
     def search(self, question: Question, query: str) -> Found:
         view = self._index.view(question.internal_sources)
-        meanings = self._meanings_of(view.embedding_model)
-        english = detect_language(query) == "en"
-        if not meanings.embedder.multilingual and not english:
-            return Found(query, (), view.generation, ask_in="en")
-        text = mend(query, view, self._encoders.reranker(False).knows) if english else query
-        asked = understand(text, question.history)
-        meaning, keywords = meanings.of(asked), Keywords.of(asked, view)
-        candidates = retrieve(view, meaning, keywords)
-        if approved := self._approved.passages(question) if self._approved else ():
-            near = meanings.similarities(meaning, [p.search_text for p in approved])
-            extra = sorted(map(Candidate, approved, near.tolist()), key=lambda c: -c.similarity)
-            candidates = [*extra[:3], *candidates]
-        ranked = self._rank(candidates, asked, keywords)
-        hits = tuple(Hit(each.passage, each.score) for each in ranked)
-        off_topic = not ranked or (ranked[0].relevance < -8 and ranked[0].similarity < 0.2)
-        close = {r.passage.doc_id: r.passage for r in ranked[::-1] if r.similarity > 0.35}
-        related = tuple(close.values())[::-1][:3]
-        excerpt = self._excerpt(ranked, keywords)
-        return Found(query, hits, view.generation, related, off_topic, excerpt=excerpt)
+        if not (ranking := self.rank(view, question, query)):
+            return Found(query, (), view.generation, ask_in=_main_language(view))
+        return Found(
+            query,
+            tuple(Hit(each.passage, each.score) for each in (*ranking.best, *ranking.others)),
+            view.generation,
+            related_articles(ranking.best),
+            is_off_topic(ranking),
+            excerpt=self._excerpt(ranking),
+        )
 
-    def excerpt(self, question: Question, found: Found) -> Excerpt | None:
-        return found.excerpt
+    def rank(self, view: IndexView, question: Question, query: str) -> Ranking | None:
+        """None when the docs' encoder cannot read the query's language."""
+        # A rewritten query already says what it needs from the thread.
+        asked = understand(query, question.history if query == question.text else ())
+        meanings = self._meanings_of(view.embedding_model)
+        readable = {"en", _main_language(view)}
+        if not meanings.embedder.multilingual and detect_language(asked.text) not in readable:
+            return None
+        approved = self._approved.passages(question) if self._approved else ()
+        counts = TermCounts(view, approved)
+        if asked.language == "en" and "en" in view.languages:
+            is_word = self._encoders.reranker(multilingual=False).knows
+            asked = replace(asked, text=mend(asked.text, view, counts, is_word))
+        meaning, keywords = meanings.of(asked), Keywords.of(asked, counts)
+        candidates = retrieve(view, meaning, keywords, asked.language)
+        candidates += unindexed(approved, meaning, keywords, asked.language, approved=True)
+        return self._ranking(candidates, asked, meaning, keywords)
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
-        if not passages:
-            return None
         asked = understand(question.text, question.history)
-        name = self._encoders.embedding_model_for({detect_language(asked.text): 1})
-        meanings = self._meanings_of(name)
-        near = meanings.similarities(meanings.of(asked), [p.search_text for p in passages])
-        candidates = sorted(map(Candidate, passages, near.tolist()), key=lambda c: -c.similarity)
-        keywords = Keywords.of(asked, PassageCounts(passages))
-        return self._excerpt(self._rank(candidates, asked, keywords), keywords)
+        model = self._encoders.embedding_model_for({asked.language: 1})
+        meaning = self._meanings_of(model).of(asked)
+        keywords = Keywords.of(asked, TermCounts(None, passages))
+        candidates = unindexed(passages, meaning, keywords, asked.language)
+        return self._excerpt(self._ranking(candidates, asked, meaning, keywords))
 
     def rewrite(self, question: Question, tried: Sequence[str]) -> str | None:
-        return None
+        """The first search already drops chatter, mends typos and adds the thread's subject."""
+        asked = understand(question.text, question.history)
+        shorter = replace(asked, text=asked.asking_part).in_full
+        return shorter if asked.asking_part != asked.text and shorter not in tried else None
 
     def _meanings_of(self, model: str) -> Meanings:
         if model not in self._meanings:
             self._meanings[model] = Meanings(self._encoders.embedder(model))
         return self._meanings[model]
 
-    def _rank(
-        self, candidates: Sequence[Candidate], asked: Query, keywords: Keywords
-    ) -> list[Ranked]:
-        listed = shortlist(candidates, keywords)
-        reranker = self._encoders.reranker(detect_language(asked.in_full) != "en")
-        return rerank(listed[:RERANKED], asked, keywords, reranker) + listed[RERANKED:]
+    def _ranking(
+        self, candidates: Sequence[Candidate], asked: Query, meaning: Meaning, keywords: Keywords
+    ) -> Ranking:
+        listed = shortlist(candidates, asked, keywords)
+        multilingual = asked.language != "en" or any(r.candidate.foreign for r in listed[:1])
+        best = rerank(listed[:RERANKED], asked, keywords, self._encoders.reranker(multilingual))
+        return Ranking(asked, meaning, keywords, best, listed[RERANKED:], multilingual)
 
-    def _excerpt(self, ranked: Sequence[Ranked], keywords: Keywords) -> Excerpt | None:
-        if not ranked:
+    def _excerpt(self, ranking: Ranking) -> Excerpt | None:
+        if not ranking.best:
             return None
-        best = ranked[0]
-        confidence = 1 / (1 + math.exp(-0.4 * best.relevance - 3 * (best.coverage - 0.5)))
-        parts = choose_parts(ranked[:RERANKED], keywords)
-        return Excerpt(
-            parts, confidence, confidence >= self._threshold, confidence >= THRESHOLDS["strict"]
-        )
+        parts = choose_parts(ranking.best, ranking.keywords)
+        chance = confidence(ranking, parts)
+        sure = chance >= max(self._threshold, THRESHOLDS["strict"])
+        return Excerpt(parts, chance, chance >= self._threshold, sure)
+
+
+def _main_language(view: IndexView) -> str:
+    return max(view.languages, key=view.languages.__getitem__, default="en")

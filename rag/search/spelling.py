@@ -9,6 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rag.index.reader import IndexView
+from rag.search.keywords import TermCounts
 from rag.text.stopwords import STOP_TERMS
 from rag.text.terms import terms
 
@@ -27,17 +28,17 @@ _CONFUSED = (
 )
 
 
-def mend(text: str, view: IndexView, is_word: Callable[[str], bool]) -> str:
+def mend(text: str, view: IndexView, counts: TermCounts, is_word: Callable[[str], bool]) -> str:
     """A real word is left alone even if the docs lack it: it may be the very thing asked for."""
-    unknown = [word for word in dict.fromkeys(_WORD.findall(text)) if _is_unknown(word, view)]
+    unknown = [word for word in dict.fromkeys(_WORD.findall(text)) if _is_unknown(word, counts)]
     typos = [word for word in unknown if not any(map(is_word, _bases(word.lower())))][:MOST_MENDED]
     mended = {word: _closest(word.lower(), view) for word in typos}
     return _WORD.sub(lambda match: mended.get(match[0]) or match[0], text)
 
 
-def _is_unknown(word: str, view: IndexView) -> bool:
+def _is_unknown(word: str, counts: TermCounts) -> bool:
     term = terms(word)[0]
-    return term not in STOP_TERMS and not view.document_frequency(term)
+    return term not in STOP_TERMS and not counts.frequency(term)
 
 
 def _bases(word: str) -> set[str]:

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -30,12 +31,8 @@ _thread = threading.local()
 
 def terms(text: str) -> list[str]:
     """Stemmed words, identifiers both whole and in parts, and character pairs for CJK."""
-    found: list[str] = []
-    text = unicodedata.normalize("NFKC", LINK_TARGET.sub("", text))
-    plain = _APOSTROPHE.sub("", _IGNORED.sub("", text))
-    for unspaced, token in _TOKEN.findall(plain):
-        found += _token_terms(token) if token else _pairs(unspaced)
-    return found
+    words = unicodedata.normalize("NFKC", LINK_TARGET.sub("", text)).split()
+    return list(chain.from_iterable(map(_word_terms, words)))
 
 
 def is_unspaced(term: str) -> bool:
@@ -48,6 +45,13 @@ def _pairs(run: str) -> list[str]:
 
 
 @lru_cache(maxsize=30_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    found: list[str] = []
+    for unspaced, token in _TOKEN.findall(_APOSTROPHE.sub("", _IGNORED.sub("", word))):
+        found += _token_terms(token) if token else _pairs(unspaced)
+    return tuple(found)
+
+
 def _token_terms(token: str) -> tuple[str, ...]:
     """E-1042, e_1042 and E1042 share the term e1042; log-in and login share one too."""
     joined = _JOINERS.split(token)
