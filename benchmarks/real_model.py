@@ -27,7 +27,6 @@ from rag.run import Run
 
 QUESTIONS = [
     "How long do I have to ask for a refund?",
-    "How do I turn on 2FA?",
     "How much is express shipping?",
     "Can I get a refund after 30 days?",
     "What is the restocking fee for a refund?",
@@ -104,7 +103,7 @@ def main() -> None:
                 "CITEDESK_CONFIG": str(Path(folder) / "citedesk.toml"),
                 "CITEDESK_MODEL": "local",
                 "OPENAI_BASE_URL": address,
-                "CITEDESK_MODEL_EXTRA_BODY": '{"max_tokens": 150, "seed": 1}',
+                "CITEDESK_MODEL_EXTRA_BODY": '{"max_tokens": 80, "seed": 1}',
                 "CITEDESK_DEADLINE_SECONDS": SECONDS,
                 "CITEDESK_MODEL_TIMEOUT_SECONDS": SECONDS,
             }

@@ -83,6 +83,8 @@ def write_prompt(
         numbered(list(enumerate(passages, 1))),
         asked(question),
         again if reason else "",
+        # Small models heed what comes last.
+        "Answer briefly, and end each sentence with its passage's number in square brackets.",
     )
 
 
