@@ -1,6 +1,7 @@
 """The `citedesk` command."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -61,12 +62,20 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
 def main() -> None:
     for name, value in QUIET_LIBRARIES.items():
         os.environ.setdefault(name, value)
+    _let_any_text_out()
     debug = "--debug" in sys.argv
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:
         build_app(arguments)(["--debug"] * debug + arguments, prog_name="citedesk")
     except Exception as error:  # noqa: BLE001 - the command's boundary
         sys.exit(_explain(error, debug=debug))
+
+
+def _let_any_text_out() -> None:
+    """Files and pipes get UTF-8. A terminal keeps its encoding, and shows ? for what it lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="replace")
 
 
 def _explain(error: Exception, *, debug: bool) -> int:

@@ -1,3 +1,5 @@
+import json
+import os
 import subprocess
 import sys
 
@@ -11,6 +13,12 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "citedesk.commands.serve" in loaded
     assert not {"pydantic", "numpy", "sqlalchemy", "chromadb", "langgraph"} & set(loaded)
+
+
+def test_piped_output_is_utf_8_in_any_locale():
+    command = [sys.executable, "-m", "citedesk", "ask", "--json", "안녕하세요"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "안녕하세요" in json.loads(output.decode("utf-8"))["text"]
 
 
 def test_a_wrong_setting_is_one_line_and_status_2(cli, monkeypatch):
