@@ -58,12 +58,18 @@ def compare(data: Path, work: Path, repeats: int) -> None:
 
 
 def _peer(name: str, work: Path) -> Stack:
-    module, packages = PEERS[name]
+    module = f"benchmarks.speed.peers.{PEERS[name][0]}"
+    return partial(measure, peer_python(name, work), "-m", module)
+
+
+def peer_python(name: str, work: Path) -> Path:
+    """The interpreter of the peer's own environment, which is made if it is missing."""
+    _, packages = PEERS[name]
     python = work / "envs" / name / "bin" / "python"
     if not python.exists():
         measure(sys.executable, "-m", "venv", python.parents[1])
     measure(python, "-m", "pip", "install", *packages.split())
-    return partial(measure, python, "-m", f"benchmarks.speed.peers.{module}")
+    return python
 
 
 def _own(action: str, path: Path, store: Path) -> Measured:

@@ -1,0 +1,1 @@
+"""Retrieval, answers and declining, beside the stock stack."""
