@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -32,23 +31,25 @@ REFUNDS = "# Refunds\n\nYou can request a refund within {} days of your first pa
 HEATMAPS = "# Heatmaps\n\nYou can print your heatmap: open it and click Print.\n"
 
 
-@contextmanager
-def measured(label):
-    """SQLite's virtual machine steps count the work whatever else the machine is doing."""
-    ticks = [0]
-
-    def tick():
-        ticks[0] += 1
+def sqlite_steps(work, settings):
+    """Its virtual machine's steps count the work, whatever else the computer is doing."""
+    ticks = []
 
     def on_connect(connection, _):
-        connection.set_progress_handler(tick, STEPS_PER_TICK)
+        connection.set_progress_handler(lambda: ticks.append(None), STEPS_PER_TICK)
 
     event.listen(Engine, "connect", on_connect)
+    try:
+        work(settings)
+    finally:
+        event.remove(Engine, "connect", on_connect)
+    return len(ticks) * STEPS_PER_TICK
+
+
+def measure(label, work, site):
     start = time.perf_counter()
-    yield
-    seconds = time.perf_counter() - start
-    event.remove(Engine, "connect", on_connect)
-    print(f"  {label:<42}{seconds:>7.2f} s{ticks[0] * STEPS_PER_TICK:>14,} SQLite steps")
+    steps = sqlite_steps(work, site.settings)
+    print(f"  {label:<42}{time.perf_counter() - start:>7.2f} s{steps:>14,} SQLite steps")
 
 
 def time_report(site, label, *options):
@@ -71,13 +72,10 @@ def run(site, articles, rows):
         traffic.answered(rows - UNANSWERED - AFFECTED, others)
         time_report(site, "report --json, nothing reviewed yet", "--json")
         after_sync(site.settings)
-        with measured("after a sync that changed nothing"):
-            after_sync(site.settings)
-        with measured("choosing the gate's sample"):
-            build_gate(site.settings)
+        measure("after a sync that changed nothing", after_sync, site)
+        measure("choosing the gate's sample", build_gate, site)
         site.sync(articles | {"refunds.md": REFUNDS.format(14), "heatmaps.md": HEATMAPS})
-        with measured("after one edit and one new article"):
-            after_sync(site.settings)
+        measure("after one edit and one new article", after_sync, site)
         with ledger.read() as db:
             report = gather(db, datetime.now(UTC))
         closed = sum(gap.asked for gap in report.closed_gaps)

@@ -25,9 +25,11 @@ def helpful_questions(db: Connection, limit: int) -> list[Question]:
     """The latest distinct questions whose answers were voted helpful."""
     latest = select(votes.c.question_id).where(votes.c.helpful).order_by(votes.c.voted_at.desc())
     ids = list(db.scalars(latest.limit(limit * CANDIDATES_FOR_EACH)))
-    query = select(questions).where(questions.c.id.in_(ids), STANDING, NET_VOTES > 0)
-    rows = db.execute(query.where(questions.c.outcome == "answered").order_by(questions.c.id))
-    distinct = {row.text.casefold(): row for row in rows}
+    # As a filter, it would make SQLite prefer the index of outcomes and read the whole ledger.
+    sound = STANDING & (questions.c.outcome == "answered") & (NET_VOTES > 0)
+    query = select(questions, sound.label("sound")).where(questions.c.id.in_(ids))
+    rows = db.execute(query.order_by(questions.c.id))
+    distinct = {row.text.casefold(): row for row in rows if row.sound}
     newest = sorted(distinct.values(), key=lambda row: row.id, reverse=True)[:limit]
     return [as_first_asked(db, Record.of(row)) for row in newest]
 
