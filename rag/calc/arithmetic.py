@@ -164,7 +164,7 @@ class _Worker:
             if value < 0 or value.denominator != 1:
                 raise _RefusedError("undefined")
             return Fraction(math.factorial(min(int(value), _LARGEST_FACTORIAL + 1)))
-        return value * {"+": 1, "-": -1, "%": Fraction(1, 100)}[sign]
+        return value / {"+": 1, "-": -1, "%": 100}[sign]
 
     def _power(self, base: Fraction, exponent: Fraction) -> Fraction:
         if base == 0:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from difflib import get_close_matches
 
 from rag.routing.filler import FILLER, ONLY_IN_LOOKING_BACK
 from rag.routing.formulas import ACKNOWLEDGEMENT, FORMULAS, HINTS, Chatter
@@ -12,12 +13,13 @@ MOST_STRANGE_WORDS = 2
 _ASKS_ON = re.compile(
     r"(?:^|[,.!?;|] *)(?:(?:and|but|so) )?(?:is|are|was|did|will|would|should|what'?s?|do) \w"
     r"|\bwhen (?:is|are|do|did|will|was)\b"
-    r"|\bhow (?:long|much|many|far|soon|to|about|do (?:i|we|you))\b"
 )
+_ASKS_HOW = re.compile(r"\bhow (?:long|much|many|far|soon|to|about|do (?:i|we|you))\b")
 _REQUESTS = re.compile(
     r"\b(?:tell|give|show|make|play|write|say|said|please|want|need|can|could|how|what|who|where"
-    r"|why|which|but|my|not|no)\b|n't|[\d?]"
+    r"|why|which|but|not|no)\b|(?<!for )(?<!with )\bmy\b|(?<!\bi did)n't|[\d?]"
 )
+_OFTEN_MISSPELT = ("hello", "thanks", "thank", "appreciate", "grateful", "goodbye", "morning")
 _NAME = re.compile(r"(?<=\w) (?!I\b)[A-Z][a-z]+(?=[!.]*$)|[가-힣]{2,4}님\b|@\w+")
 _EMOJI_CODE = re.compile(r":[a-z_+-][a-z0-9_+-]*:|(?<!\S)[:;]-?[)(dp](?!\S)|^\+1$")
 
@@ -33,7 +35,9 @@ def likely_small_talk(text: str) -> Chatter | None:
     """Allows for a nickname or a typo, so it is only for messages that the docs don't cover."""
     if len(text) > LONGEST_SMALL_TALK:
         return None
-    return _kind(" ".join(text.replace("’", "'").split()), MOST_STRANGE_WORDS)
+    words = text.replace("’", "'").lower().split()
+    mended = ((get_close_matches(word, _OFTEN_MISSPELT, 1, 0.8) or [word])[0] for word in words)
+    return _kind(" ".join(mended), MOST_STRANGE_WORDS)
 
 
 def is_small_talk(text: str) -> bool:
@@ -67,7 +71,10 @@ def _kind(text: str, most_strange: int = 0) -> Chatter | None:
         return None
     if not kinds and (not strange or re.search(r"\byou|\bya\b", core)):
         kinds = [kind for kind, hint in HINTS.items() if hint.search(core)]
-    if not kinds or _ASKS_ON.search(rest):
+        about_the_bot = re.search(r"\byou", core) and not _ASKS_HOW.search(core)
+        if kinds[:1] == ["hello"] and about_the_bot and ONLY_IN_LOOKING_BACK.isdisjoint(words):
+            return "hello"
+    if not kinds or _ASKS_ON.search(rest) or _ASKS_HOW.search(rest):
         return None
     looks_back = kinds[0] != "hello" and "?" not in plain
     if not looks_back and ONLY_IN_LOOKING_BACK.intersection(words):

@@ -124,6 +124,7 @@ HINTS: dict[Chatter, re.Pattern[str]] = {
         r"^(?!how (?:long|much|many|far|soon|do (?:i|we)|to)\b)(?:.* )?how\b.*"
         r"\b(?:doing|feel\w*|been|going|goes|day|life|things|today|treating|morning)\b"
         r"|^what.* you (?:feel|doing)|\bwake up\b|\bawake\b|\bhope\b.*\b(?:well|good|fine)\b"
+        r"|^(?:are|did|do|have|is) your? .*\b(?:well|good|fine|happy|ok|okay|alright)(?: today)?$"
     ),
     "goodbye": re.compile(
         r"^(?!how|what|when|do\b).*(?:\b(?:later|leaving|next time|see you|pleasure)\b"
@@ -134,6 +135,6 @@ HINTS: dict[Chatter, re.Pattern[str]] = {
     "thanks": re.compile(
         r"^(?!how|what|when|do\b|.*\b(?:need|want|would|if)\b).*\b(?:glad|happy|pleased|helpful"
         r"|helped|useful|kind|thoughtful|enjoy\w*|best|loved?|amazing|wonderful|fantastic|easier"
-        r"|brilliant|terrific|informative|good (?:answer|help))\b"
+        r"|brilliant|terrific|informative|(?:good|like that|like your) (?:answer|help))\b"
     ),
 }

@@ -53,6 +53,8 @@ async def test_a_code_that_the_docs_lack_is_a_sum(converse, text, result):
     ("text", "off_topic", "intent"),
     [
         ("hello sunshine", True, "greeting"),
+        ("helo", True, "greeting"),
+        ("thakns", True, "greeting"),
         ("hello refunds", False, "document"),
         ("hey, tell me a joke", True, "scope"),
         ("how is the weather today", True, "scope"),
