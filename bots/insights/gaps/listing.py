@@ -32,7 +32,7 @@ def list_gaps(
         .where(IS_GAP, *conditions)
         .order_by(gap_questions.c.question_id.desc())
     )
-    members: dict[str, list[Row[Any]]] = defaultdict(list)
+    members: dict[str, list[Any]] = defaultdict(list)
     for row in db.execute(query):
         if audience.may_overhear(row.internal_sources):
             members[row.gap].append(row)
