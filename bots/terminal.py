@@ -30,10 +30,12 @@ def printable(text: str) -> str:
 
 
 def source_lines(reply: Reply) -> list[str]:
-    return [
-        f"[{c.n}] {c.passage.cited_as}: {c.passage.url or c.passage.doc_id}"
-        for c in reply.citations
-    ]
+    """Citations that would read the same share a line."""
+    marks: dict[str, str] = {}
+    for cited in reply.citations:
+        source = f"{cited.passage.cited_as}: {cited.passage.url or cited.passage.doc_id}"
+        marks[source] = f"{marks.get(source, '')}[{cited.n}]"
+    return [f"{numbers} {source}" for source, numbers in marks.items()]
 
 
 class Terminal:

@@ -94,8 +94,12 @@ class _Writer:
     def sources(self, post: Post) -> Iterator[_Line]:
         if post.sources and (heading := SOURCES_HEADING.get(post.language)):
             yield _Line(self._dialect.style("strong", heading))
+        marks: dict[str, str] = {}
         for source in post.sources:
-            yield from self._prose(f"[{source.n}] {self._source(source)}")
+            line = self._source(source)
+            marks[line] = f"{marks.get(line, '')}[{source.n}]"
+        for line, numbers in marks.items():
+            yield from self._prose(f"{numbers} {line}")
 
     def _source(self, source: SourceLink) -> str:
         title = shorten(_CONTROL.sub(" ", source.title or source.url), LONGEST_TITLE)

@@ -2,6 +2,7 @@
 
 from rag.errors import CitedeskError
 from rag.exchange import Reply
+from rag.nodes.clarify import ask_back
 from rag.nodes.replies import excerpt_reply, with_search
 from rag.nodes.retrieve import is_out_of_scope, search_for
 from rag.nodes.rewrite import local_query
@@ -24,13 +25,15 @@ async def fallback(state: State, parts: Parts) -> State:
     if nothing_close and (kind := likely_small_talk(state["question"].text)):
         reply = with_search(Reply("greeting", "answered", notice(kind, language)), best)
         return {"next": "reply", "reply": reply, "log": ["route: greeting"]}
-    if off_topic:
-        reply = Reply("scope", "out_of_scope", notice("scope", language))
-        return _notice(with_search(reply, best), "route: scope", state, parts)
     # Another try may well draw a better draft, so such a reply is not kept.
     drafts_failed = verdict is not None and verdict.grade != "research"
     if drafts_failed and best.answers:
         return _excerpt(best, language)
+    if back := ask_back(state["question"], language):
+        return {"next": "reply", "reply": with_search(back, best), "log": ["fallback: clarify"]}
+    if off_topic:
+        reply = Reply("scope", "out_of_scope", notice("scope", language))
+        return _notice(with_search(reply, best), "route: scope", state, parts)
     related = best.found.related
     reply = Reply("document", "not_found", not_found_notice(related, language), related=related)
     update = _notice(with_search(reply, best), "fallback: not_found", state, parts)

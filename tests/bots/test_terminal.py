@@ -1,7 +1,8 @@
 import io
 
-from bots.terminal import Terminal
-from rag.exchange import Reply, Turn
+from bots.terminal import Terminal, source_lines
+from rag.exchange import Citation, Reply, Turn
+from rag.passage import Passage
 
 
 class Echo:
@@ -13,6 +14,11 @@ class Echo:
         on_step("Thinking")
         memory = {"awaiting": question.text != "done"}
         return Reply("document", "answered", f"[red]{question.text}\x1b[2J", memory=memory)
+
+
+def test_sources_that_read_the_same_share_a_line():
+    cited = [Citation(n, Passage("docs", "a.md", "Refunds", f"Part {n}"), "") for n in (1, 2)]
+    assert source_lines(Reply("document", "answered", "", tuple(cited))) == ["[1][2] Refunds: a.md"]
 
 
 def test_remembers_the_conversation_and_prints_text_as_text(monkeypatch, capsys):

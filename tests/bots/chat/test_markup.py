@@ -50,6 +50,12 @@ def test_markdown_in_each_dialect(markdown, on_slack, on_discord):
     assert render(Post(markdown), MARKDOWN) == [on_discord]
 
 
+def test_sources_that_read_the_same_share_a_line():
+    sources = (SourceLink(1, "Refunds"), SourceLink(2, "Shipping"), SourceLink(3, "Refunds"))
+    [content] = render(Post("Yes", sources=sources), MARKDOWN)
+    assert content.endswith("\n[1][3] Refunds\n[2] Shipping")
+
+
 def test_sources_come_last_by_number_title_and_link():
     sources = (SourceLink(1, "A <b> [c]", "https://a.example/x (1)|y"), SourceLink(2, "환불"))
     post = Post("Yes [1][2]", sources=sources, language="ko")

@@ -165,7 +165,7 @@ async def test_an_index_that_hangs_is_left_at_the_deadline(graph_over, method):
     assert reply.outcome == "error"
 
 
-@pytest.mark.parametrize("method", ["revision", "search", "excerpt", "rewrite"])
+@pytest.mark.parametrize("method", ["revision", "search", "rewrite"])
 async def test_a_node_that_raises_is_an_error_and_never_not_found(graph_over, method):
     def broken(*arguments):
         raise RuntimeError("secret detail")

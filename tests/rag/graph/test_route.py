@@ -86,6 +86,14 @@ async def test_the_bot_never_asks_back_twice(converse):
     assert (second.outcome, second.text) == ("not_found", notice("not_found", "ko"))
 
 
+@pytest.mark.parametrize("earlier", ["2 + 2", "Do you offer student discounts?"])
+async def test_a_vague_message_that_finds_nothing_asks_back_once(graph_over, earlier):
+    bot, thread = graph_over("Refunds.", answers=False), (earlier, "A reply.")
+    first = await bot.ask("it does not work", *thread)
+    second = await bot.ask("still broken", *thread, "it does not work", first.text)
+    assert (first.outcome, second.outcome) == ("clarify", "not_found")
+
+
 async def test_a_vague_follow_up_takes_the_threads_subject(converse):
     chat = converse()
     await chat.say("how do I turn on 2FA?")

@@ -1,0 +1,24 @@
+"""The one clarifying question for a message that names no subject."""
+
+from rag.calc.arithmetic import calculate
+from rag.exchange import Question, Reply
+from rag.notices import all_notices, notice
+from rag.routing.chatter import is_small_talk
+from rag.routing.questions import is_vague
+
+
+def has_nothing_to_search(question: Question) -> bool:
+    """A vague message takes its subject from the thread, if the thread has one."""
+    said = [turn.text for turn in question.history if turn.role == "user"]
+    return is_vague(question.text) and all(
+        is_vague(text) or is_small_talk(text) or calculate(text) for text in said
+    )
+
+
+def ask_back(question: Question, language: str) -> Reply | None:
+    """None if the message is not vague, or the bot has just asked."""
+    answered = [turn.text for turn in question.history if turn.role == "assistant"]
+    wordings = all_notices()["clarify"].values()
+    if not is_vague(question.text) or (answered and any(w in answered[-1] for w in wordings)):
+        return None
+    return Reply("document", "clarify", notice("clarify", language), memory={"awaiting": True})
