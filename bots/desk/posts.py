@@ -1,5 +1,6 @@
 """Turns replies and notices into posts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,13 +18,9 @@ TITLE_CHARACTERS = 90
 
 def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
     notes = [f"*{note.in_(reply.language)}*" for note in NOTES if note.name in record.notes]
-    sources = {
-        cited.n: SourceLink(cited.n, cited.passage.cited_as, cited.passage.url)
-        for cited in reply.citations
-    }
     text = "\n\n".join(filter(None, [preface, reply.text, *notes]))
     post = in_thread(record, text, reply.language, _buttons_for(reply))
-    return replace(post, sources=tuple(sources.values()))
+    return replace(post, sources=_sources(reply))
 
 
 def notice_post(record: Record, notice: Words, *, offer_human: bool = True) -> Post:
@@ -60,6 +57,16 @@ def where(record: Record) -> str:
     if place.direct:
         return f"a direct message from {record.user_id} on {place.platform.title()}"
     return link(f"a thread in {place.channel_id} on {place.platform.title()}", record.link)
+
+
+def _sources(reply: Reply) -> tuple[SourceLink, ...]:
+    """Sections of one article are told apart by their headings."""
+    passages = {cited.n: cited.passage for cited in reply.citations}
+    uses = Counter(passage.cited_as for passage in passages.values())
+    return tuple(
+        SourceLink(n, (uses[one.cited_as] > 1 and one.heading_path) or one.cited_as, one.url)
+        for n, one in passages.items()
+    )
 
 
 def _buttons_for(reply: Reply) -> Sequence[Words]:

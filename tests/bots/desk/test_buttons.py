@@ -38,6 +38,15 @@ async def test_buttons_of_an_erased_answer_reply_politely(office):
         assert "no longer stored" in said.text
 
 
+async def test_two_sections_of_one_article_are_told_apart(office):
+    cited = (REFUNDS, replace(REFUNDS, headings=("Fees",)), replace(SECRET, title="Margins"))
+    citations = tuple(Citation(n, passage, passage.text) for n, passage in enumerate(cited, 1))
+    office.answerer.reply = replace(ANSWER, citations=citations)
+    await office.start()
+    titles = [source.title for source in (await answered(office)).post.sources]
+    assert titles == ["Refunds", "Refunds > Fees", "Margins"]
+
+
 async def test_why_shows_quotes_queries_and_verdicts(office):
     await office.start()
     answer = await answered(office)
