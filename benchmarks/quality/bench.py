@@ -29,6 +29,7 @@ OWN = {
     "httpx": "httpx",
     "sample-en": "sample",
     "sample-ko": "sample",
+    "attendance-ko": "attendance-ko",
 }
 """The sets in this folder, each with its help center."""
 NAMES = [*PUBLIC, *OWN]
@@ -86,6 +87,7 @@ class Bench:
             "plausible": self.data / "plausible" / "docs",
             "httpx": self.data / "sites" / "httpx-mkdocs",
             "sample": Path(citedesk.__file__).with_name("sample") / "help-center",
+            "attendance-ko": Path(__file__).with_name("attendance-ko.corpus.jsonl"),
         }
         return folders.get(OWN.get(name, name), self.data / name / "corpus.jsonl")
 

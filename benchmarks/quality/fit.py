@@ -19,14 +19,14 @@ SET_WEIGHTS = dict.fromkeys(CHAT_STYLE, 1.0) | {
     "wixqa": 0.3,
     "mtrag-cloud": 0.4,
     "emanual": 0.05,
-    "autorag-ko": 0.25,
+    "autorag-ko": 0.1,
 }
 """The public sets are larger and less like chat. aws-docs is never fitted on."""
 REMOVED_WEIGHT = 0.4
 """Another page often answers too, so these labels are less sure."""
 PENALTY = 2.0
 ALL_SIGNALS = [field.name for field in fields(Signals)]
-MULTILINGUAL_SIGNALS = ["similarity", "relevance", "lead", "share"]
+MULTILINGUAL_SIGNALS = ["relevance", "lead", "relevance_lead", "unknown", "rarest_match"]
 
 
 @dataclass(frozen=True)

@@ -53,10 +53,11 @@ def choose_parts(ranked: Sequence[Ranked], keywords: Keywords) -> tuple[Part, ..
 
 def _distance(best: Ranked, other: Ranked) -> float:
     # An approved answer may be there because the docs are wrong, so the two are never joined.
-    one, another = best.candidate, other.candidate
-    if one.approved or another.approved or one.foreign != another.foreign:
+    if best.candidate.approved or other.candidate.approved:
         return math.inf
     same_article = other.passage.doc_id == best.passage.doc_id
+    if best.candidate.foreign and not same_article:
+        return math.inf  # It may be in yet another language.
     return best.score - other.score - SAME_ARTICLE * same_article
 
 

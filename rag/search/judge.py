@@ -4,21 +4,22 @@ A logistic model, whose weights `python -m benchmarks.quality.fit` prints.
 """
 
 import math
-import statistics
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from statistics import median
 
 from rag.search.excerpt import Part
-from rag.search.keywords import wording
+from rag.search.keywords import Keywords, wording
 from rag.search.ranking import Ranking
-from rag.text.stopwords import question_terms
+from rag.text.stopwords import is_korean_verb, question_terms
 from rag.text.terms import terms
 
 THRESHOLDS = {"strict": 0.75, "balanced": 0.5, "eager": 0.3}
 
 RIVALS = slice(3, None)
 """Those right behind the best often say the same thing, so it is compared with the others."""
-USUAL_RIVAL = 4.0
+USUAL_RIVAL_SCORE = 4.0
+USUAL_RIVAL_LOGIT = -5.0
 WITHOUT_THE_CODE = 0.25
 """Pages about two error codes look alike to every model, but one never answers for the other."""
 
@@ -30,10 +31,12 @@ class Signals:
     """The reranker's highest logit."""
     lead: float = 0.0
     """How far the best passage stands out; a question that nothing answers has many near misses."""
+    relevance_lead: float = 0.0
+    """The same by the reranker alone."""
     coverage: float = 0.0
     """Its share of those of the question's terms that the docs know. It swells the lead."""
-    share: float = 0.0
-    """Its share of all the question's terms."""
+    unknown: float = 0.0
+    """The share of the question's words that the docs never use."""
     rarest_match: float = 0.0
     unmet: float = 0.0
     """For a question of whether or how many: the rarity of the rarest term the excerpt lacks."""
@@ -51,8 +54,23 @@ class Weights:
         return (1 + math.tanh((self.bias + sum(a * b for a, b in pairs)) / 2)) / 2
 
 
-ENGLISH = Weights(-4.44, Signals(4.64, 0.14, 1.77, -1.48, 0.25, 1.01, -1.05, 1.32))
-MULTILINGUAL = Weights(-4.45, Signals(1.95, 0.2, 1.3, 0.0, 3.02, 0.0, 0.0, 0.0))
+ENGLISH = Weights(
+    -4.34,
+    Signals(
+        similarity=4.35,
+        relevance=0.11,
+        lead=1.58,
+        relevance_lead=0.03,
+        coverage=-0.99,
+        unknown=-0.06,
+        rarest_match=0.99,
+        unmet=-1.07,
+        sets_scene=1.2,
+    ),
+)
+MULTILINGUAL = Weights(
+    -5.23, Signals(relevance=0.17, lead=1.38, relevance_lead=0.28, unknown=-2.14, rarest_match=3.25)
+)
 
 
 def confidence(ranking: Ranking, parts: Sequence[Part]) -> float:
@@ -70,14 +88,28 @@ def signals(ranking: Ranking, parts: Sequence[Part]) -> Signals:
     asked = {term: keywords.rarity.get(term, 0.0) for term in question_terms(query.asking_part)}
     matched = [rarity for term, rarity in asked.items() if term in held]
     lacking = [rarity for term, rarity in asked.items() if term not in quoted]
-    rival = statistics.median([other.score for other in ranked[RIVALS]] or [USUAL_RIVAL])
+    relevance = max(each.relevance for each in ranked)
+    rival_score = median([other.score for other in ranked[RIVALS]] or [USUAL_RIVAL_SCORE])
+    rival_relevance = median([other.relevance for other in ranked[RIVALS]] or [USUAL_RIVAL_LOGIT])
     return Signals(
         similarity=best.candidate.similarity,
-        relevance=max(each.relevance for each in ranked),
-        lead=math.log1p(max(0.0, best.score - rival)),
+        relevance=relevance,
+        lead=math.log1p(max(0.0, best.score - rival_score)),
+        relevance_lead=relevance - rival_relevance,
         coverage=max(translated, keywords.coverage(held)),
-        share=max(translated, keywords.share(held)),
+        unknown=0.0 if translated else _unknown_share(query.text, keywords),
         rarest_match=max([translated, *matched]),
         unmet=max(lacking, default=0.0) if query.is_closed and not translated else 0.0,
         sets_scene=float(query.asking_part != query.text),
     )
+
+
+def _unknown_share(text: str, keywords: Keywords) -> float:
+    unknown = []
+    for word in text.split():
+        if start := [term for term in question_terms(word)[:2] if len(term) > 1]:
+            is_unknown = all(keywords.rarity.get(term, 1) == 1 for term in start)
+            # A Korean verb has so many forms that the docs' lacking one says nothing.
+            if not (is_unknown and is_korean_verb(word)):
+                unknown.append(is_unknown)
+    return sum(unknown) / (len(unknown) or 1)

@@ -50,10 +50,10 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
 _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
-    r"|\bhow (?:many|much|long|often)\b|\b(?:max|min)(?:imum)?\b",
+    r"|^(?:and )?(?:what|how) about\b|\bhow (?:many|much|long|often)\b|\b(?:max|min)(?:imum)?\b",
     re.I,
 )
-_CODE = r"(?a:[A-Z]{0,8}[-_]?\d{2,}(?:[-.]\d+)*[A-Z]?\b)"
+_CODE = r"(?a:[A-Z]{0,8}[-_]?\d{2,}(?:[-.]\d+)*[A-Z]?\b)(?! (?:min|sec|hour|day|time)|[분초번회])"
 _ERROR_CODE = re.compile(
     rf"(?:\berr(?:or)?|오류|에러)(?: ?(?:code|number|코드))?:? ?#?({_CODE})"
     rf"|(?<![\w.-])({_CODE}) ?(?:error\b|오류|에러)"
@@ -91,6 +91,10 @@ class Query:
     def is_closed(self) -> bool:
         """It asks whether or how many, so a page on the general subject does not answer it."""
         return bool(_CLOSED.search(self.asking_part))
+
+    @property
+    def points_back(self) -> bool:
+        return bool(_POINTS_BACK.search(self.text))
 
     @property
     def codes(self) -> list[str]:

@@ -5,22 +5,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from rag.models.local import Reranker
 from rag.passage import Passage
 from rag.search.headings import heading_bonus
 from rag.search.keywords import Keywords, wording
 from rag.search.meaning import Meaning
 from rag.search.query import Query
-from rag.search.retrieval import Candidate, fuse, vector_trust
+from rag.search.retrieval import Candidate, fuse
 from rag.search.window import gist
 
 SHORTLIST = 24
-RERANKED = 8
 RELEVANCE_WEIGHT = 0.3
 CODE_BONUS = 4.0
-APPROVED_BONUS = 2.0
-APPROVED_SIMILARITY = 0.6
-"""From here on, an approved answer is taken to be about the same thing as the question."""
+APPROVED_BONUS = ((0.55, 0.0), (0.65, 2.0), (0.8, 2.0), (0.9, 8.0))
+"""By similarity: it wins a tie on the same subject, and outright for the same question."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ def rerank(
 def _impression(candidate: Candidate, query: Query, keywords: Keywords, company: int) -> float:
     """`company` is the number of its article's passages on the shortlist."""
     text, least = wording(candidate.passage), candidate.translated_match
-    trust = vector_trust(query.language)
+    trust = candidate.vector_trust(query.language)
     meaning = 9 * trust * candidate.similarity + 5 * (1 - trust) * max(least, candidate.bm25)
     words = (
         2.4 * max(least, keywords.coverage(text.terms))
@@ -83,7 +83,7 @@ def _impression(candidate: Candidate, query: Query, keywords: Keywords, company:
     # Vectors and BM25 both favour passages that say little.
     substance = 0.6 * math.log(min(text.length, 150) + 5) + 0.2 * math.log(company)
     bonus = heading_bonus(query, candidate.passage)
+    if candidate.approved and bonus >= 0:
+        bonus += float(np.interp(candidate.similarity, *np.transpose(APPROVED_BONUS)))
     bonus += CODE_BONUS * bool(keywords.codes & text.terms)
-    if candidate.approved and candidate.similarity >= APPROVED_SIMILARITY:
-        bonus += APPROVED_BONUS
     return meaning + words + substance + bonus

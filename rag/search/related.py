@@ -11,14 +11,14 @@ RELEVANT = -3.0
 
 
 def related_articles(ranked: Sequence[Ranked]) -> tuple[Passage, ...]:
-    """The best passage of each; in the asker's language if any such article is close."""
+    """The best passage of each."""
     close = [
         each.candidate
         for each in ranked
         if each.candidate.similarity >= SIMILAR or each.relevance >= RELEVANT
     ]
     articles: dict[tuple[str, str], Passage] = {}
-    for candidate in [each for each in close if not each.foreign] or close:
+    for candidate in close:
         if not candidate.approved:
             passage = candidate.passage
             articles.setdefault((passage.source, passage.doc_id), passage)

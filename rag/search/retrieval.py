@@ -35,9 +35,8 @@ class Candidate:
     def translated_match(self) -> float:
         return max(0.0, self.similarity - UNRELATED) if self.foreign else 0.0
 
-
-def vector_trust(language: str) -> float:
-    return 1.0 if language == "en" else VECTOR_TRUST
+    def vector_trust(self, language: str) -> float:
+        return 1.0 if language == "en" or self.foreign else VECTOR_TRUST
 
 
 def retrieve(
@@ -92,7 +91,7 @@ def fuse(candidates: Sequence[Candidate], language: str) -> list[Candidate]:
 
     def score(candidate: Candidate) -> float:
         words = max(candidate.bm25, candidate.translated_match)
-        return vector_trust(language) * candidate.similarity + KEYWORD_WEIGHT * words
+        return candidate.vector_trust(language) * candidate.similarity + KEYWORD_WEIGHT * words
 
     return sorted(candidates, key=score, reverse=True)
 

@@ -1,13 +1,18 @@
 """Tells a question that is not about the product from one that the docs merely don't cover."""
 
+import re
+
 from rag.search.keywords import wording
-from rag.search.ranking import Ranked, Ranking
+from rag.search.meaning import Meaning
+from rag.search.ranking import Ranking
 
 NEAR_SIMILARITY = 0.42
 FAR_SIMILARITY = 0.22
 NEAR_RELEVANCE = -7.0
 NEAR_MULTILINGUAL_RELEVANCE = 1.0
+"""That reranker gives unrelated texts logits up to about 0."""
 NEAR_SHARE = 0.2
+CLEAR_MARGIN = 0.2
 ALIKE = 0.28
 """The similarity from which a question is like one of those below."""
 
@@ -51,6 +56,10 @@ _GENERAL = (
     "Help me with my programming homework.",
     "Which stocks should I invest in?",
 )
+_GENERAL_IN_KOREAN = re.compile(
+    r"날씨|미세먼지|[비눈] 와|레시피|끓이|맛집|메뉴 추천"
+    r"|영화|드라마|노래|축구|야구|수도[가는]|대통령|로또|운세|농담"
+)
 
 
 def is_off_topic(ranking: Ranking) -> bool:
@@ -58,17 +67,27 @@ def is_off_topic(ranking: Ranking) -> bool:
     if not ranking.best:
         return False
     similarity = max(each.candidate.similarity for each in ranking.best)
-    if similarity >= NEAR_SIMILARITY or any(_is_near(each, ranking) for each in ranking.best):
+    relevance = max(each.relevance for each in ranking.best)
+    if ranking.query.language != "en":
+        return relevance < NEAR_MULTILINGUAL_RELEVANCE and _is_plainly_general(ranking)
+    near = NEAR_MULTILINGUAL_RELEVANCE if ranking.multilingual else NEAR_RELEVANCE
+    if similarity >= NEAR_SIMILARITY or relevance >= near:
         return False
-    support = max(ranking.meaning.similarities(_SUPPORT))
-    general = max(ranking.meaning.similarities(_GENERAL))
+    support, general = _likeness(ranking.meaning)
     like_nothing = similarity < FAR_SIMILARITY and support < ALIKE
     return like_nothing or general >= max(support, ALIKE)
 
 
-def _is_near(ranked: Ranked, ranking: Ranking) -> bool:
-    if not ranking.multilingual:
-        return ranked.relevance >= NEAR_RELEVANCE
-    # The multilingual reranker gives unrelated texts logits up to about 0.
-    shared = ranking.keywords.share(wording(ranked.passage).terms)
-    return ranked.relevance >= NEAR_MULTILINGUAL_RELEVANCE or shared >= NEAR_SHARE
+def _is_plainly_general(ranking: Ranking) -> bool:
+    """Outside English a right passage often has a low similarity, so that proves nothing."""
+    passages = [each.passage for each in ranking.best]
+    if subject := _GENERAL_IN_KOREAN.search(ranking.query.text):
+        return not any(subject[0] in passage.search_text for passage in passages)
+    if any(ranking.keywords.share(wording(passage).terms) >= NEAR_SHARE for passage in passages):
+        return False
+    support, general = _likeness(ranking.meaning)
+    return general >= max(support + CLEAR_MARGIN, 2 * ALIKE)
+
+
+def _likeness(meaning: Meaning) -> tuple[float, float]:
+    return max(meaning.similarities(_SUPPORT)), max(meaning.similarities(_GENERAL))

@@ -12,13 +12,19 @@ from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
 from rag.search.query import Query, understand
-from rag.search.ranking import RERANKED, Ranking, rerank, shortlist
+from rag.search.ranking import Ranking, rerank, shortlist
 from rag.search.related import related_articles
 from rag.search.results import ApprovedAnswers, Excerpt, Found, Hit
 from rag.search.retrieval import Candidate, retrieve, unindexed
 from rag.search.scope import is_off_topic
 from rag.search.spelling import mend
+from rag.search.topic import changes_topic
 from rag.text.language import detect_language
+
+RERANKED = 8
+RERANKED_FOREIGN = 5
+WORTH_TRANSLATING = 0.3
+"""The match from which passages in other languages are worth the reranker's time."""
 
 
 class HybridSearcher:
@@ -75,6 +81,8 @@ class HybridSearcher:
         if asked.language == "en" and "en" in view.languages:
             is_word = self._encoders.reranker(multilingual=False).knows
             asked = replace(asked, text=mend(asked.text, view, counts, is_word))
+        if changes_topic(asked, view):
+            asked = Query(asked.text)
         meaning, keywords = meanings.of(asked), Keywords.of(asked, counts)
         candidates = retrieve(view, meaning, keywords, asked.language)
         candidates += unindexed(approved, meaning, keywords, asked.language, approved=True)
@@ -102,10 +110,30 @@ class HybridSearcher:
     def _ranking(
         self, candidates: Sequence[Candidate], asked: Query, meaning: Meaning, keywords: Keywords
     ) -> Ranking:
-        listed = shortlist(candidates, asked, keywords)
-        multilingual = asked.language != "en" or any(r.candidate.foreign for r in listed[:1])
-        best = rerank(listed[:RERANKED], asked, keywords, self._encoders.reranker(multilingual))
-        return Ranking(asked, meaning, keywords, best, listed[RERANKED:], multilingual)
+        """Passages in other languages are a second resort, since their words cannot match."""
+
+        def rank_among(some: Sequence[Candidate], count: int, multilingual: bool) -> Ranking:
+            listed = shortlist(some, asked, keywords)
+            best = rerank(listed[:count], asked, keywords, self._encoders.reranker(multilingual))
+            return Ranking(asked, meaning, keywords, best, listed[count:], multilingual)
+
+        native = [each for each in candidates if not each.foreign]
+        foreign = [each for each in candidates if each.foreign]
+        if foreign and not native:
+            return rank_among(foreign, RERANKED, multilingual=True)
+        first = rank_among(native, RERANKED, asked.language != "en")
+        promising = any(max(each.similarity, each.bm25) >= WORTH_TRANSLATING for each in foreign)
+        if not promising or self._chance(first) >= THRESHOLDS["balanced"]:
+            return first
+        second = rank_among(foreign, RERANKED_FOREIGN, multilingual=True)
+        return (
+            second
+            if self._chance(second) > max(self._chance(first), THRESHOLDS["eager"])
+            else first
+        )
+
+    def _chance(self, ranking: Ranking) -> float:
+        return excerpt.confidence if (excerpt := self._excerpt(ranking)) else 0.0
 
     def _excerpt(self, ranking: Ranking) -> Excerpt | None:
         if not ranking.best:

@@ -29,6 +29,12 @@ _KOREAN_ENDING = re.compile(
     r"[해돼]요|[할될]까요|[하되](?:면|고|는|려고)|에서[는도]?|으로[는도]?|에게|까지|부터|이랑|에[는도]?|"
     r"[은는이가을를의도만과와로랑할한요])$"
 )
+_KOREAN_VERB = re.compile(r"(?:[요까데고면니죠다게야줘지]|(?<!에)서)\W*$")
+
+
+def is_korean_verb(word: str) -> bool:
+    """Judged by its ending alone."""
+    return bool(_KOREAN_VERB.search(word))
 
 
 def content_words(text: str) -> list[str]:

@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag.exchange import Turn
+from rag.search.query import MAX_CHARACTERS, understand
+
+THREAD = (Turn("user", "How do I turn on 2FA?"), Turn("assistant", "Open **Settings**. [1]"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "searched"),
+    [
+        ("hi, how do I reset 2FA?", "how do I reset 2FA?"),
+        ("Hello team! Quick question: can I pay by card?", "can I pay by card?"),
+        ("hey there how do I pay? thanks!", "how do I pay?"),
+        ("안녕하세요! 환불은 어떻게 하나요?", "환불은 어떻게 하나요?"),
+        ("hello", "hello"),
+    ],
+)
+def test_chatter_is_dropped(typed, searched):
+    assert understand(typed).text == searched
+
+
+@pytest.mark.parametrize(
+    "text", ["how do I undo that", "and on Android?", "is it required?", "그건 어떻게 꺼요?"]
+)
+def test_a_follow_up_is_read_with_its_thread(text):
+    query = understand(text, THREAD)
+    assert query.in_full == f"How do I turn on 2FA? {text}"
+    assert query.last_answer.startswith("Open Settings.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "how much is express shipping?",
+        "my kettle leaks, can I return it?",
+        "is it possible to pay by invoice?",
+    ],
+)
+def test_a_message_with_its_own_subject_stands_alone(text):
+    assert understand(text, THREAD).in_full == text
+
+
+@pytest.mark.parametrize("text", ["unrelated, is it free?", "다른 질문인데 그거 무료예요?"])
+def test_an_announced_new_topic_forgets_the_thread(text):
+    assert understand(text, THREAD).earlier == ()
+
+
+def test_the_thread_reaches_back_only_to_its_last_new_subject():
+    said = ["how do I get a refund?", "how much is express shipping?", "thanks", "and to Canada?"]
+    query = understand("how long does it take?", [Turn("user", text) for text in said])
+    assert query.earlier == ("and to Canada?", "how much is express shipping?")
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("error 500-12 at checkout", ["500-12"]),
+        ("I get error code: PAY-402.", ["PAY-402"]),
+        ("what is E1042?", ["E1042"]),
+        ("ERR_BLOCKED_BY_CLIENT in the console", ["ERR_BLOCKED_BY_CLIENT"]),
+        ("PAY-402 오류가 떠요", ["PAY-402"]),
+        ("오류 E999가 떠요", ["E999"]),
+        ("order A-1234 came with 20 cups", []),
+        ("I got this error 10 minutes ago", []),
+    ],
+)
+def test_error_codes_are_told_from_other_numbers(text, codes):
+    assert understand(text).codes == codes
+
+
+def test_a_long_paste_keeps_its_start_and_end():
+    text = understand("Import fails. " + "trace line " * 900 + "What now?").text
+    assert text.startswith("Import fails.") and text.endswith("What now?")
+    assert len(text) <= MAX_CHARACTERS + 1
+
+
+@given(st.text(), st.lists(st.text(), max_size=3))
+def test_any_words_leave_something_to_search(text, earlier):
+    query = understand(f"refund {text}", [Turn("user", said) for said in earlier])
+    assert query.text and query.asking_part and query.text in query.in_full
