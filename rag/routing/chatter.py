@@ -20,6 +20,10 @@ _REQUESTS = re.compile(
     r"|why|which|but|not|no)\b|(?<!for )(?<!with )\bmy\b|(?<!\bi did)n't|[\d?]"
 )
 _OFTEN_MISSPELT = ("hello", "thanks", "thank", "appreciate", "grateful", "goodbye", "morning")
+_AS_SPOKEN = {
+    re.compile(r"\b(do|go|feel|hang|talk|chatt|morn|even)in'?(?!\w)"): r"\1ing",
+    re.compile(r"\bhows?(?: are| r)? (?:ya|u)\b"): "how are you",
+}
 _NAME = re.compile(r"(?<=\w) (?!I\b)[A-Z][a-z]+(?=[!.]*$)|[가-힣]{2,4}님\b|@\w+")
 _EMOJI_CODE = re.compile(r":[a-z_+-][a-z0-9_+-]*:|(?<!\S)[:;]-?[)(dp](?!\S)|^\+1$")
 
@@ -60,6 +64,8 @@ def _remove_formulas(text: str) -> tuple[str, list[Chatter]]:
 
 def _kind(text: str, most_strange: int = 0) -> Chatter | None:
     plain = _EMOJI_CODE.sub("", text.lower())
+    for spoken, written in _AS_SPOKEN.items():
+        plain = spoken.sub(written, plain)
     if not re.search(r"\w", plain):
         return "thanks" if re.search("[👍🙏❤👌🙌]|\\+1|thumbsup|pray", text) else "hello"
     # Formulas that must end or be the message do so before its punctuation and emoji.

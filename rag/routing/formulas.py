@@ -74,6 +74,8 @@ _WORDINGS: dict[Chatter, str] = {
         |(?:that|this)(?:'s| is| was)(?: exactly| just)? what i (?:needed|wanted|was looking for)
         |(?:that|you) answer(?:s|ed) my question|you (?:made my day|saved me)|props to you
         |(?:couldn't have done it|what would i do) without you|glad you could help
+        |(?:(?:you have )?my )?(?:special|sincere(?:st)?|heartfelt|warm(?:est)?|deep(?:est)?|eternal)
+            \ (?:thanks|gratitude|appreciation)|you have my (?:thanks|gratitude)
         |tha+n+k(?:s+|ful| ?(?:you|ya|u))?|thank?x|thx|tnx|thnks|tysm|tyvm|ty|cheers|kudos
         |appreciat(?:e|ed|ive|ion)|grateful|gratitude|obliged|gracias|merci(?: beaucoup)?|danke
         |grazie|obrigad[oa]|(?:good|great|nice) (?:job|work|one)|well done|i owe you(?: one)?
@@ -88,7 +90,7 @@ _WORDINGS: dict[Chatter, str] = {
         |(?:도움이?|해결이?) ?(?:많이 )?(?:됐|되었|했)[가-힣]+|최고[가-힣]*|좋[아네]요|[ㅋㅎ]+
         |谢谢你?|ありがとう(?:ございま(?:す|した))?""",
     "hello": rf"""
-        h+i+(?:ya)?|he+y+a?|h[ea]l+o+|yo+|sup|wh?a[sz]+up|howdy|ahoy|greetings|salutations|gm|aloha
+        h+i+(?:ya)?|he+y+(?:a|o+)?|h[ea]l+o+|yo+|sup|wh?a[sz]+up|howdy|ahoy|greetings|salutations|gm|aloha
         |hola|ol[aá]|bonjour|salut|namaste|(?:good )?(?:morning|afternoon|evening)|good day|g'?day
         |how(?:'?s|'?re|'?ve| is| are| r| has| have| was| goes)
             \ (?:{_YOU}|things|everything|life|your \w+ing|your (?:day|week|weekend)

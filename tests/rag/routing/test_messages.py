@@ -9,6 +9,8 @@ SMALL_TALK = {
     "hello": [
         "hi",
         "Heyyy there!",
+        "how u feelin",
+        "mornin' all",
         "good morning team",
         "how's it going?",
         "😀",
@@ -20,6 +22,7 @@ SMALL_TALK = {
         "thx, that worked",
         "👍",
         "no thanks",
+        "my heartfelt thanks",
         "thanks for the refund details",
         "you are so kind",
         "ok",
