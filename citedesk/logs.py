@@ -46,9 +46,11 @@ class _Formatter(logging.Formatter):
             "message": message,
             **{key: value for key, value in vars(record).items() if key not in _STANDARD_FIELDS},
         }
-        return json.dumps(
-            {key: hide_secrets(str(value)) for key, value in fields.items()}, ensure_ascii=False
-        )
+        return json.dumps({key: _field(value) for key, value in fields.items()}, ensure_ascii=False)
+
+
+def _field(value: object) -> object:
+    return value if value is None or isinstance(value, int | float) else hide_secrets(str(value))
 
 
 def configure_logging(*, debug: bool | None = None, structured: bool = False) -> None:
