@@ -1,7 +1,7 @@
 """Builds an int8 ONNX network from a BERT-like model's safetensors file, without PyTorch."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ class _Weights:
     """Reads one tensor at a time, so that memory stays small."""
 
     def __init__(self, path: Path) -> None:
-        self._file: Any = safe_open(path, "np")
+        self._file = cast(Any, safe_open(path, "np"))
         stored = self._file.keys()
         self._names = {name.removeprefix(self._prefix(stored)): name for name in stored}
 

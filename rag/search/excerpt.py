@@ -36,10 +36,12 @@ class _Cut:
     table_header: str = ""
 
 
-def choose_parts(ranked: Sequence[Ranked], keywords: Keywords) -> tuple[Part, ...]:
+def choose_parts(
+    ranked: Sequence[Ranked], keywords: Keywords, margin: float = CLOSE
+) -> tuple[Part, ...]:
     best, *others = ranked
     behind = {other.passage: _distance(best, other) for other in others}
-    close = sorted((p for p in behind if behind[p] <= CLOSE), key=behind.__getitem__)
+    close = sorted((p for p in behind if behind[p] <= margin), key=behind.__getitem__)
     room = SHARED_ROOM if close else LONGEST_REPLY
     parts = [_fit(best.passage, keywords, room, keep_lists=True)]
     for passage in close[: MOST_PARTS - 1]:

@@ -38,7 +38,7 @@ class Meanings:
     def of(self, query: Query) -> "Meaning":
         texts = [*query.weighted_texts, (query.last_answer, LAST_ANSWER_WEIGHT)]
         parts = [weight * self.embedder.embed_query(text) for text, weight in texts if text]
-        vector = np.sum(parts, axis=0, dtype=np.float32)
+        vector: Floats = np.stack(parts).sum(axis=0)
         return Meaning(vector / np.float32(np.linalg.norm(vector)), self)
 
     def vectors(self, texts: Sequence[str]) -> Floats:

@@ -7,7 +7,7 @@ from rag.exchange import Question
 from rag.index.reader import IndexReader, IndexView
 from rag.models.encoders import Encoders
 from rag.passage import Passage
-from rag.search.excerpt import choose_parts
+from rag.search.excerpt import CLOSE, choose_parts
 from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
@@ -21,6 +21,8 @@ from rag.search.spelling import mend
 from rag.search.topic import changes_topic
 from rag.text.language import detect_language
 
+CERTAIN = 0.9
+"""From this confidence on, runners-up would only make the reply longer."""
 RERANKED = 8
 RERANKED_FOREIGN = 5
 WORTH_TRANSLATING = 0.3
@@ -140,6 +142,8 @@ class HybridSearcher:
             return None
         parts = choose_parts(ranking.best, ranking.keywords)
         chance = confidence(ranking, parts)
+        if chance >= CERTAIN:
+            parts = choose_parts(ranking.best, ranking.keywords, CLOSE / 2)
         sure = chance >= max(self._threshold, THRESHOLDS["strict"])
         return Excerpt(parts, chance, chance >= self._threshold, sure)
 

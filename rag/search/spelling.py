@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -26,6 +26,8 @@ _CONFUSED = (
     *("qwas", "wesd", "erdf", "rtfg", "tygh", "yuhj", "uijk", "iokl", "opl"),
     *("aszx", "sdxc", "dfcv", "fgvb", "ghbn", "hjnm", "jkm"),
 )
+# Weak, or it would keep a replaced generation's files open.
+_STEMS: WeakKeyDictionary[IndexView, dict[str, list[str]]] = WeakKeyDictionary()
 
 
 def mend(text: str, view: IndexView, counts: TermCounts, is_word: Callable[[str], bool]) -> str:
@@ -83,10 +85,11 @@ def _differences(typo: str, word: str) -> list[tuple[str, str]]:
     return [(a, b) for a, b in zip(typo, word, strict=True) if a != b]
 
 
-@lru_cache(maxsize=1)
 def _by_initial(view: IndexView) -> dict[str, list[str]]:
-    stems = defaultdict(list)
-    for term in view.vocabulary():
-        if term.isascii() and term.isalpha():
-            stems[term[0]].append(term)
-    return stems
+    if view not in _STEMS:
+        stems = defaultdict(list)
+        for term in view.vocabulary():
+            if term.isascii() and term.isalpha():
+                stems[term[0]].append(term)
+        _STEMS[view] = stems
+    return _STEMS[view]
