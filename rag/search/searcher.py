@@ -75,9 +75,12 @@ class HybridSearcher:
         # A rewritten query already says what it needs from the thread.
         asked = understand(query, question.history if query == question.text else ())
         meanings = self._meanings_of(view.embedding_model)
-        readable = {"en", _main_language(view)}
-        if not meanings.embedder.multilingual and detect_language(asked.text) not in readable:
-            return None
+        if not meanings.embedder.multilingual:
+            readable = {"en", _main_language(view)}
+            if detect_language(asked.text) not in readable:
+                return None
+            if any(detect_language(text) not in readable for text in asked.earlier):
+                asked = Query(asked.text)
         approved = self._approved.passages(question) if self._approved else ()
         counts = TermCounts(view, approved)
         if asked.language == "en" and "en" in view.languages:
@@ -128,11 +131,8 @@ class HybridSearcher:
         if not promising or self._chance(first) >= THRESHOLDS["balanced"]:
             return first
         second = rank_among(foreign, RERANKED_FOREIGN, multilingual=True)
-        return (
-            second
-            if self._chance(second) > max(self._chance(first), THRESHOLDS["eager"])
-            else first
-        )
+        to_beat = max(self._chance(first), THRESHOLDS["eager"])
+        return second if self._chance(second) > to_beat else first
 
     def _chance(self, ranking: Ranking) -> float:
         return excerpt.confidence if (excerpt := self._excerpt(ranking)) else 0.0

@@ -7,6 +7,7 @@ import pytest
 from citedesk.settings import Settings
 from citedesk.wiring.search import build_searcher
 from rag.exchange import Question, Turn
+from rag.models.encoders import MULTILINGUAL_EMBEDDER
 from rag.passage import Passage
 
 ENGLISH_DOCS = {
@@ -146,3 +147,10 @@ def test_english_docs(index_pages):
     assert "with care" in answer(searcher, "which API endpoint deletes a site?")
     korean = find(searcher, "결제는 어떻게 하나요?")
     assert (korean.ask_in, korean.hits) == ("en", ())
+    assert "PayPal" in answer(searcher, "결제는 어떻게 하나요?", "and do you accept PayPal?")
+
+
+def test_a_multilingual_encoder_lets_english_docs_answer_korean(index_pages, monkeypatch):
+    monkeypatch.setenv("CITEDESK_EMBEDDING_MODEL", MULTILINGUAL_EMBEDDER)
+    searcher = build_searcher(Settings(), index_pages(ENGLISH_DOCS))
+    assert "PayPal" in answer(searcher, "페이팔이나 카드로 결제할 수 있나요?")
