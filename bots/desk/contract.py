@@ -83,7 +83,7 @@ Respond = Callable[[Post], Awaitable[None]]
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """`/citedesk NAME ARGUMENT`, already acknowledged. Its place has a thread only inside one."""
+    """`/citedesk NAME ARGUMENT`; the adapter acknowledges it. Its place has a thread only inside one."""
 
     place: Place
     id: str
@@ -118,6 +118,8 @@ class Approval:
     """As typed, such as "4h"; empty for never."""
     respond: Respond
     id: str = ""
+    private: bool = False
+    """Not everyone in the workspace or server may read the message."""
 
 
 class DeliveryError(CitedeskError):

@@ -102,8 +102,9 @@ class Interactions:
             if message := await self._approved_message(data):
                 fields = _fields(data["components"])
                 question, expires_in = fields.get("question", ""), fields.get("expires_in", "")
+                private = _is_private(interaction)
                 await self._inbox.approve(
-                    Approval(message, who, question, expires_in, respond, request)
+                    Approval(message, who, question, expires_in, respond, request, private)
                 )
             else:
                 await respond(Post(wording.APPROVE_LOST))
@@ -142,6 +143,18 @@ class Interactions:
             form.add_item(discord.ui.Label(text=field.label, component=box))
         form.stop()
         return form
+
+
+def _is_private(interaction: discord.Interaction) -> bool:
+    channel, guild = interaction.channel, interaction.guild
+    channel_id = interaction.channel_id or 0
+    if isinstance(channel, discord.Thread):
+        if channel.is_private():
+            return True
+        channel_id = channel.parent_id
+    if not guild or not (known := guild.get_channel(channel_id)):
+        return True
+    return not known.permissions_for(guild.default_role).view_channel
 
 
 def _fields(rows: list[Json]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Slash commands, buttons and the approval form, after they have been acknowledged."""
+"""Slash commands, buttons and the approval form."""
 
 import json
 import logging
@@ -73,7 +73,20 @@ class Interactions:
         )
         message = to_message(payload, place, self._bot)
         person, form = Person(body["user"]["id"]), body["view"]["id"]
-        await self._inbox.approve(Approval(message, person, question, expires_in, respond, form))
+        private = await self._is_private(place)
+        await self._inbox.approve(
+            Approval(message, person, question, expires_in, respond, form, private)
+        )
+
+    async def _is_private(self, place: Place) -> bool:
+        if place.direct:
+            return True
+        try:
+            info = await self._api.call("conversations.info", channel=place.channel_id)
+        except SlackError as error:
+            log.warning("%s", error)
+            return True
+        return bool((info.get("channel") or {}).get("is_private", True))
 
     async def _read(self, place: Place, ts: str) -> Json | None:
         """A form can carry 3,000 characters, which is less than a message."""

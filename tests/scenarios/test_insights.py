@@ -92,3 +92,15 @@ async def test_staff_approve_their_reply_and_remove_it_again(chat, bot):
 
     await staff_clicks(chat, confirmation, "remove_approved")
     assert "provider is down" not in (await chat.reply(await chat.say(OUTAGE))).text
+
+
+async def test_an_answer_approved_in_a_private_channel_stays_there(chat, bot):
+    private = chat.PRIVATE_CHANNEL
+    text = "Checkout fails with error 502 because our payment provider is down."
+    reply = await chat.say(text, user=chat.STAFF, channel=private, mention=False)
+
+    confirmation = await chat.private(await chat.approve(reply, question=OUTAGE))
+
+    assert "only in channel" in confirmation.text
+    assert "provider is down" in (await chat.reply(await chat.say(OUTAGE, channel=private))).text
+    assert "provider is down" not in (await chat.reply(await chat.say(OUTAGE))).text

@@ -37,7 +37,13 @@ def _store(db: Connection, context: Context, approval: Approval, now: datetime) 
     lifetime = approved.parse_lifetime(approval.expires_in)
     typed = shorten(approval.question, LONGEST_QUESTION)
     opening = None if typed else records.opening(db, place)
-    confined = place.direct or place.external or place.channel_id in context.options.staff_channels
+    internal = sorted(context.host.internal_sources(place))
+    confined = (
+        place.direct
+        or place.external
+        or place.channel_id in context.options.staff_channels
+        or (approval.private and not internal)
+    )
     number = approved.add(
         db,
         message_key=records.key_of(place, message.id),
@@ -46,7 +52,7 @@ def _store(db: Connection, context: Context, approval: Approval, now: datetime) 
         thread_question_id=opening and opening.id,
         text=message.text.strip(),
         link=message.link,
-        internal_sources=sorted(context.host.internal_sources(place)),
+        internal_sources=internal,
         only_in=place.channel_id if confined else "",
         approved_at=now,
         expires_at=now + lifetime if lifetime else None,

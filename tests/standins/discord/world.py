@@ -11,6 +11,7 @@ EPOCH_MS = 1420070400000
 NOW = "2026-01-01T00:00:00+00:00"
 TEXT, DIRECT, THREAD, FORUM = 0, 1, 11, 15
 MOST_CHANNELS = 100
+VIEW_CHANNEL = str(1 << 10)
 
 
 class World(Gateway):
@@ -20,6 +21,7 @@ class World(Gateway):
     STAFF_CHANNEL, FORUM = "700000000000000003", "700000000000000004"
     FOREIGN_CHANNEL = "700000000000000005"
     """In OTHER_SERVER."""
+    PRIVATE_CHANNEL = "700000000000000006"
 
     def __init__(self):
         super().__init__()
@@ -33,6 +35,7 @@ class World(Gateway):
         self._last_message = {}
         numbered = map(self.channel, range(MOST_CHANNELS))
         texts = [self.CHANNEL, self.OTHER_CHANNEL, self.STAFF_CHANNEL, self.FOREIGN_CHANNEL]
+        texts.append(self.PRIVATE_CHANNEL)
         self._channel_types = dict.fromkeys([*texts, *numbered], TEXT) | {self.FORUM: FORUM}
 
     def user(self, number):
@@ -69,6 +72,10 @@ class World(Gateway):
         if channel not in self._channel_types:
             return None
         kind = {"type": self._channel_types[channel], "name": f"channel-{channel[-3:]}"}
+        if channel == self.PRIVATE_CHANNEL:
+            denied = {"id": self.SERVER, "type": 0, "allow": "0", "deny": VIEW_CHANNEL}
+            allowed = {"id": self.BOT_ROLE, "type": 0, "allow": VIEW_CHANNEL, "deny": "0"}
+            kind["permission_overwrites"] = [denied, allowed]
         return {"id": channel, "position": 0, **kind, **last, **self._guild_of(channel)}
 
     def _guild(self, guild):

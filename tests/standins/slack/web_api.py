@@ -144,7 +144,9 @@ class WebApi(SocketMode):
         return {"messages": found[start:end], "response_metadata": more}
 
     def _info(self, arguments):
-        return {"channel": {"is_ext_shared": arguments["channel"] in self.shared_channels}}
+        channel = arguments["channel"]
+        shared, private = channel in self.shared_channels, channel == self.PRIVATE_CHANNEL
+        return {"channel": {"is_ext_shared": shared, "is_private": private}}
 
     def _indicate(self, arguments):
         channel = arguments.get("channel_id") or arguments["channel"]
