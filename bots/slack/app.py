@@ -1,5 +1,6 @@
 """The Bolt app: what is stored before the acknowledgement, and what follows it."""
 
+import asyncio
 import logging
 import re
 from collections.abc import Awaitable, Callable, Coroutine
@@ -16,6 +17,9 @@ from bots.slack.intake import Intake
 from bots.slack.interactions import Interactions
 from bots.slack.manifest import APPROVE_CALLBACK
 
+STORING_SECONDS = 1.5
+"""Half of the time that Slack allows for an acknowledgement."""
+_QUESTION = re.compile(r"\s*(?:ask|quiz)\s", re.I)
 _ANY = re.compile(".*")
 
 
@@ -41,6 +45,13 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
 
         return listener
 
+    async def command(ack: AsyncAck, body: Json) -> None:
+        work = tasks.start(interactions.command(body), "Slack's command")
+        if _QUESTION.match(body.get("text") or ""):
+            # If the bot dies before the question is stored, Slack tells the asker that it failed.
+            await asyncio.wait([work], timeout=STORING_SECONDS)
+        await ack()
+
     logging.getLogger("slack_bolt.AsyncApp").addFilter(_is_worth_logging)
     app = AsyncApp(
         name="citedesk",
@@ -50,7 +61,7 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
         ignoring_self_events_enabled=False,
     )
     app.use(store_events)
-    app.command(_ANY)(acknowledged(interactions.command))
+    app.command(_ANY)(command)
     app.block_action(_ANY)(acknowledged(interactions.click))
     app.message_shortcut(APPROVE_CALLBACK)(acknowledged(interactions.open_form))
     app.view_submission(APPROVE_CALLBACK)(acknowledged(interactions.submit_form))

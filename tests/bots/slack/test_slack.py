@@ -126,3 +126,20 @@ async def test_approving_a_message_that_was_deleted_meanwhile_says_so(chat, adap
 
     assert "can't read" in (await chat.private(await chat.approve(said))).text
     assert inbox.approvals == []
+
+
+async def test_a_question_by_command_is_acknowledged_once_it_is_stored(
+    chat, adapter, inbox, monkeypatch
+):
+    acknowledged_early = []
+
+    async def store(command):
+        await command.respond(Post("A round trip, which an acknowledgement would overtake."))
+        acknowledged_early.append(bool(chat.ack_seconds))
+
+    monkeypatch.setattr("bots.slack.app.STORING_SECONDS", 60)
+    monkeypatch.setattr(inbox, "command", store)
+    typed = await chat.command("ask why?")
+
+    await until(lambda: typed.ack_seconds)
+    assert acknowledged_early == [False]
