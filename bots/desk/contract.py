@@ -83,7 +83,7 @@ Respond = Callable[[Post], Awaitable[None]]
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """`/citedesk NAME ARGUMENT`; the adapter acknowledges it. Its place has a thread only inside one."""
+    """`/citedesk NAME ARGUMENT`. Its place has a thread only inside one."""
 
     place: Place
     id: str

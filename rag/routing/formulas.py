@@ -74,7 +74,7 @@ _WORDINGS: dict[Chatter, str] = {
         |(?:that|this)(?:'s| is| was)(?: exactly| just)? what i (?:needed|wanted|was looking for)
         |(?:that|you) answer(?:s|ed) my question|you (?:made my day|saved me)|props to you
         |(?:couldn't have done it|what would i do) without you|glad you could help
-        |(?:(?:you have )?my )?(?:special|sincere(?:st)?|heartfelt|warm(?:est)?|deep(?:est)?|eternal)
+        |(?:(?:you have )?my )?(?:special|sincere(?:st)?|heartfelt|warm(?:est)?|deep(?:est)?)
             \ (?:thanks|gratitude|appreciation)|you have my (?:thanks|gratitude)
         |tha+n+k(?:s+|ful| ?(?:you|ya|u))?|thank?x|thx|tnx|thnks|tysm|tyvm|ty|cheers|kudos
         |appreciat(?:e|ed|ive|ion)|grateful|gratitude|obliged|gracias|merci(?: beaucoup)?|danke
