@@ -29,7 +29,7 @@ def run_batch(path: Path, work: Callable[[Values], Values], failed: Values, labe
             print(json_line({"id": _identifier(record), **result}), flush=True)
             advance()
     if bad:
-        others = f" {len(bad) - 1} more lines are wrong; see `error` in their results."
+        others = f" In all, {len(bad)} lines are wrong; see `error` in their results."
         raise UsageError(f"{path}, {bad[0]}." + others * (len(bad) > 1))
 
 

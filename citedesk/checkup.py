@@ -18,6 +18,7 @@ from citedesk.wiring.search import build_searcher
 from rag.errors import CitedeskError
 from rag.exchange import Question
 from rag.run import Run
+from rag.text.phrase import count_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,12 +96,14 @@ def _index(settings: Settings) -> Iterator[Finding]:
         yield Finding("Index", "note", f"The sources are not indexed yet. {fix}")
         return
     if (last := status.last_sync) and last.status != "ok":
-        fix = "Run `citedesk ingest` to see why."
-        level: Literal["note", "fail"] = "note" if last.status == "partial" else "fail"
-        yield Finding("Last sync", level, f"{last.headline} {fix}")
+        # A source that was mistyped, and so never remembered, leaves nothing to mend.
+        forgotten = last.target and last.target not in open_catalog(settings).specs()
+        level: Literal["note", "fail"] = "note" if last.status == "partial" or forgotten else "fail"
+        yield Finding("Last sync", level, last.summary.replace("\n", "\n      "))
     # A real search, since it opens the vectors and loads the local models.
     build_searcher(settings, open_index(settings)).search(Question("help"), "help")
-    yield Finding("Index", "ok", f"{status.documents} documents, {status.passages} passages")
+    sizes = count_of(status.documents, "document"), count_of(status.passages, "passage")
+    yield Finding("Index", "ok", ", ".join(sizes))
 
 
 def _models(settings: Settings) -> Iterator[Finding]:

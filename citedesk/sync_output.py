@@ -13,6 +13,7 @@ from citedesk.settings import Settings
 from citedesk.wiring.insights import after_sync
 from ingestion.progress import Progress, silent
 from rag.index.history import SyncRecord, problem_line
+from rag.text.phrase import count_of
 
 
 @contextmanager
@@ -58,7 +59,7 @@ def finish(settings: Settings, record: SyncRecord, *, as_json: bool) -> None:
 def report(record: SyncRecord) -> str:
     lines = [problem_line("Skipped", problem) for problem in record.skipped]
     lines += [problem_line("Failed", problem) for problem in record.failed if problem["id"]]
-    embedded = f" Embedded {record.embedded} passages." * bool(record.embedded)
+    embedded = f" Embedded {count_of(record.embedded, 'passage')}." * bool(record.embedded)
     return "\n".join([*lines, record.headline + embedded, *record.held, *record.notes])
 
 

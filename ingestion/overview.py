@@ -9,6 +9,7 @@ from ingestion.sources.base import SourceSpec
 from rag.index.generation import Entry
 from rag.index.history import SyncRecord, problem_line
 from rag.index.status import live_entries
+from rag.text.phrase import count_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class SourceOverview:
         marks = ", ".join([*["internal"] * spec.internal, self.origin])
         lines = [
             f"{spec.name}: {spec.location} ({marks})",
-            f"  {len(self.entries)} documents; {result}",
+            f"  {count_of(len(self.entries), 'document')}; {result}",
         ]
         failed = [f"  {problem_line('Failed', problem)}" for problem in self._problems("failed")]
         if not in_full:

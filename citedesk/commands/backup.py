@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from rag.text.phrase import count_of
+
 
 def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:
     """Save the ledger and the list of sources. Works while the bot runs."""
@@ -10,7 +12,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")])
     from citedesk.wiring.backups import back_up
 
     questions = back_up(load_settings(), file)
-    typer.echo(f"Saved {questions:,} questions to {file}.")
+    typer.echo(f"Saved {count_of(questions, 'question')} to {file}.")
 
 
 def register(app: typer.Typer) -> None:

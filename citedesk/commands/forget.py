@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from rag.errors import UsageError
+from rag.text.phrase import count_of
 
 
 def forget(
@@ -23,7 +24,8 @@ def forget(
     with open_ledger(settings) as ledger:
         questions, others = forget_person(ledger, given[1])
     if questions or others:
-        typer.echo(f"Deleted for {given[1]}: {questions} questions, {others} other records.")
+        counts = count_of(questions, "question"), count_of(others, "other record")
+        typer.echo(f"Deleted for {given[1]}: {', '.join(counts)}.")
         typer.echo("Earlier backups still hold them.", err=True)
     else:
         typer.echo(f"Nothing is stored about {given[1]}. The ledger knows people by id, not name.")

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from rag.text.phrase import count_of
+
 
 def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
     """Replace the ledger with a backup. Works while the bot runs."""
@@ -12,7 +14,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrot
 
     settings = load_settings()
     questions, previous = restore_from(settings, file)
-    typer.echo(f"Restored {questions:,} questions from {file}.")
+    typer.echo(f"Restored {count_of(questions, 'question')} from {file}.")
     if previous:
         typer.echo(f"The ledger as it was is in {previous}.")
     if open_store(settings).state().live is None:

@@ -4,7 +4,7 @@ from rag.errors import CitedeskError
 
 SAMPLE_NOTE = (
     "This is the sample help center of Mossbird, an invented shop. Try: how do I turn on 2FA?\n"
-    "To use your own, run `citedesk init`."
+    "To use your own, run `citedesk init` (in a clone, `./run init`)."
 )
 
 

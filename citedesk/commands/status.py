@@ -14,7 +14,7 @@ def status(as_json: Json = False) -> None:
     from bots.ledger.totals import Totals, totals
     from bots.terminal import printable
     from citedesk.settings import load_settings
-    from citedesk.wiring.index import index_status
+    from citedesk.wiring.index import index_status, sample_settings
     from citedesk.wiring.ledger import has_ledger, open_ledger
 
     settings = load_settings()
@@ -26,6 +26,8 @@ def status(as_json: Json = False) -> None:
         typer.echo(json.dumps(index.to_json() | asdict(figures), ensure_ascii=False))
     else:
         lines = [index.summary, *status_lines(figures, settings.daily_model_calls)]
+        if not index.generation and index_status(sample_settings(settings)).generation:
+            lines.insert(1, "Until you add a source, the terminal answers from the sample.")
         typer.echo(printable("\n".join(lines)))
 
 

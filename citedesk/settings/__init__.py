@@ -48,10 +48,15 @@ def load_settings(
             {name: text.strip() for name, text in given.items() if name in names and text.strip()}
         )
     except ValidationError as error:
-        problem = error.errors()[0]
-        name = problem["loc"][0] if problem["loc"] else "Settings"
-        cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        raise UsageError(f"{name}: {cause}. Correct it in the environment or in .env.") from None
+        causes = {
+            problem["loc"][0] if problem["loc"] else "Settings": problem["msg"]
+            for problem in error.errors()
+        }
+        lines = (
+            f"{name}: {cause.removeprefix('Value error, ').rstrip('.')}."
+            for name, cause in causes.items()
+        )
+        raise UsageError("\n".join(lines) + " Correct it in the environment or in .env.") from None
     remember_secrets(settings.secrets())
     return settings
 

@@ -1,14 +1,19 @@
 """What every reader returns."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urljoin
+
+from rag.files.text import normalize
 
 READER_VERSION = 1
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
 
 MAX_TEXT_CHARACTERS = 5_000_000
+
+_NO_REAL_TITLE = re.compile(r"untitled|microsoft word|word document$|.*\.\w{3,4}$|\W*$", re.I)
 
 Resolver = Callable[[str], str]
 """Makes a link's target absolute; an empty result leaves only the link's label."""
@@ -27,6 +32,12 @@ class Content:
 
 class Unreadable(Exception):
     """Its message is the reason that the ingest report gives."""
+
+
+def real_title(recorded: str | None) -> str:
+    """The title in a file's properties, unless a program made it up."""
+    title = normalize(recorded or "").strip()
+    return "" if _NO_REAL_TITLE.match(title) else title
 
 
 def fingerprint(*parts: str | bytes) -> str:

@@ -8,12 +8,11 @@ from collections import Counter
 from pypdf import PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
-from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Unreadable
+from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Unreadable, real_title
 from rag.files.text import normalize
 
 MAX_PAGES = 3000
 
-_NO_REAL_TITLE = re.compile(r"untitled|microsoft word|.*\.\w{3,4}$|\W*$", re.I)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": ""})
 
 
@@ -22,7 +21,7 @@ def read_pdf(data: bytes) -> Content:
     try:
         reader = PdfReader(io.BytesIO(data))
         pages = _page_texts(reader)
-        title = normalize(str(reader.metadata.title or "")).strip() if reader.metadata else ""
+        title = real_title(str(reader.metadata.title or "")) if reader.metadata else ""
     except (FileNotDecryptedError, DependencyError):
         raise Unreadable("encrypted PDF; save a copy without protection") from None
     if not any(pages):
@@ -33,7 +32,7 @@ def read_pdf(data: bytes) -> Content:
         if text
     ]
     return Content(
-        title="" if _NO_REAL_TITLE.match(title) else title,
+        title=title,
         text="\n\n".join(sections),
         left_out=tuple(
             (f"page {n}", "no text layer") for n, text in enumerate(pages, 1) if not text

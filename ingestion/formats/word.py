@@ -11,11 +11,10 @@ from typing import Any
 import docx
 from docx.oxml.ns import qn
 
-from ingestion.formats.content import Content, Resolver, Unreadable
+from ingestion.formats.content import Content, Resolver, Unreadable, real_title
 from ingestion.formats.html import fragment_to_markdown
 from ingestion.formats.markdown import leading_title
 from rag.files.archive import archive_problem
-from rag.files.text import normalize
 
 _VALUE = qn("w:val")
 
@@ -25,7 +24,7 @@ def read_docx(data: bytes, resolve: Resolver) -> Content:
         raise Unreadable(problem)
     document = docx.Document(io.BytesIO(data))
     text = fragment_to_markdown(_Writer(document).blocks(document.element.body), resolve)
-    return Content(leading_title(text) or normalize(document.core_properties.title or ""), text)
+    return Content(leading_title(text) or real_title(document.core_properties.title), text)
 
 
 def _children(parent: Any, *names: str) -> Iterator[Any]:

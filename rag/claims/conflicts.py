@@ -63,13 +63,20 @@ def _misplaces_an_amount(claim: Wording, sentences: Sequence[Wording]) -> bool:
     for unit, figures in claim.amounts.items():
         if len(figures) > 1:
             continue
-        stating, others = [], [0]
-        for sentence in sentences:
-            shared = len(sentence.distinct & claim.distinct)
-            if figures <= sentence.figures:
-                stating.append(shared)
-            elif unit in sentence.amounts:
-                others.append(shared)
-        if stating and max(others) > 2 * max(stating) and 3 * max(others) >= len(claim.distinct):
+        stating = [s for s in sentences if figures <= s.figures]
+        others = [s for s in sentences if unit in s.amounts and s not in stating]
+        if stating and others and _fits_better(claim, others, stating):
             return True
     return False
+
+
+def _fits_better(claim: Wording, others: Sequence[Wording], stating: Sequence[Wording]) -> bool:
+    """By far, or with every word, as where two sentences differ only in what they name."""
+    other, own = (
+        max(len(s.distinct & claim.distinct) for s in group) for group in (others, stating)
+    )
+    if other > 2 * own and 3 * other >= len(claim.distinct):
+        return True
+    words = {term for term in claim.distinct if not term[0].isdigit()}
+    whole = [any(words <= s.distinct for s in group) for group in (others, stating)]
+    return len(words) > 1 and whole == [True, False]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from rag.index.formats import dump_versioned, load_versioned
+from rag.text.phrase import count_of
 
 Status = Literal["ok", "partial", "held", "failed"]
 Trigger = Literal["command", "admin", "nightly", "start", "repair", "rollback"]
@@ -57,17 +58,18 @@ class SyncRecord:
 
     @property
     def headline(self) -> str:
+        documents = count_of(self.documents, "document")
         if self.trigger == "rollback":
             if self.status == "failed":
                 return "Rollback failed."
-            return f"Rolled back to generation {self.generation}: {self.documents} documents."
+            return f"Rolled back to generation {self.generation}: {documents}."
         if self.status == "failed":
             return "Sync failed." + " The old index still serves." * bool(self.documents)
         counts = f"{self.added} added, {self.updated} updated, {self.removed} removed"
         if self.status == "held":
             return f"Sync held ({counts}). The old index serves until it is confirmed."
         done = "partly done" if self.status == "partial" else "done"
-        return f"Sync {done}: {counts}, {self.unchanged} unchanged; {self.documents} documents."
+        return f"Sync {done}: {counts}, {self.unchanged} unchanged; {documents}."
 
     @property
     def summary(self) -> str:

@@ -11,6 +11,7 @@ from rag.index.formats import DamagedIndexError
 from rag.index.generation import Entry
 from rag.index.history import SyncRecord
 from rag.index.store import IndexStore
+from rag.text.phrase import count_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class IndexStatus:
         if self.damage:
             lines = [f"The index is damaged: {self.damage}. The next sync rebuilds it."]
         elif self.generation:
-            sizes = f"{self.documents} documents, {self.passages} passages"
+            sizes = f"{count_of(self.documents, 'document')}, {count_of(self.passages, 'passage')}"
             lines = [f"Index: {sizes} (generation {self.generation})."]
         else:
             lines = ["Nothing is indexed yet."]
@@ -41,7 +42,7 @@ class IndexStatus:
         if self.running:
             lines.append("A sync is running.")
         if self.next_sync:
-            lines.append(f"Next sync: {self.next_sync:%Y-%m-%d %H:%M %Z}.")
+            lines.append(f"Next sync: {self.next_sync:%Y-%m-%d %H:%M %Z}, if the bot is serving.")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:

@@ -35,3 +35,10 @@ def test_an_exchange_ends_when_nothing_is_awaited(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("done\nnever read\n"))
     Terminal(bot := Echo()).exchange("begin")
     assert [question.text for question in bot.questions] == ["begin", "done"]
+
+
+def test_a_request_for_a_person_is_told_where_that_works(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("I want a human\n상담원 연결해 주세요\n"))
+    Terminal(bot := Echo()).chat()
+    out = capsys.readouterr().out
+    assert "Slack and Discord" in out and "담당자" in out and not bot.questions

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from bots.desk.markup import shorten
 from bots.insights.report.shapes import BANDS, Day, Gap, Report
+from rag.text.phrase import count_of
 
 ROWS = 10
 DAYS = 14
@@ -17,7 +18,8 @@ Section = tuple[str, Sequence[str], Sequence[Sequence[object]]]
 
 def print_report(report: Report, console: Console) -> None:
     usage = report.usage
-    console.print(Text(f"{report.totals.questions:,} questions, {report.period}", style="bold"))
+    asked = count_of(report.totals.questions, "question")
+    console.print(Text(f"{asked}, {report.period}" if report.days else asked, style="bold"))
     for band, count in report.totals.bands().items():
         console.print(Text(f"  {BANDS[band]:<22}{count:>9,}"))
     console.print(

@@ -51,3 +51,20 @@ def test_a_data_folder_that_is_a_file(cli, monkeypatch):
     Path("taken").touch()
     monkeypatch.setenv("CITEDESK_DATA_DIR", "taken")
     assert any("Set CITEDESK_DATA_DIR" in line for line in failures(cli("doctor")))
+
+
+def test_a_mistaken_source_is_named_but_fails_nothing(cli):
+    Path("docs").mkdir()
+    Path("docs/refunds.md").write_text("# Refunds\n\nAsk within 7 days.")
+    Path("empty").mkdir()
+    assert (cli("ingest", "docs").status, cli("ingest", "empty").status) == (0, 1)
+    ran = cli("doctor")
+    assert failures(ran) == []
+    assert "note  Last sync" in ran.out and "empty" in ran.out
+
+
+def test_all_wrong_settings_are_named_at_once(cli, monkeypatch):
+    use(monkeypatch, {"CITEDESK_INGEST_AT": "4am", "CITEDESK_TIMEZONE": "Seoul"})
+    ran = cli("doctor")
+    assert ran.status == 2
+    assert "CITEDESK_INGEST_AT" in ran.err and "CITEDESK_TIMEZONE" in ran.err

@@ -45,7 +45,7 @@ def test_the_report_and_the_remembered_source(tmp_path):
     assert "Skipped logo.png: " in again.stdout
     assert "0 added, 0 updated, 1 removed, 1 unchanged" in again.stdout
     status = index_status(load_settings())
-    assert "1 documents, 1 passages" in status.summary
+    assert "1 document, 1 passage" in status.summary
     assert json.dumps(status.to_json()).count(status.generation) == 2
 
 
@@ -81,7 +81,7 @@ def test_documents_whose_source_is_gone_are_listed_until_removed(tmp_path):
     run("ingest", "docs")
     run("sources", "remove", "docs")
     run("rollback")
-    assert "docs: still indexed (no longer a source)\n  1 documents" in run("sources").stdout
+    assert "docs: still indexed (no longer a source)\n  1 document;" in run("sources").stdout
     assert report("sources", "remove", "docs")["removed"] == 1
     assert report("sources") == []
 

@@ -49,7 +49,7 @@ def test_backup_forget_restore_and_undo(sample_data_dir, tmp_path, monkeypatch):
     answered("U1", "U2")
     assert "2 answered" in run("status")
     assert "2 questions" in run("backup", "b.zip")
-    assert "1 questions" in run("forget", "<@U1>")
+    assert "1 question," in run("forget", "<@U1>")
     assert "Nothing is stored" in run("forget", "U1")
     assert "before-restore.zip" in run("restore", "b.zip")
     assert status()["questions"] == 2

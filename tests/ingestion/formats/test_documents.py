@@ -111,3 +111,11 @@ def test_each_question_of_a_faq_sheet_is_a_passage(tmp_path, read_source):
         "faq.CSV, row 7": "marked 비공개",
         "faq.CSV, row 8": "marked Staff only",
     }
+
+
+def test_a_title_that_a_program_made_up_is_not_used():
+    document = docx.Document()
+    document.core_properties.title = "Word Document"
+    document.add_paragraph("Exchanges are free.")
+    document.save(saved := io.BytesIO())
+    assert read(".docx", saved.getvalue()).title == ""

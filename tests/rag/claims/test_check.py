@@ -117,3 +117,9 @@ def test_headings_and_the_address_support_a_claim_but_are_not_quoted():
     passage = Passage("docs", "a", "Error E-1042", "Retry the card.", url="https://a.example/e")
     report = check_claims("On error E-1042, retry: https://a.example/e [1]", [passage])
     assert (report.supported, report.quote(1)) == (True, "Retry the card.")
+
+
+@pytest.mark.parametrize(("price", "supported"), [("$4", False), ("$15", True)])
+def test_a_price_belongs_to_what_its_sentence_names(price, supported):
+    prices = "Standard shipping costs $4. Express shipping costs $15."
+    assert check_claims(f"Express shipping costs {price} [1].", [prices]).supported == supported
