@@ -9,6 +9,7 @@ from rag.search.ranking import Ranking
 NEAR_SIMILARITY = 0.42
 FAR_SIMILARITY = 0.22
 NEAR_RELEVANCE = -7.0
+ANSWERING_RELEVANCE = 4.0
 NEAR_MULTILINGUAL_RELEVANCE = 1.0
 """That reranker gives unrelated texts logits up to about 0."""
 NEAR_SHARE = 0.2
@@ -56,6 +57,11 @@ _GENERAL = (
     "Help me with my programming homework.",
     "Which stocks should I invest in?",
 )
+_CLOCK = (
+    "What time is it now in Paris?",
+    "Which time zone is that country in?",
+    "What day and date is it today?",
+)
 _GENERAL_IN_KOREAN = re.compile(
     r"날씨|미세먼지|[비눈] 와|레시피|끓이|맛집|메뉴 추천"
     r"|영화|드라마|노래|축구|야구|수도[가는]|대통령|로또|운세|농담"
@@ -72,7 +78,7 @@ def is_off_topic(ranking: Ranking) -> bool:
         return relevance < NEAR_MULTILINGUAL_RELEVANCE and _is_plainly_general(ranking)
     near = NEAR_MULTILINGUAL_RELEVANCE if ranking.multilingual else NEAR_RELEVANCE
     if similarity >= NEAR_SIMILARITY or relevance >= near:
-        return False
+        return relevance < ANSWERING_RELEVANCE and _asks_the_clock(ranking.meaning, similarity)
     support, general = _likeness(ranking.meaning)
     like_nothing = similarity < FAR_SIMILARITY and support < ALIKE
     return like_nothing or general >= max(support, ALIKE)
@@ -87,6 +93,11 @@ def _is_plainly_general(ranking: Ranking) -> bool:
         return False
     support, general = _likeness(ranking.meaning)
     return general >= max(support + CLEAR_MARGIN, 2 * ALIKE)
+
+
+def _asks_the_clock(meaning: Meaning, docs_similarity: float) -> bool:
+    """Most docs have a page on dates or time zones, which such a question comes near."""
+    return max(meaning.similarities(_CLOCK)) > max(docs_similarity, 2 * ALIKE)
 
 
 def _likeness(meaning: Meaning) -> tuple[float, float]:

@@ -154,3 +154,10 @@ def test_a_multilingual_encoder_lets_english_docs_answer_korean(index_pages, mon
     monkeypatch.setenv("CITEDESK_EMBEDDING_MODEL", MULTILINGUAL_EMBEDDER)
     searcher = build_searcher(Settings(), index_pages(ENGLISH_DOCS))
     assert "PayPal" in answer(searcher, "페이팔이나 카드로 결제할 수 있나요?")
+
+
+def test_the_world_clock_is_not_the_time_zone_setting(index_pages):
+    page = "# Change your time zone\n\nReports use your time zone. Pick another under Settings."
+    searcher = build_searcher(Settings(), index_pages({"zone.md": page, **ENGLISH_DOCS}))
+    assert find(searcher, "what time is it in Tokyo right now?").off_topic
+    assert "Settings" in answer(searcher, "which time zone are my reports in?")
