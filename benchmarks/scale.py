@@ -33,6 +33,8 @@ from rag.evaluation.questions import read_questions
 from rag.models.encoders import Encoders
 
 COPY_MARK = re.compile(r" \(copy \d+\)")
+# The chunker drops a first heading that repeats the title, which a copy's no longer does.
+REPEATED_TITLE = re.compile(r"\A(.+?) > \1(?= > |\n)", re.I)
 NOISE = 0.005
 """For each dimension; a copy keeps a cosine of about 0.995 with its original."""
 
@@ -47,7 +49,8 @@ class ReusedVectors(Encoders):
         self._model = live.manifest.embedding_model
         super().__init__(replace(self._real.options, embedder=self._model))
         self._vectors = {
-            hash(live.passages[row].search_text): vector for row, vector in enumerate(live.vectors)
+            hash(original_of(live.passages[row].search_text)): vector
+            for row, vector in enumerate(live.vectors)
         }
         self._random = np.random.default_rng(0)
 
@@ -55,13 +58,17 @@ class ReusedVectors(Encoders):
         return self
 
     def embed_passages(self, texts, advance=None):
-        texts = [COPY_MARK.sub("", text) for text in texts]
+        texts = [original_of(text) for text in texts]
         if lacking := [text for text in texts if hash(text) not in self._vectors]:
             made = self._real.embedder(self._model).embed_passages(lacking)
             self._vectors.update(zip(map(hash, lacking), made, strict=True))
         vectors = np.array([self._vectors[hash(text)] for text in texts], np.float32)
         vectors += NOISE * self._random.standard_normal(vectors.shape, np.float32)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def original_of(text: str) -> str:
+    return REPEATED_TITLE.sub(r"\1", COPY_MARK.sub("", text))
 
 
 def settings_at(data_dir: Path) -> Settings:
