@@ -141,9 +141,9 @@ def report(storm: Storm, seconds: float) -> bool:
 
 async def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--questions", type=int, default=600)
+    parser.add_argument("--questions", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=5)
-    parser.add_argument("--rate", type=float, default=10, help="questions a second")
+    parser.add_argument("--rate", type=float, default=6, help="questions a second")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     async with served(options.data) as bot:
