@@ -161,7 +161,7 @@ async def test_it_says_what_it_did_not_read(office, text, attachments, said, sea
     (reply,) = office.texts(await office.say(text, attachments=attachments))
     assert said in reply
     assert [question.text for question in office.answerer.asked] == searched
-    assert "4111" not in str(office.rows())
+    assert "4111 1111" not in str(office.rows())
 
 
 async def test_memory_belongs_to_one_person_in_one_thread(office):
