@@ -35,11 +35,6 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_word_terms, words)))
 
 
-def is_unspaced(term: str) -> bool:
-    match = _TOKEN.match(term)
-    return bool(match and match[1])
-
-
 def _pairs(run: str) -> list[str]:
     return [run[i : i + 2] for i in range(len(run) - 1)] or [run]
 
