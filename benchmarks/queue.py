@@ -20,7 +20,7 @@ from typing import Any
 
 from sqlalchemy import func, insert, select
 
-from bots.desk.contract import Message, Person, Place
+from bots.contract import Message, Person, Place
 from bots.ledger.tables import Kind, State, questions
 from citedesk.settings import Settings
 from citedesk.wiring.desk import build_desk

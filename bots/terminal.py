@@ -13,19 +13,11 @@ from rich.markdown import Markdown
 
 from bots.desk.human_requests import asks_for_human
 from rag.exchange import Answerer, Question, Reply, Turn
+from rag.text.catalogue import say
 from rag.text.language import detect_language
-from rag.text.phrase import Phrase
 
 EXIT_WORDS = frozenset({"exit", "quit", "종료"})
 HISTORY_TURNS = 12
-GREETING = (
-    "Hello! Ask me about the help center, in English or Korean. Type exit to leave.\n"
-    "안녕하세요! 궁금한 점을 물어보세요. 끝내려면 '종료'를 입력하세요."
-)
-NO_HUMAN = Phrase(
-    "I can call a person in Slack and Discord, but not from the terminal.",
-    "Slack과 Discord에서는 담당자를 불러 드릴 수 있지만, 터미널에서는 연결할 수 없어요.",
-)
 SECONDS_PER_WORD = 0.015
 
 # A document could otherwise move the cursor or retitle the window.
@@ -57,11 +49,11 @@ class Terminal:
 
     def chat(self) -> None:
         """Greets, then answers until the person leaves."""
-        self._say(GREETING)
+        self._say("\n".join(say("terminal_greeting", language) for language in ("en", "ko")))
         with asyncio.Runner() as runner:
             while text := self._read():
                 if asks_for_human(text):
-                    self._say(NO_HUMAN(detect_language(text)))
+                    self._say(say("terminal_no_human", detect_language(text)))
                 else:
                     self._show(runner.run(self._ask(text)))
 

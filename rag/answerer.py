@@ -10,9 +10,9 @@ from typing import cast
 
 from rag.exchange import OnStep, Question, Reply
 from rag.graph import MOST_STEPS, build_graph
-from rag.notices import notice
 from rag.run import Run
 from rag.state import Parts, State
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class GraphAnswerer:
             await self._keep(state)
         except Exception:
             logger.exception("The graph failed")
-            state["reply"] = Reply("document", "error", notice("error", run.language))
+            state["reply"] = Reply("document", "error", say("error", run.language))
         reply = state["reply"]
         carried = {key: value for key, value in question.memory.items() if key != "awaiting"}
         return replace(

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.insights.cases import BASE_URL, make_cases
 from benchmarks.insights.installation import Installation, read_articles
-from bots.desk.contract import Message, Person, Place
+from bots.contract import Message, Person, Place
 from bots.insights.report.gather import list_outdated
 from bots.ledger import records
 from bots.ledger.tables import Kind, State

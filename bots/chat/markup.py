@@ -15,7 +15,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from bots.chat.splitting import FENCE, split
-from bots.desk.contract import Post, SourceLink
+from bots.contract import Post, SourceLink
 from bots.desk.markup import shorten
 
 INVISIBLE = "\u200b"

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Awaitable
 from contextlib import suppress
 
-from bots.chat.wording import ACTION_FAILED
-from bots.desk.contract import DeliveryError, Post, Respond
+from bots.contract import DeliveryError, Post, Respond
+from rag.text.catalogue import say
 
 log = logging.getLogger(__name__)
 
@@ -16,4 +16,4 @@ async def attend(work: Awaitable[None], respond: Respond) -> None:
     except Exception:
         log.exception("A command or button failed")
         with suppress(DeliveryError):
-            await respond(Post(ACTION_FAILED))
+            await respond(Post(say("action_failed", "en")))

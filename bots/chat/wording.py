@@ -40,10 +40,3 @@ APPROVE_FIELDS = (
     Field("expires_in", "Expires after", "Such as 4h or 2d. Empty: never", 40),
 )
 APPROVE_LOST = "I can't read that message any more. Choose “Approve as answer” on it again."
-
-ACTION_FAILED = "Something went wrong on my side. Please try again in a few minutes."
-NOT_STORED = {
-    "en": "I can't take questions right now. If no answer follows, please ask again later.",
-    "ko": "지금은 질문을 받을 수 없습니다. 답변이 없으면 잠시 후 다시 질문해 주세요.",
-}
-THREAD_NAME = {"en": "Question", "ko": "질문"}

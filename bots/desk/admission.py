@@ -6,12 +6,11 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bots.contract import Message
 from bots.desk import posts
 from bots.desk.context import Context
-from bots.desk.contract import Message
 from bots.desk.manners import is_addressed
 from bots.desk.masking import mask
-from bots.desk.words import Words
 from bots.ledger import marks, outbox, queue, records, threads
 from bots.ledger.records import Record, channel_of, conversation_of
 from bots.ledger.tables import Kind, State
@@ -38,11 +37,11 @@ def clean(message: Message) -> Cleaned:
     text = message.text.strip()[: 2 * MAX_CHARACTERS]
     masked = mask(text)
     notes = {
-        Words.ATTACHMENT: message.attachments > 0,
-        Words.CUT: len(text) > MAX_CHARACTERS,
-        Words.MASKED: masked != text,
+        "attachment": message.attachments > 0,
+        "cut": len(text) > MAX_CHARACTERS,
+        "masked": masked != text,
     }
-    names = tuple(note.name for note, applies in notes.items() if applies)
+    names = tuple(note.upper() for note, applies in notes.items() if applies)
     return Cleaned(replace(message, text=masked[:MAX_CHARACTERS]), names)
 
 
@@ -65,11 +64,11 @@ def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> Non
     if isinstance(verdict, int):
         enqueue(db, cleaned, kind, verdict)
         return
-    log.info("Declined: %s", verdict.name.lower(), extra={"question_id": key})
+    log.info("Declined: %s", verdict, extra={"question_id": key})
     if kind not in UNASKED and _deserves_notice(db, context, message, verdict):
         record = records.add(db, message, kind, state=State.DECLINED)
         if record:
-            post = posts.notice_post(record, verdict, offer_human=verdict != Words.OFF)
+            post = posts.notice_post(record, verdict, offer_human=verdict != "off")
             outbox.add(db, record.place, post, record.id)
 
 
@@ -84,40 +83,40 @@ def enqueue(db: Connection, cleaned: Cleaned, kind: Kind, turn: int) -> Record |
     return record
 
 
-def check_limits(db: Connection, context: Context, message: Message, kind: Kind) -> Words | int:
+def check_limits(db: Connection, context: Context, message: Message, kind: Kind) -> str | int:
     """Counts the question. Returns its turn in the queue, or why it may not enter."""
     verdict = _verdict(db, context, message, kind)
-    if isinstance(verdict, Words):
-        context.metrics.declined.labels(verdict.name.lower()).inc()
+    if isinstance(verdict, str):
+        context.metrics.declined.labels(verdict).inc()
     return verdict
 
 
-def _verdict(db: Connection, context: Context, message: Message, kind: Kind) -> Words | int:
+def _verdict(db: Connection, context: Context, message: Message, kind: Kind) -> str | int:
     place, limits, now = message.place, context.policy.limits, context.clock()
     if context.policy.is_unlisted_shared(place):
-        return Words.OFF
+        return "off"
     # Overheard talk is counted apart, so that it never uses up a person's own questions.
     counter = "overheard" if kind in UNASKED else "asked"
     if marks.count(db, _personal(counter, message), now, MINUTE) > limits.per_person_minute:
-        return Words.TOO_FAST
+        return "too_fast"
     thread = f"{counter}:{conversation_of(place)}"
     is_conversation = place.direct or place.thread_id not in ("", message.id)
     if is_conversation and marks.count(db, thread, now, HOUR) > limits.per_thread_hour:
-        return Words.THREAD_FULL
+        return "thread_full"
     backlog = queue.backlog(db, place)
     room = limits.queue / 2 if kind in UNASKED else limits.queue
     if backlog.total >= room or backlog.in_channel >= room / 2:
-        return Words.BUSY
+        return "busy"
     return backlog.next_turn
 
 
-def _deserves_notice(db: Connection, context: Context, message: Message, why: Words) -> bool:
+def _deserves_notice(db: Connection, context: Context, message: Message, why: str) -> bool:
     """One notice a person, however many of their questions are turned down."""
     now, channel = context.clock(), channel_of(message.place)
-    window = MINUTE if why in (Words.TOO_FAST, Words.BUSY) else HOUR
+    window = MINUTE if why in ("too_fast", "busy") else HOUR
     most, period = NOTICES_IN_CHANNEL
     return (
-        marks.first(db, _personal(f"told:{why.name}", message), now, window)
+        marks.first(db, _personal(f"told:{why.upper()}", message), now, window)
         and marks.count(db, f"notices:{channel}", now, period) <= most
     )
 

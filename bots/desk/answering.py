@@ -16,12 +16,12 @@ from bots.desk.context import Context
 from bots.desk.human_requests import asks_for_human
 from bots.desk.model_budget import ModelBudget
 from bots.desk.shift import Claim, Shift
-from bots.desk.words import Words
 from bots.ledger import leases, marks, queue, tables
 from bots.ledger.database import LedgerError
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind
 from rag.exchange import Answerer, OnStep, Reply
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 
 log = logging.getLogger(__name__)
@@ -94,10 +94,10 @@ class Answering(Shift):
         elif _wants_human(record, briefing.past):
             await self.settle(claim, outcomes.call_human, context, row, record)
         elif briefing.paused:
-            await self.settle(claim, outcomes.decline, row, record, Words.PAUSED)
+            await self.settle(claim, outcomes.decline, row, record, "paused")
         elif not record.text:
-            has_file = Words.ATTACHMENT.name in record.notes
-            hint = Words.ATTACHMENT if has_file else Words.EMPTY
+            has_file = "ATTACHMENT" in record.notes
+            hint = "attachment" if has_file else "empty"
             await self.settle(claim, outcomes.decline, row, record, hint)
         else:
             await self._answer(claim, record, briefing)
@@ -126,7 +126,7 @@ class Answering(Shift):
 
     async def _fail(self, claim: Claim, record: Record, cause: str) -> None:
         language = detect_language(record.text)
-        text = Words.BROKEN.in_(language)
+        text = say("error", language)
         reply = Reply("document", "error", text, log=(f"desk: {cause}",), language=language)
         if await self.settle(claim, outcomes.store, self.context, claim.row, record, reply):
             self._report(record, reply)

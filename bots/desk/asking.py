@@ -3,15 +3,16 @@
 import asyncio
 from dataclasses import replace
 
+from bots.contract import Command, DeliveryError, Message, Post
 from bots.desk import admission, posts
 from bots.desk.context import Context
-from bots.desk.contract import Command, DeliveryError, Message, Post
 from bots.desk.markup import quote, shorten
-from bots.desk.words import Words
 from bots.ledger import marks, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
 from rag.exchange import Reply
+from rag.text.catalogue import say
+from rag.text.language import detect_language
 
 PRIVATE_REPLY_SECONDS = 840
 """A command can be answered for 15 minutes on Discord, and for 30 on Slack."""
@@ -40,8 +41,8 @@ class Asking:
         )
         cleaned = admission.clean(message)
         turn = await self._check(cleaned.message)
-        if isinstance(turn, Words):
-            await command.respond(Post(turn.like(text)))
+        if isinstance(turn, str):
+            await command.respond(Post(say(turn, detect_language(text))))
             return
         kind = Kind.SHADOW if context.policy.channel(place).mode == "shadow" else Kind.DIRECT
         if kind == Kind.DIRECT:
@@ -56,15 +57,15 @@ class Asking:
         if record and kind == Kind.PRIVATE:
             await command.respond(await self._private_reply(record))
         else:
-            words = Words.SHADOW if kind == Kind.SHADOW else Words.ASKED_IN_THREAD
-            await command.respond(Post(words.like(text)))
+            words = "shadow" if kind == Kind.SHADOW else "asked_in_thread"
+            await command.respond(Post(say(words, detect_language(text))))
 
-    async def _check(self, message: Message) -> Words | int:
+    async def _check(self, message: Message) -> str | int:
         context = self._context
         if context.policy.channel(message.place).mode == "off":
-            return Words.OFF
+            return "off"
         if await context.ledger.fetch(marks.is_paused, message.place):
-            return Words.PAUSED
+            return "paused"
         return await context.ledger.change(admission.check_limits, context, message, Kind.DIRECT)
 
     async def _show(self, message: Message) -> Message:
@@ -72,7 +73,7 @@ class Asking:
         place, text = message.place, message.text
         platform = self._context.platforms[place.platform]
         post = Post(
-            f"**{Words.ASKED.like(text)}**\n{quote(shorten(text, 1500))}",
+            f"**{say('asked', detect_language(text))}**\n{quote(shorten(text, 1500))}",
             key=records.key_of(place, message.id) + ":asked",
             title=shorten(text, posts.TITLE_CHARACTERS),
         )
@@ -90,7 +91,7 @@ class Asking:
                 await asyncio.sleep(self._context.timings.poll / 4)
                 record = await ledger.fetch(records.by_id, queued.id)
         if record is None or not record.answer:
-            return Post(Words.BROKEN.like(queued.text))
+            return Post(say("error", detect_language(queued.text)))
         if record.intent is None or record.outcome is None:
             return Post(record.answer)
         cited = tuple((await ledger.fetch(records.citations_of, [record.id]))[record.id])

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bots.contract import Click, Post
 from bots.desk.context import Context
-from bots.desk.contract import Click, Post
 from bots.desk.handoff import hand_off
 from bots.desk.markup import escape, link, quote, shorten
 from bots.desk.masking import mask
 from bots.desk.plugin import Plugin
 from bots.desk.recall import may_show
-from bots.desk.words import Words
 from bots.ledger import feedback, records
 from bots.ledger.records import Record, channel_of
 from rag.exchange import Citation
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 
 QUOTE_CHARACTERS = 1200
@@ -50,48 +50,48 @@ class AnswerButtons:
     def _act(self, db: Connection, click: Click) -> Post:
         context, record = self._context, self._find(db, click)
         if record is None:
-            return Post(Words.GONE.in_("en"))
+            return Post(say("gone", "en"))
         if click.action == "human":
             words = hand_off(db, context, record, click.person.id)
         else:
             helpful = click.action == "helpful"
             feedback.vote(db, record.id, click.person.id, helpful, context.clock())
             context.metrics.votes.labels(click.action).inc()
-            words = Words.VOTED_HELPFUL if helpful else Words.VOTED_UNHELPFUL
+            words = "voted_helpful" if helpful else "voted_unhelpful"
         language = record.language or detect_language(record.text)
-        return Post(words.in_(language), language=language)
+        return Post(say(words, language), language=language)
 
     async def _why(self, click: Click) -> Post:
         context = self._context
         record = await context.ledger.fetch(self._find, click)
         if record is None:
-            return Post(Words.GONE.in_("en"))
+            return Post(say("gone", "en"))
         if not record.answer:
-            return Post(Words.RETRACTED.in_(record.language))
+            return Post(say("retracted", record.language))
         cited = (await context.ledger.fetch(records.citations_of, [record.id]))[record.id]
         place = replace(record.place, external=record.place.external or click.place.external)
         is_staff = context.policy.is_staff(click.person)
         if await may_show(context, record, cited, place):
             text = explanation(record, cited, whole_log=is_staff)
         else:
-            text = Words.HIDDEN.in_(record.language)
+            text = say("hidden", record.language)
         buttons = tuple(self._plugin.staff_buttons(record)) if is_staff else ()
         return Post(text, buttons=buttons, language=record.language)
 
 
 def explanation(record: Record, cited: Sequence[Citation], *, whole_log: bool) -> str:
     language = record.language
-    blocks = [f"**{Words.QUOTES.in_(language)}**" if cited else Words.NO_QUOTES.in_(language)]
+    blocks = [f"**{say('quotes', language)}**" if cited else say("no_quotes", language)]
     for citation in cited:
         passage = citation.passage
         source = link(shorten(passage.heading_path or passage.doc_id, LINE_CHARACTERS), passage.url)
         words = _quotation(citation.quote, is_from_docs=record.intent in ("document", "quiz"))
         blocks.append(f"\\[{citation.n}\\] {source}\n{words}")
     verdicts = [line for line in record.log if whole_log or line.startswith(VERDICT_STEPS)]
-    for heading, lines in ((Words.QUERIES, record.tried_queries), (Words.VERDICTS, verdicts)):
+    for heading, lines in (("queries", record.tried_queries), ("verdicts", verdicts)):
         items = [f"- {escape(shorten(mask(line), LINE_CHARACTERS))}" for line in lines[-MAX_LINES:]]
         if items:
-            blocks.append("\n".join([f"**{heading.in_(language)}**", *items]))
+            blocks.append("\n".join([f"**{say(heading, language)}**", *items]))
     return "\n\n".join(blocks)
 
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection
 
+from bots.contract import Inbox, Platform, Post
 from bots.desk.context import Context
-from bots.desk.contract import Inbox, Platform, Post
 from bots.desk.markup import escape
 from bots.ledger import marks, outbox, queue
 from bots.ledger.database import LedgerError

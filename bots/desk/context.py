@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
-from bots.desk.contract import Place, Platform, Post
+from bots.contract import Place, Platform, Post
 from bots.desk.metrics import Metrics
 from bots.desk.policy import Policy
 from bots.ledger import outbox

@@ -2,8 +2,8 @@
 
 import logging
 
+from bots.contract import Command, Post
 from bots.desk.context import Context
-from bots.desk.contract import Command, Post
 from bots.desk.markup import escape
 from bots.desk.status import status_lines
 from bots.desk.syncs import Syncs

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from bots.contract import DeliveryError
 from bots.desk.context import Context
-from bots.desk.contract import DeliveryError
 from bots.desk.shift import Claim, Shift
 from bots.ledger import erasure, outbox, records, tables
 

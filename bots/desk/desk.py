@@ -7,10 +7,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
+from bots.contract import Approval, Click, Command, Message, Place
 from bots.desk.answering import Answering
 from bots.desk.connections import Connections
 from bots.desk.context import Context
-from bots.desk.contract import Approval, Click, Command, Message, Place
 from bots.desk.controls import Controls
 from bots.desk.courier import Courier
 from bots.desk.host import DeskHost

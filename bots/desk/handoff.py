@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bots.contract import Post
 from bots.desk import posts
 from bots.desk.context import Context
-from bots.desk.contract import Post
 from bots.desk.markup import escape, quote, shorten
-from bots.desk.words import Words
 from bots.ledger import feedback, outbox, records, threads
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ WHAT_THE_BOT_DID = {
 }
 
 
-def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> Words:
+def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> str:
     """Returns what to tell the person."""
     place = record.place
     staff = next(iter(context.staff_places(place.platform)), None)
@@ -36,11 +36,11 @@ def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> 
         context.metrics.handoffs.inc()
         log.info("A human was asked for", extra={"question_id": record.key})
     if not staff and not group_here:
-        return Words.NOBODY_TO_ASK
+        return "nobody_to_ask"
     invited_at = threads.get(db, place).invited_at or record.asked_at
     threads.note(db, place, "quiet_at", max(invited_at, record.asked_at))
     if not is_new:
-        return Words.ALREADY_HANDED_OFF
+        return "already_handed_off"
     key = f"{record.key}:human"
     group_there = context.handoff_group(staff.platform) if staff else ""
     pings_here = bool(group_here) and not (staff and staff.platform == place.platform)
@@ -49,9 +49,9 @@ def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> 
         outbox.add(db, staff, summary, record.id)
     if pings_here:
         language = detect_language(record.text)
-        call = posts.in_thread(record, Words.HUMAN_WANTED.in_(language), language)
+        call = posts.in_thread(record, say("human_wanted", language), language)
         outbox.add(db, place, replace(call, key=key, ping=group_here), record.id)
-    return Words.HANDED_OFF
+    return "handed_off"
 
 
 def _summary(db: Connection, record: Record) -> str:

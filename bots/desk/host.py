@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bots.contract import DeliveryError, Person, Place, Post
 from bots.desk import posts, recall
 from bots.desk.context import Context
-from bots.desk.contract import DeliveryError, Person, Place, Post
 from bots.ledger import marks, outbox, queue, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, questions

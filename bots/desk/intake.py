@@ -9,9 +9,9 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from bots.chat.recent import Recent
+from bots.contract import Message, Place
 from bots.desk import admission, manners
 from bots.desk.context import Context
-from bots.desk.contract import Message, Place
 from bots.ledger import erasure, marks, queue, records
 from bots.ledger.database import LedgerError
 from bots.ledger.tables import Kind, State

@@ -5,7 +5,7 @@ import re
 
 from sqlalchemy import Connection
 
-from bots.desk.contract import Message
+from bots.contract import Message
 from bots.desk.human_requests import asks_for_human
 from bots.desk.policy import Mode, Policy
 from bots.ledger import records, threads

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
+from bots.contract import Post
 from bots.desk.context import Context
-from bots.desk.contract import Post
 from bots.ledger.totals import count_model_calls
 
 USUAL_CALLS = 2

@@ -5,13 +5,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from bots.contract import Post
 from bots.desk import posts
 from bots.desk.admission import UNASKED
 from bots.desk.context import Context
-from bots.desk.contract import Post
 from bots.desk.handoff import hand_off
 from bots.desk.markup import escape
-from bots.desk.words import Words
 from bots.ledger import leases, outbox, records
 from bots.ledger.records import RESTORED, Record
 from bots.ledger.tables import Kind, State, questions
@@ -38,14 +37,14 @@ def store(db: Connection, context: Context, row: Row[Any], record: Record, reply
     return True
 
 
-def decline(db: Connection, row: Row[Any], record: Record, notice: Words | None) -> None:
+def decline(db: Connection, row: Row[Any], record: Record, notice: str | None) -> None:
     if not leases.release(db, questions, row, state=State.DECLINED):
         return
-    reason = notice.name.lower() if notice else "the channel is off"
+    reason = notice or "the channel is off"
     log.info("Declined: %s", reason, extra={"question_id": record.key})
-    is_told = record.kind not in UNASKED and (record.kind, notice) != (Kind.FOLLOW_UP, Words.PAUSED)
+    is_told = record.kind not in UNASKED and (record.kind, notice) != (Kind.FOLLOW_UP, "paused")
     if notice and is_told:
-        _tell(db, record, notice, offer_human=notice != Words.EMPTY)
+        _tell(db, record, notice, offer_human=notice != "empty")
 
 
 def call_human(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
@@ -59,7 +58,7 @@ def _report_fault(db: Connection, context: Context, record: Record, fault: str) 
     context.alert_staff(db, Post(f"**The bot cannot answer.** {escape(fault)}", key))
 
 
-def _tell(db: Connection, record: Record, notice: Words, *, offer_human: bool) -> None:
+def _tell(db: Connection, record: Record, notice: str, *, offer_human: bool) -> None:
     post = posts.notice_post(record, notice, offer_human=offer_human)
     records.set_columns(db, record.id, answer=post.text, language=post.language)
     if record.kind != Kind.PRIVATE:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Protocol
 
-from bots.desk.contract import Approval, Button, Click, Command, Person, Place, Post
+from bots.contract import Approval, Button, Click, Command, Person, Place, Post
 from bots.ledger.records import Record
 from rag.exchange import Question, Reply
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Literal
 
-from bots.desk.contract import Person, Place
+from bots.contract import Person, Place
 
 Mode = Literal["off", "mention", "auto", "shadow"]
 DEFAULT = "default"

@@ -4,28 +4,28 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bots.desk.contract import Button, Post, SourceLink
+from bots.contract import Button, Post, SourceLink
 from bots.desk.markup import link, quote, shorten
-from bots.desk.words import Words
 from bots.ledger.records import Record
 from rag.exchange import Reply
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 
-NOTES = (Words.ATTACHMENT, Words.CUT, Words.MASKED)
-VOTES = (Words.HELPFUL, Words.UNHELPFUL)
+NOTES = ("attachment", "cut", "masked")
+VOTES = ("helpful", "unhelpful")
 TITLE_CHARACTERS = 90
 
 
 def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
-    notes = [f"*{note.in_(reply.language)}*" for note in NOTES if note.name in record.notes]
+    notes = [f"*{say(note, reply.language)}*" for note in NOTES if note.upper() in record.notes]
     text = "\n\n".join(filter(None, [preface, reply.text, *notes]))
     post = in_thread(record, text, reply.language, _buttons_for(reply))
     return replace(post, sources=_sources(reply))
 
 
-def notice_post(record: Record, notice: Words, *, offer_human: bool = True) -> Post:
+def notice_post(record: Record, notice: str, *, offer_human: bool = True) -> Post:
     language = detect_language(record.text)
-    return in_thread(record, notice.in_(language), language, [Words.HUMAN] * offer_human)
+    return in_thread(record, say(notice, language), language, ["human"] * offer_human)
 
 
 def draft_post(record: Record, reply: Reply) -> Post:
@@ -36,11 +36,11 @@ def draft_post(record: Record, reply: Reply) -> Post:
     return replace(post, key=f"{record.key}:draft", buttons=buttons, reply_to="", title="")
 
 
-def in_thread(record: Record, text: str, language: str, buttons: Sequence[Words] = ()) -> Post:
+def in_thread(record: Record, text: str, language: str, buttons: Sequence[str] = ()) -> Post:
     return Post(
         text,
         key=record.key,
-        buttons=tuple(Button(b.name.lower(), record.key, b.in_(language)) for b in buttons),
+        buttons=tuple(Button(b, record.key, say(b, language)) for b in buttons),
         language=language,
         reply_to="" if is_from_command(record) else record.message_id,
         title=shorten(record.text, TITLE_CHARACTERS),
@@ -69,11 +69,11 @@ def _sources(reply: Reply) -> tuple[SourceLink, ...]:
     )
 
 
-def _buttons_for(reply: Reply) -> Sequence[Words]:
+def _buttons_for(reply: Reply) -> Sequence[str]:
     if reply.outcome == "not_found":
-        return Words.WHY, Words.HUMAN
+        return "why", "human"
     if reply.outcome in ("out_of_scope", "error"):
-        return (Words.HUMAN,)
+        return ("human",)
     if reply.outcome == "clarify" or reply.intent in ("greeting", "quiz"):
         return ()
-    return *VOTES, Words.WHY, Words.HUMAN
+    return *VOTES, "why", "human"

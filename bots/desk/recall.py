@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bots.contract import Place
 from bots.desk.context import Context
-from bots.desk.contract import Place
 from bots.ledger import records, threads
 from bots.ledger.erasure import ECHO_TURNS
 from bots.ledger.records import Record

@@ -7,18 +7,18 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
+from bots.contract import Approval, Click, Command, DeliveryError, Place, Post
 from bots.desk.asking import Asking
 from bots.desk.clicks import AnswerButtons
 from bots.desk.context import Context
-from bots.desk.contract import Approval, Click, Command, DeliveryError, Place, Post
 from bots.desk.controls import Controls
 from bots.desk.markup import escape, shorten
 from bots.desk.masking import mask
 from bots.desk.plugin import AdminCommand, Plugin
 from bots.desk.syncs import CONFIRM, SyncDesk
-from bots.desk.words import Words
 from bots.ledger import marks
 from rag.errors import CitedeskError
+from rag.text.catalogue import say
 
 log = logging.getLogger(__name__)
 Request = TypeVar("Request", Command, Click, Approval)
@@ -67,7 +67,7 @@ class Requests:
             if context.policy.allows_server(place):
                 await run(request)
             else:
-                await request.respond(Post(Words.OFF.in_("en")))
+                await request.respond(Post(say("off", "en")))
         except Exception as error:
             log.exception("A %s failed", type(request).__name__.lower())
             is_told = isinstance(error, CitedeskError) and context.policy.is_staff(request.person)

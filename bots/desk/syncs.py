@@ -7,8 +7,8 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from bots.contract import Button, Click, Command, DeliveryError, Post
 from bots.desk.context import Context
-from bots.desk.contract import Button, Click, Command, DeliveryError, Post
 from bots.desk.markup import escape
 from bots.ledger import marks, outbox
 from rag.errors import CitedeskError

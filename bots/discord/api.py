@@ -11,7 +11,7 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bots.desk.contract import DeliveryError
+from bots.contract import DeliveryError
 
 UNKNOWN_CHANNEL = 10003
 UNKNOWN_MESSAGE = 10008

@@ -8,13 +8,13 @@ from typing import Any
 import discord
 
 from bots.chat.tasks import Tasks
-from bots.chat.wording import NOT_STORED
-from bots.desk.contract import Inbox, Message, Post
+from bots.contract import Inbox, Message, Post
 from bots.discord.api import DiscordError, DiscordOptions, client_arguments, translated
 from bots.discord.catch_up import catch_up
 from bots.discord.events import NAME, SPOKEN_TYPES, Channels
 from bots.discord.interactions import Interactions, command_definitions
 from bots.discord.posting import Poster
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ class Client(discord.Client):
     async def _apologise(self, message: Message) -> None:
         """Discord sends nothing twice, so the asker has to."""
         language = detect_language(message.text)
-        text = NOT_STORED.get(language, NOT_STORED["en"])
+        text = say("not_stored", language)
         notice = Post(text, f"not-stored {message.id}", language=language)
         with suppress(DiscordError):
             await self.poster.post(message.place, notice)

@@ -9,7 +9,7 @@ from uuid import uuid4
 import discord
 
 from bots.chat.markup import INVISIBLE, Dialect, render
-from bots.desk.contract import Button, Post
+from bots.contract import Button, Post
 from bots.desk.markup import shorten
 
 MOST_BUTTONS = 25

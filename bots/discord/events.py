@@ -6,7 +6,7 @@ from typing import NamedTuple
 import discord
 
 from bots.chat.recent import Recent
-from bots.desk.contract import Message, Person, Place
+from bots.contract import Message, Person, Place
 from bots.discord.api import translated
 
 NAME = "discord"

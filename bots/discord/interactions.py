@@ -12,7 +12,7 @@ import discord
 from bots.chat import wording
 from bots.chat.private import attend
 from bots.chat.recent import Recent
-from bots.desk.contract import Approval, Click, Command, Inbox, Message, Place, Post
+from bots.contract import Approval, Click, Command, Inbox, Message, Place, Post
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import parts_of
 from bots.discord.events import Channels, person

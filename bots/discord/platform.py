@@ -9,7 +9,7 @@ import discord
 
 from bots.chat.backoff import Backoff
 from bots.chat.tasks import Tasks
-from bots.desk.contract import Inbox, Place, Post
+from bots.contract import Inbox, Place, Post
 from bots.discord.api import DiscordError, DiscordOptions
 from bots.discord.checks import CLOSE_FIXES, INTENT_FIX, TOKEN_FIX, check_setup
 from bots.discord.client import Client

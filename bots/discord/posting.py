@@ -8,13 +8,13 @@ from typing import Any
 import discord
 
 from bots.chat.markup import disarm
-from bots.chat.wording import THREAD_NAME
-from bots.desk.contract import Place, Post
+from bots.contract import Place, Post
 from bots.desk.markup import shorten
 from bots.discord import api
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import Part, parts_of
 from bots.discord.events import Channels
+from rag.text.catalogue import say
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +98,7 @@ class Poster:
         return is_known or self._channels.is_forum(int(place.channel_id))
 
     async def _make_thread(self, starter: discord.PartialMessage, post: Post) -> None:
-        neutral = THREAD_NAME.get(post.language, THREAD_NAME["en"])
+        neutral = say("thread_name", post.language)
         name = shorten(disarm(post.title), LONGEST_NAME) or neutral
         try:
             with translated():

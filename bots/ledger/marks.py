@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, case, delete, select
 
-from bots.desk.contract import Place
+from bots.contract import Place
 from bots.ledger.database import upsert
 from bots.ledger.records import channel_of
 from bots.ledger.tables import bookmarks, marks, pauses

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Update, delete, exists, insert, select, update
 
-from bots.desk.contract import Button, Place, Post, SourceLink
+from bots.contract import Button, Place, Post, SourceLink
 from bots.ledger import leases, marks
 from bots.ledger.records import channel_of, conversation_of
 from bots.ledger.tables import State, outbox, pauses, questions

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, func, select, update
 
-from bots.desk.contract import Place
+from bots.contract import Place
 from bots.ledger import leases
 from bots.ledger.tables import UNFINISHED, State, outbox, questions
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
-from bots.desk.contract import Message, Place
+from bots.contract import Message, Place
 from bots.ledger.database import upsert
 from bots.ledger.tables import Kind, State, citations, passages, questions
 from rag.exchange import Citation, Intent, Outcome, Reply

@@ -6,7 +6,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, exists, select, update
 
-from bots.desk.contract import Place
+from bots.contract import Place
 from bots.ledger import queue
 from bots.ledger.database import upsert
 from bots.ledger.records import Record, conversation_of

@@ -13,7 +13,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bots.chat.recent import Recent
-from bots.desk.contract import DeliveryError
+from bots.contract import DeliveryError
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from bots.chat import wording
 from bots.chat.markup import Dialect, render
-from bots.desk.contract import Button, Post
+from bots.contract import Button, Post
 from bots.desk.markup import shorten
 from bots.slack.api import Json
 from bots.slack.manifest import APPROVE_CALLBACK

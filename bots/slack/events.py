@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from bots.desk.contract import Message, Person, Place
+from bots.contract import Message, Person, Place
 from bots.slack.api import Json
 
 NAME = "slack"

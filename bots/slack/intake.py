@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bots.desk.contract import Inbox, Message, Place
+from bots.contract import Inbox, Message, Place
 from bots.slack.api import Json
 from bots.slack.events import Identity, place_of, to_message
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bots.chat.private import attend
 from bots.chat.wording import APPROVE_LOST
-from bots.desk.contract import Approval, Click, Command, Inbox, Person, Place, Post
+from bots.contract import Approval, Click, Command, Inbox, Person, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
 from bots.slack.blocks import approval_form
 from bots.slack.events import Identity, place_of, plain_text, to_message

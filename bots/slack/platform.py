@@ -11,7 +11,7 @@ from slack_bolt.async_app import AsyncApp
 
 from bots.chat.backoff import Backoff
 from bots.chat.tasks import Tasks
-from bots.desk.contract import Inbox, Place, Post
+from bots.contract import Inbox, Place, Post
 from bots.slack.api import TOKEN_ERRORS, Json, SlackApi, SlackError, SlackOptions
 from bots.slack.app import build_app
 from bots.slack.checks import APP_TOKEN_FIX, BOT_TOKEN_FIX, check_setup, refuses_app_token

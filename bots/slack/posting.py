@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 
-from bots.desk.contract import DeliveryError, Place, Post
+from bots.contract import DeliveryError, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
 from bots.slack.blocks import intended_thread, marker_of, messages
 

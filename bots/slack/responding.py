@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import aiohttp
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from bots.desk.contract import Post
+from bots.contract import Post
 from bots.slack.api import TIMEOUT_SECONDS, Json, SlackApi
 from bots.slack.blocks import messages
 

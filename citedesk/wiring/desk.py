@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from bots.contract import Platform
 from bots.desk.context import Context, Library, Timings, utc_now
-from bots.desk.contract import Platform
 from bots.desk.desk import Desk
 from bots.desk.plugin import PluginBuilder
 from bots.desk.syncs import Syncs

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from bots.desk.contract import Platform
+from bots.contract import Platform
 from citedesk.settings import Settings
 from rag.errors import UsageError
 

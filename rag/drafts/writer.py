@@ -10,10 +10,10 @@ from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Failure, Ver
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
 from rag.models.replies import json_objects, read_bool
-from rag.notices import notice
 from rag.passage import Passage
 from rag.prompts import judge_prompt, write_prompt
 from rag.run import Run
+from rag.text.catalogue import say
 from rag.text.marks import cited_numbers
 
 REJECTED_DRAFT_CHARACTERS = 1500
@@ -64,9 +64,9 @@ class Writer:
         """The last draft's verdict, after the retries that were needed and allowed."""
         log, rejected, reason = [], "", ""
         for _ in range(1 + MOST_RETRIES):
-            run.step(notice("step_write", run.language))
+            run.step(say("step_write", run.language))
             draft = await self.write(question, passages, run, rejected, reason)
-            run.step(notice("step_verify", run.language))
+            run.step(say("step_verify", run.language))
             verdict = await self.verify(question, draft, passages, run)
             log.append(verdict.log_line)
             if verdict.grade != "retry":

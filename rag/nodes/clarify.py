@@ -2,9 +2,9 @@
 
 from rag.calc.arithmetic import calculate
 from rag.exchange import Question, Reply
-from rag.notices import all_notices, notice
 from rag.routing.chatter import is_small_talk
 from rag.routing.questions import is_vague
+from rag.text.catalogue import catalogue, say
 
 
 def has_nothing_to_search(question: Question) -> bool:
@@ -18,7 +18,7 @@ def has_nothing_to_search(question: Question) -> bool:
 def ask_back(question: Question, language: str) -> Reply | None:
     """None if the message is not vague, or the bot has just asked."""
     answered = [turn.text for turn in question.history if turn.role == "assistant"]
-    wordings = all_notices()["clarify"].values()
+    wordings = catalogue()["clarify"].values()
     if not is_vague(question.text) or (answered and any(w in answered[-1] for w in wordings)):
         return None
-    return Reply("document", "clarify", notice("clarify", language), memory={"awaiting": True})
+    return Reply("document", "clarify", say("clarify", language), memory={"awaiting": True})

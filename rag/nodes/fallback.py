@@ -6,9 +6,10 @@ from rag.nodes.clarify import ask_back
 from rag.nodes.replies import excerpt_reply, with_search
 from rag.nodes.retrieve import is_out_of_scope, search_for
 from rag.nodes.rewrite import local_query
-from rag.notices import ask_in_notice, not_found_notice, notice
+from rag.notices import ask_in_notice, not_found_notice
 from rag.routing.chatter import likely_small_talk
 from rag.state import Parts, Search, State
+from rag.text.catalogue import say
 
 
 async def fallback(state: State, parts: Parts) -> State:
@@ -23,7 +24,7 @@ async def fallback(state: State, parts: Parts) -> State:
     off_topic = is_out_of_scope(state["searches"])
     nothing_close = off_topic or not (best.answers or best.found.related)
     if nothing_close and (kind := likely_small_talk(state["question"].text)):
-        reply = with_search(Reply("greeting", "answered", notice(kind, language)), best)
+        reply = with_search(Reply("greeting", "answered", say(kind, language)), best)
         return {"next": "reply", "reply": reply, "log": ["route: greeting"]}
     # Another try may well draw a better draft, so such a reply is not kept.
     drafts_failed = verdict is not None and verdict.grade != "research"
@@ -32,7 +33,7 @@ async def fallback(state: State, parts: Parts) -> State:
     if back := ask_back(state["question"], language):
         return {"next": "reply", "reply": with_search(back, best), "log": ["fallback: clarify"]}
     if off_topic:
-        reply = Reply("scope", "out_of_scope", notice("scope", language))
+        reply = Reply("scope", "out_of_scope", say("scope", language))
         return _notice(with_search(reply, best), "route: scope", state, parts)
     related = best.found.related
     reply = Reply("document", "not_found", not_found_notice(related, language), related=related)
@@ -42,7 +43,7 @@ async def fallback(state: State, parts: Parts) -> State:
 
 def failed(state: State, error: Exception | None = None) -> State:
     fault = str(error) if isinstance(error, CitedeskError) else ""
-    reply = Reply("document", "error", notice("error", state["run"].language), fault=fault)
+    reply = Reply("document", "error", say("error", state["run"].language), fault=fault)
     if state["searches"]:
         reply = with_search(reply, _best(state["searches"]))
     return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: error"]}
@@ -66,7 +67,7 @@ async def _without_the_model(state: State, parts: Parts) -> State:
 
 
 def _excerpt(search: Search, language: str) -> State:
-    reply = excerpt_reply(search, notice("excerpt", language))
+    reply = excerpt_reply(search, say("excerpt", language))
     return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: excerpt"]}
 
 

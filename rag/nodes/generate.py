@@ -1,8 +1,8 @@
 """Writes a draft with the chat model. Without one, the search's best excerpt is the draft."""
 
-from rag.notices import notice
 from rag.passage import Passage
 from rag.state import Parts, Search, State
+from rag.text.catalogue import say
 
 MOST_PASSAGES = 6
 # Leaves room for the thread and the answer in the 4,000 tokens that small local servers allow.
@@ -12,9 +12,9 @@ MOST_PASSAGE_CHARACTERS = 7000
 async def generate(state: State, parts: Parts) -> State:
     question, run = state["question"], state["run"]
     if not (writer := parts.writer_for(question)):
-        run.step(notice("step_quote", run.language))
+        run.step(say("step_quote", run.language))
         return {"next": "draft", "log": ["generate: excerpt"]}
-    run.step(notice("step_write", run.language))
+    run.step(say("step_write", run.language))
     passages = passages_for_model(state["searches"][-1])
     again = (state["draft"].text, state["verdict"].reason) if state["next"] == "retry" else ()
     draft = await writer.write(question, passages, run, *again)

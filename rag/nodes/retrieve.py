@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from rag.cache import question_key
-from rag.notices import notice
 from rag.state import Parts, Search, State
+from rag.text.catalogue import say
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ async def recall(state: State, parts: Parts) -> State:
 
 async def retrieve(state: State, parts: Parts) -> State:
     run, query = state["run"], state["query"]
-    run.step(notice("step_search", run.language))
+    run.step(say("step_search", run.language))
     search = await search_for(query, state, parts)
     found = search.found
     update: State = {"searches": [search], "tried_queries": [query]}

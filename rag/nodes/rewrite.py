@@ -5,9 +5,9 @@ import logging
 import re
 
 from rag.models.chat import CallsSpentError, ModelError
-from rag.notices import notice
 from rag.prompts import NOT_ENOUGH, rewrite_prompt
 from rag.state import Parts, State
+from rag.text.catalogue import say
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ async def rewrite(state: State, parts: Parts) -> State:
     )
     if state["researches"] >= MOST_RESEARCHES or spent:
         return {"next": "giveup"}
-    run.step(notice("step_rewrite", run.language))
+    run.step(say("step_rewrite", run.language))
     update: State = {"researches": state["researches"] + 1, "rewrite_failed": False}
     query = None
     if writer:

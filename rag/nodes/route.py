@@ -7,9 +7,9 @@ from rag.errors import CitedeskError
 from rag.exchange import Reply
 from rag.nodes.clarify import ask_back, has_nothing_to_search
 from rag.nodes.retrieve import search_for
-from rag.notices import notice
 from rag.routing.chatter import small_talk
 from rag.state import Parts, State
+from rag.text.catalogue import say
 
 LONGEST_QUESTION = 10_000
 
@@ -19,7 +19,7 @@ _SUM_OR_CODE = re.compile(r"\D*?(\d{3,}[-/x]\d+)\D*")
 async def route(state: State, parts: Parts) -> State:
     question, language = state["question"], state["run"].language
     if len(question.text) > LONGEST_QUESTION:
-        text = notice("too_long", language, limit=LONGEST_QUESTION)
+        text = say("too_long", language, limit=LONGEST_QUESTION)
         return _reply(
             Reply("document", "clarify", text, memory={"awaiting": True}), "clarify: too long"
         )
@@ -28,16 +28,16 @@ async def route(state: State, parts: Parts) -> State:
     if question.memory.get("awaiting") and _wanted("tools", state, parts):
         return {"next": "tools"}
     if kind := small_talk(question.text):
-        return _reply(Reply("greeting", "answered", notice(kind, language)))
+        return _reply(Reply("greeting", "answered", say(kind, language)))
     if (sum_ := calculate(question.text)) and not await _is_documented_code(state, parts):
-        text = notice(sum_.problem, language) if sum_.problem else sum_.text
+        text = say(sum_.problem, language) if sum_.problem else sum_.text
         return _reply(Reply("calc", "answered", text))
     if _wanted("tools", state, parts):
         return {"next": "tools"}
     if has_nothing_to_search(question):
         if reply := ask_back(question, language):
             return _reply(reply, "clarify: too vague to search")
-        return _reply(Reply("document", "not_found", notice("not_found", language)))
+        return _reply(Reply("document", "not_found", say("not_found", language)))
     return {"next": "document", "query": question.text, "log": ["route: document"]}
 
 

@@ -6,15 +6,15 @@ from rag.drafts.verdict import MOST_RETRIES
 from rag.exchange import Reply
 from rag.nodes.generate import passages_for_model
 from rag.nodes.replies import excerpt_reply, with_search
-from rag.notices import notice
 from rag.state import Parts, State
+from rag.text.catalogue import say
 
 logger = logging.getLogger(__name__)
 
 
 async def verify(state: State, parts: Parts) -> State:
     question, run, search = state["question"], state["run"], state["searches"][-1]
-    run.step(notice("step_verify", run.language))
+    run.step(say("step_verify", run.language))
     if not (writer := parts.writer_for(question)):
         if search.answers:
             return {"next": "pass", "reply": excerpt_reply(search), "log": ["verify: pass"]}

@@ -6,7 +6,7 @@ from typing import Literal
 
 from rag.drafts.writer import Writer
 from rag.exchange import Citation, Outcome, Question, Reply
-from rag.outside import decisions, words
+from rag.outside import decisions
 from rag.outside.inquiry import Inquiry
 from rag.outside.scout import Scout
 from rag.outside.web import WebSearch
@@ -16,6 +16,7 @@ from rag.remote import RemoteError
 from rag.run import Run
 from rag.search.results import Excerpt, Searcher
 from rag.subgraph import Done, Subgraph
+from rag.text.catalogue import say
 from rag.text.phrase import literal
 
 MAX_EXCERPT = 700
@@ -50,33 +51,35 @@ class OutsideBranch:
     async def _direct(self, it: Inquiry) -> Literal["search", "done"]:
         if "direct" not in it.allowed or not it.model:
             return "search"
-        it.step(words.RATING)
+        it.step("outside_rating")
         certainty, answer = await it.decide(decisions.rate, (0.0, ""), kept_calls=0)
         it.log.append(f"direct: certainty {certainty:g}")
-        return it.answer(words.DIRECT, answer) if certainty >= self._threshold else "search"
+        return it.answer("outside_direct", answer) if certainty >= self._threshold else "search"
 
     async def _search(self, it: Inquiry) -> Literal["read", "choose"]:
         if "web" in it.allowed and not self._web:
-            it.fail(words.WEB_DOWN, "Web answers need TAVILY_API_KEY or SEARXNG_URL.")
+            it.fail("outside_web_down", "Web answers need TAVILY_API_KEY or SEARXNG_URL.")
         elif "web" in it.allowed and self._web:
-            it.step(words.SEARCHING_WEB)
+            it.step("outside_searching_web")
             try:
                 async with asyncio.timeout(it.run.remaining):
                     it.results = await self._web.search(it.question.text)
                 it.log.append(f"web: {len(it.results)} results")
             except (RemoteError, TimeoutError) as error:
-                it.fail(words.WEB_DOWN, str(error) or "No time was left for the web search.")
+                it.fail("outside_web_down", str(error) or "No time was left for the web search.")
         return "choose" if it.code_first else "read"
 
     async def _read(self, it: Inquiry) -> Literal["choose", "give_up", "done"]:
         if it.results:
-            it.step(words.READING_RESULTS)
+            it.step("outside_reading_results")
             if written := await self._write(it, it.results):
-                return it.answer(words.WEB, *written)
+                return it.answer("outside_web", *written)
             if not it.model:
                 excerpt = await self._excerpt(it, it.results)
                 first = [(it.results[0], it.results[0].text[:MAX_EXCERPT])]
-                return it.answer(words.WEB_EXCERPT, *quotation(excerpt.parts if excerpt else first))
+                return it.answer(
+                    "outside_web_excerpt", *quotation(excerpt.parts if excerpt else first)
+                )
         # With no model to turn a poor match down, only a question about code is worth a download.
         return "choose" if "github" in it.allowed and it.model and not it.code_first else "give_up"
 
@@ -87,18 +90,18 @@ class OutsideBranch:
     async def _consult(self, it: Inquiry) -> Literal["read", "give_up", "done"]:
         if passages := await self._scout.passages(it):
             if written := await self._write(it, passages):
-                return it.answer(words.REPOSITORY, *written)
+                return it.answer("outside_repository", *written)
             if not it.model and (excerpt := await self._excerpt(it, passages)) and excerpt.answers:
-                return it.answer(words.REPOSITORY_EXCERPT, *quotation(excerpt.parts))
+                return it.answer("outside_repository_excerpt", *quotation(excerpt.parts))
         return "read" if it.code_first else "give_up"
 
     async def _give_up(self, it: Inquiry) -> Done:
         """Unless something broke, the main graph's own notice stands."""
         if not it.trouble:
             return "done"
-        cause = it.trouble(it.run.language, name=literal(it.repository))
-        outcome: Outcome = "not_found" if it.trouble is words.TOO_LARGE else "error"
-        return it.finish("web", outcome, words.NOT_COVERED(it.run.language, cause=cause))
+        cause = say(it.trouble, it.run.language, name=literal(it.repository))
+        outcome: Outcome = "not_found" if it.trouble == "outside_too_large" else "error"
+        return it.finish("web", outcome, say("outside_not_covered", it.run.language, cause=cause))
 
     async def _write(
         self, it: Inquiry, passages: Sequence[Passage]

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from rag.exchange import Citation, Intent, Outcome, Question, Reply
 from rag.models.chat import ChatModel, ModelError
-from rag.outside import words
 from rag.passage import Passage
 from rag.run import Run
 from rag.subgraph import Done
-from rag.text.phrase import Phrase, literal
+from rag.text.catalogue import say
+from rag.text.phrase import literal
 
 CALLS_FOR_AN_ANSWER = 2
 """A draft and its verdict; lesser decisions go by rule rather than use these up."""
@@ -31,12 +31,12 @@ class Inquiry:
     code_first: bool
     results: list[Passage] = field(default_factory=list)
     repository: str = ""
-    trouble: Phrase | None = None
+    trouble: str | None = None
     log: list[str] = field(default_factory=list)
     reply: Reply | None = None
 
-    def step(self, phrase: Phrase) -> None:
-        self.run.step(phrase(self.run.language, name=self.repository))
+    def step(self, phrase: str) -> None:
+        self.run.step(say(phrase, self.run.language, name=self.repository))
 
     async def decide(
         self,
@@ -53,14 +53,14 @@ class Inquiry:
             self.model = None
             return otherwise
 
-    def fail(self, trouble: Phrase, error: object) -> None:
+    def fail(self, trouble: str, error: object) -> None:
         logger.warning("%s", error)
         self.log.append(f"outside: {error}")
         self.trouble = trouble
 
-    def answer(self, label: Phrase, text: str, citations: Sequence[Citation] = ()) -> Done:
-        intent: Intent = "direct" if label is words.DIRECT else "web"
-        text = f"{label(self.run.language, name=literal(self.repository))}\n\n{text}"
+    def answer(self, label: str, text: str, citations: Sequence[Citation] = ()) -> Done:
+        intent: Intent = "direct" if label == "outside_direct" else "web"
+        text = f"{say(label, self.run.language, name=literal(self.repository))}\n\n{text}"
         return self.finish(intent, "answered", text, citations)
 
     def finish(

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from rag.errors import CitedeskError
-from rag.outside import decisions, words
+from rag.outside import decisions
 from rag.outside.github import GitHub, Repository, linked_repositories, named_repositories
 from rag.outside.inquiry import Inquiry
 from rag.outside.repositories import BusyError, RepositoryIndexer, TooLargeError
 from rag.passage import Passage
 from rag.remote import RemoteError
 
-_TROUBLES = {TooLargeError: words.TOO_LARGE, BusyError: words.BUSY}
+_TROUBLES = {TooLargeError: "outside_too_large", BusyError: "outside_busy"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +24,12 @@ class Scout:
 
     async def choose(self, it: Inquiry) -> str:
         """Its name; empty if none fits."""
-        it.step(words.CHOOSING)
+        it.step("outside_choosing")
         try:
             async with asyncio.timeout(it.run.remaining):
                 candidates = await self._candidates(it)
         except (RemoteError, TimeoutError) as error:
-            it.fail(words.GITHUB_DOWN, str(error) or "No time was left to ask GitHub.")
+            it.fail("outside_github_down", str(error) or "No time was left to ask GitHub.")
             return ""
         choice = next(iter(candidates), None)
         if choice and choice.full_name.lower() not in it.question.text.lower():
@@ -39,16 +39,18 @@ class Scout:
 
     async def passages(self, it: Inquiry) -> list[Passage]:
         """The job has its own deadline; afterwards the question's starts afresh."""
-        it.step(words.INDEXING)
+        it.step("outside_indexing")
         usual, it.run.seconds = it.run.seconds, it.run.elapsed + self.seconds
         try:
             async with asyncio.timeout(self.seconds):
                 await self.indexer.prepare(it.repository)
                 return await self._search(it)
         except TimeoutError:
-            it.fail(words.TOO_SLOW, f"{it.repository} was not indexed within {self.seconds:g} s.")
+            it.fail(
+                "outside_too_slow", f"{it.repository} was not indexed within {self.seconds:g} s."
+            )
         except CitedeskError as error:
-            it.fail(_TROUBLES.get(type(error), words.GITHUB_DOWN), error)
+            it.fail(_TROUBLES.get(type(error), "outside_github_down"), error)
         finally:
             it.run.seconds = it.run.elapsed + usual
         return []
@@ -63,7 +65,7 @@ class Scout:
         return await self.github.search(keywords or decisions.plain_keywords(query))
 
     async def _search(self, it: Inquiry) -> list[Passage]:
-        it.step(words.SEARCHING_REPOSITORY)
+        it.step("outside_searching_repository")
         search, query = partial(self.indexer.search, it.repository), it.question.text
         passages = await asyncio.to_thread(search, query)
         if passages or it.run.language == "en":

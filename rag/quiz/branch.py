@@ -10,7 +10,6 @@ from rag.exchange import Citation, Outcome, Question, Reply
 from rag.index.formats import NoIndexError
 from rag.models.encoders import Embedder
 from rag.passage import Passage
-from rag.quiz import words
 from rag.quiz.classify import ReplyKind, classify
 from rag.quiz.interviewer import Interviewer
 from rag.quiz.request import MAX_TOPIC, asks_to_stop, requested_topic
@@ -19,6 +18,7 @@ from rag.quiz.state import MAX_TEXT, Quiz, running, with_quiz
 from rag.run import Run
 from rag.search.results import Found, Searcher
 from rag.subgraph import Done, Subgraph
+from rag.text.catalogue import say
 from rag.text.language import detect_language
 from rag.text.phrase import literal
 from rag.text.stopwords import content_terms
@@ -95,17 +95,17 @@ class QuizBranch:
         quiz = turn.quiz
         if asks_to_stop(turn.question.text):
             turn.log.append("quiz: stopped")
-            return turn.finish([words.STOPPED(quiz.language)], None)
+            return turn.finish([say("quiz_stopped", quiz.language)], None)
         if 0 < len(quiz.topic) <= MAX_TOPIC:
             return "gather"
-        notice = words.LONG_TOPIC if quiz.topic else words.WHICH_TOPIC
+        notice = "quiz_long_topic" if quiz.topic else "quiz_which_topic"
         return turn.finish(
-            [notice(quiz.language, limit=MAX_TOPIC)], replace(quiz, topic=""), "clarify"
+            [say(notice, quiz.language, limit=MAX_TOPIC)], replace(quiz, topic=""), "clarify"
         )
 
     async def _gather(self, turn: Round) -> Literal["ask", "classify", "sum_up", "done"]:
         quiz = turn.quiz
-        turn.run.step(words.GATHERING(quiz.language))
+        turn.run.step(say("quiz_gathering", quiz.language))
         about = replace(turn.question, text=quiz.topic, history=())
         try:
             turn.found = await asyncio.to_thread(self._searcher.search, about, quiz.topic)
@@ -115,7 +115,7 @@ class QuizBranch:
                 raise
         turn.log.append(f"quiz: {len(turn.passages)} passages")
         if not (turn.interviewer or turn.deck.cards):
-            notice = words.NOT_COVERED(quiz.language, topic=literal(quiz.topic))
+            notice = say("quiz_not_covered", quiz.language, topic=literal(quiz.topic))
             return turn.finish([notice], None, "not_found")
         if not quiz.question:
             return "ask"
@@ -123,7 +123,7 @@ class QuizBranch:
         return "sum_up" if quiz.replies >= self._rounds else "classify"
 
     async def _classify(self, turn: Round) -> Literal["ask"]:
-        turn.run.step(words.READING(turn.quiz.language))
+        turn.run.step(say("quiz_reading", turn.quiz.language))
         asked, reply = turn.quiz.question, turn.question.text
         if turn.interviewer:
             turn.kind = await turn.interviewer.classify(asked, reply, turn.run)
@@ -135,7 +135,7 @@ class QuizBranch:
 
     async def _ask(self, turn: Round) -> Done:
         quiz, deck, said = turn.quiz, turn.deck, None
-        turn.run.step(words.ASKING(quiz.language))
+        turn.run.step(say("quiz_asking", quiz.language))
         if turn.interviewer:
             said = await turn.interviewer.ask(turn.kind or "opening", quiz, turn.passages, turn.run)
         if said:
@@ -146,19 +146,19 @@ class QuizBranch:
         else:
             return self._postpone(turn)
         quiz.question = said.question[-MAX_TEXT:]
-        welcome = "" if turn.kind else words.WELCOME(quiz.language, topic=literal(quiz.topic))
-        counter = words.COUNTER(quiz.language, n=quiz.replies + 1, rounds=self._rounds)
+        welcome = "" if turn.kind else say("quiz_welcome", quiz.language, topic=literal(quiz.topic))
+        counter = say("quiz_counter", quiz.language, n=quiz.replies + 1, rounds=self._rounds)
         parts = [welcome, _label(turn), said.remark, f"{counter} {said.question}"]
         return turn.finish(parts, quiz, citations=said.citations)
 
     async def _sum_up(self, turn: Round) -> Done:
         quiz, deck = turn.quiz, turn.deck
-        turn.run.step(words.SUMMING_UP(quiz.language))
+        turn.run.step(say("quiz_summing_up", quiz.language))
         said: Utterance | None = None
         if turn.interviewer and (
             said := await turn.interviewer.summary(quiz, turn.passages, turn.run)
         ):
-            parts = [_label(turn), words.SUMMARY(quiz.language), said.remark]
+            parts = [_label(turn), say("quiz_summary", quiz.language), said.remark]
         elif deck.cards:
             turn.log.append("quiz: summed up by rules")
             said = deck.summary(turn.question.text)
@@ -171,11 +171,11 @@ class QuizBranch:
     def _postpone(self, turn: Round) -> Done:
         """Only the model could have gone on, so this reply does not count."""
         before = running(turn.question.memory, turn.quiz.updated) if turn.quiz.question else None
-        return turn.finish([words.MODEL_DOWN(turn.quiz.language)], before, "error")
+        return turn.finish([say("quiz_model_down", turn.quiz.language)], before, "error")
 
 
 def _label(turn: Round) -> str:
-    return "" if turn.passages else words.NOT_FROM_DOCS(turn.quiz.language)
+    return "" if turn.passages else say("quiz_not_from_docs", turn.quiz.language)
 
 
 def _on_topic(topic: str, found: Found) -> list[Passage]:

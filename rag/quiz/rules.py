@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from rag.exchange import Citation
 from rag.passage import Passage
-from rag.quiz import words
 from rag.quiz.cards import Card, cards_of, heading, numbers, section_key, sentences
 from rag.quiz.classify import ReplyKind
 from rag.quiz.state import Quiz
 from rag.quotation import quotation
+from rag.text.catalogue import say
 from rag.text.phrase import literal
 from rag.text.stopwords import content_terms
 
@@ -58,7 +58,7 @@ class Deck:
         self._quiz.missed.append(section_key(card.passage))
         facts = [c for c in self._unasked() if c.passage == card.passage and not c.is_open]
         if card.is_open and facts:
-            return self._ask(facts[0], words.EASIER(self._language))
+            return self._ask(facts[0], say("quiz_easier", self._language))
         return Utterance(self._hint(card), self._quiz.question)
 
     def summary(self, reply: str) -> Utterance:
@@ -74,9 +74,9 @@ class Deck:
             new = Citation(len(citations) + 1, card.passage, point)
             number = citations.setdefault(card.passage, new).n
             missed = section_key(card.passage) in self._quiz.missed
-            flag = f" {words.REVIEW(self._language)}" if missed else ""
+            flag = f" {say('quiz_review', self._language)}" if missed else ""
             lines.append(f"- **{literal(heading(card.passage))}**{flag}: {point} [{number}]")
-        parts = [remark, words.SUMMARY(self._language), "\n".join(lines)]
+        parts = [remark, say("quiz_summary", self._language), "\n".join(lines)]
         return Utterance("\n\n".join(filter(None, parts)), citations=list(citations.values()))
 
     def _to_study(self) -> list[Card]:
@@ -109,7 +109,7 @@ class Deck:
         self._quiz.on_card = True
         prompt = literal(card.prompt) if card.is_open else card.prompt
         section = literal(heading(card.passage))
-        question = words.QUESTIONS[card.kind](self._language, prompt=prompt, section=section)
+        question = say(f"quiz_question_{card.kind}", self._language, prompt=prompt, section=section)
         return Utterance(remark, question, citations)
 
     def _feedback(self, card: Card, verdict: str) -> tuple[str, Sequence[Citation]]:
@@ -117,7 +117,7 @@ class Deck:
         if verdict != "right":
             self._quiz.missed.append(section_key(card.passage))
         text, citations = quotation([(card.passage, card.evidence)])
-        return f"{words.VERDICTS[verdict](self._language)}\n\n{text}", citations
+        return f"{say(f'quiz_verdict_{verdict}', self._language)}\n\n{text}", citations
 
     def _concretely(self, card: Card) -> str:
         shape: str = card.kind
@@ -126,21 +126,23 @@ class Deck:
             shape = "figures" if numbers(card.answer) else in_words
         path = " › ".join(filter(None, (card.passage.title, *card.passage.headings)))
         gives_away = not card.is_open and card.answer.casefold() in path.casefold()
-        section = "" if gives_away else words.SECTION(self._language, path=literal(path))
-        return f"{section} {words.CONCRETELY[shape](self._language)}".strip()
+        section = "" if gives_away else say("quiz_section", self._language, path=literal(path))
+        return f"{section} {say(f'quiz_concretely_{shape}', self._language)}".strip()
 
     def _hint(self, card: Card) -> str:
         if card.kind == "number" and card.answer.isdecimal():
             value = int(card.answer)
             others = sorted({value // 2, value + 1, value * 2, value * 3, value + 3} - {value, 0})
             choices = sorted([value, *random.Random(card.key).sample(others, 2)])
-            return words.HINT_CHOICES(self._language, choices=", ".join(map(str, choices)))
+            return say("quiz_hint_choices", self._language, choices=", ".join(map(str, choices)))
         answer = (sentences(card.answer) or [card.answer])[0].replace("*", "")
-        return words.HINT_START(self._language, start=literal(answer[: len(answer) // 3].strip()))
+        return say(
+            "quiz_hint_start", self._language, start=literal(answer[: len(answer) // 3].strip())
+        )
 
 
 def assess(card: Card, reply: str) -> str:
-    """A key of `words.VERDICTS`. Only figures are ever called wrong: words have synonyms."""
+    """Ends a `quiz_verdict_` key. Only figures are ever called wrong: words have synonyms."""
     given, expected = numbers(reply) - numbers(card.prompt), numbers(card.answer)
     if expected and given - numbers(card.evidence if not card.is_open else card.passage.text):
         return "wrong"

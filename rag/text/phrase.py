@@ -1,18 +1,8 @@
 """Fixed wording in English and Korean."""
 
 import re
-from dataclasses import dataclass
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>~|]")
-
-
-@dataclass(frozen=True, slots=True)
-class Phrase:
-    english: str
-    korean: str
-
-    def __call__(self, language: str, **values: object) -> str:
-        return (self.korean if language == "ko" else self.english).format(**values)
 
 
 def count_of(number: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from rag.models.chat import ChatMessage, ChatModel, Completion, ModelError
 from rag.passage import Passage
 from rag.run import Run
 from rag.subgraph import Done, Subgraph
+from rag.text.catalogue import say
 from rag.text.marks import without_marks
 from rag.tools import words
 from rag.tools.caller import Mistake, Stop, run_call
@@ -96,7 +97,7 @@ class ToolsBranch:
         if by_rules or not (self._model and turn.question.use_model):
             return "fallback"
         if not turn.rounds:
-            turn.run.step(words.CHOOSING(turn.run.language))
+            turn.run.step(say("tool_choosing", turn.run.language))
         schemas = [tool.schema for tool in turn.tools.values()]
         try:
             turn.completion = await self._model.complete(turn.messages, turn.run, tools=schemas)
@@ -141,7 +142,7 @@ class ToolsBranch:
         return "fallback" if _needs_location(turn) else "think"
 
     async def _check(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
-        turn.run.step(words.CHECKING(turn.run.language))
+        turn.run.step(say("tool_checking", turn.run.language))
         turn.drafts += 1
         text = without_marks(turn.completion.text)
         results = "\n\n".join(call.evidence.text for call in [*turn.earlier, *turn.calls])
@@ -165,7 +166,7 @@ class ToolsBranch:
         """Without a reply here, the question goes back to the main graph."""
         language = turn.run.language
         if self._places and turn.wish and not turn.calls:
-            turn.run.step(words.FINDING(language))
+            turn.run.step(say("tool_finding", language))
             turn.calls.append(await self._places.grant(turn.wish))
             turn.log.append(f"tool: {finder.NAME} by rules")
         if turn.calls:

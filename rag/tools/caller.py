@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from rag.exchange import Asker, Outcome
 from rag.models.chat import ToolCall
 from rag.run import Run
+from rag.text.catalogue import say
 from rag.text.phrase import literal
-from rag.tools import words
 from rag.tools.memory import Call, bounded
 from rag.tools.tool import ArgumentError, Tool, ToolError
 
@@ -41,16 +41,18 @@ async def run_call(
 ) -> Call | Mistake | Stop:
     if not (tool := tools.get(request.name)):
         feedback = f"There is no such tool. The tools are: {', '.join(tools)}."
-        return Mistake(feedback, words.UNKNOWN_TOOL(run.language))
+        return Mistake(feedback, say("tool_unknown_tool", run.language))
     name = literal(tool.name)
     try:
         if request.arguments is None:
             raise ArgumentError("they are not a JSON object")
         bound = tool.bind(request.arguments, asker)
     except ArgumentError as error:
-        return Mistake(f"Bad arguments: {error}.", words.BAD_ARGUMENTS(run.language, name=name))
+        return Mistake(
+            f"Bad arguments: {error}.", say("tool_bad_arguments", run.language, name=name)
+        )
 
-    run.step(words.CALLING(run.language, name=tool.name))
+    run.step(say("tool_calling", run.language, name=tool.name))
     try:
         async with asyncio.timeout(min(seconds, run.remaining - KEPT_BACK_SECONDS)):
             result = await tool.call(bound)
@@ -58,9 +60,9 @@ async def run_call(
         return Stop(literal(error), "answered", "refused")
     except TimeoutError:
         logger.warning("The tool %s took too long; see CITEDESK_TOOL_SECONDS.", tool.name)
-        return Stop(words.TIMED_OUT(run.language, name=name), "error", "timed out")
+        return Stop(say("tool_timed_out", run.language, name=name), "error", "timed out")
     except (Exception, SystemExit):
         logger.exception("The tool %s failed.", tool.name)
-        return Stop(words.FAILED(run.language, name=name), "error", "failed")
+        return Stop(say("tool_failed", run.language, name=name), "error", "failed")
     given = {key: value for key, value in request.arguments.items() if bound[key] is not asker}
     return Call(tool.name, given, bounded(result))

@@ -7,7 +7,6 @@ from datetime import timedelta
 
 import pytest
 
-from bots.chat.wording import NOT_STORED
 from bots.ledger import queue
 from citedesk.settings import load_settings
 from citedesk.wiring.backups import move_to_servers
@@ -15,6 +14,7 @@ from citedesk.wiring.index import open_store
 from citedesk.wiring.ledger import open_ledger
 from rag.index.history import dump_history
 from rag.index.store import HISTORY
+from rag.text.catalogue import catalogue
 from tests.scenarios.child import REFUNDS, TURN_ON, Serve
 from tests.scenarios.crowd import Audit, Crowd
 from tests.standins.chat import until
@@ -30,7 +30,7 @@ class Fleet:
         self.chats, self.replicas, self.settings = chats, replicas, settings
         self.store = open_store(settings)
         # While the database is away, Discord's askers are told so before they get their answer.
-        self.crowd = Crowd(*chats, ignoring=NOT_STORED.values())
+        self.crowd = Crowd(*chats, ignoring=catalogue()["not_stored"].values())
 
     async def start(self):
         await asyncio.gather(*(replica.start() for replica in self.replicas))

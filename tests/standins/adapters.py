@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 
-from bots.desk.contract import Place
+from bots.contract import Place
 from bots.discord.api import DiscordOptions
 from bots.discord.platform import DiscordPlatform
 from bots.slack.api import SlackOptions

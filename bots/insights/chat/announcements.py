@@ -7,16 +7,16 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Row, Table, select, update
 
-from bots.desk.contract import Button, Click, Post
+from bots.contract import Button, Click, Post
 from bots.insights.chat.cards import review_buttons
 from bots.insights.chat.context import Context
 from bots.insights.chat.corrections import correct_answers, outdated_cards
 from bots.insights.chat.follow_ups import UNSENT, closed_gap_cards, send_answers
-from bots.insights.chat.words import count
 from bots.insights.queries import batches
 from bots.insights.tables import gap_questions, outdated_answers
 from bots.ledger import records
 from bots.ledger.tables import questions
+from rag.text.phrase import count_of
 
 MOST_CARDS = 5
 """A redesign of the docs must not flood the channel; the rest are behind a button."""
@@ -53,10 +53,12 @@ CLOSED = Kind(
 async def announce(context: Context) -> None:
     if context.options.auto_correct:
         corrected, _ = await correct_answers(context)
-        await _tell_done(context, corrected, f"Corrected {count(corrected, 'outdated answer')}.")
+        await _tell_done(context, corrected, f"Corrected {count_of(corrected, 'outdated answer')}.")
     if context.options.auto_follow_up:
         sent, _ = await send_answers(context)
-        await _tell_done(context, sent, f"The docs now answer {count(sent, 'thread')}; told each.")
+        await _tell_done(
+            context, sent, f"The docs now answer {count_of(sent, 'thread')}; told each."
+        )
     for kind in (OUTDATED, CLOSED):
         await _announce(context, kind)
 

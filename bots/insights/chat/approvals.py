@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from bots.desk.contract import Approval, Button, Click, Command, Place, Post
+from bots.contract import Approval, Button, Click, Command, Place, Post
 from bots.desk.markup import escape, shorten
 from bots.insights import approved
 from bots.insights.approved import Approved

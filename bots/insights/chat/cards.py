@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bots.desk.contract import Button, Post
+from bots.contract import Button, Post
 from bots.desk.markup import escape, link, shorten
-from bots.insights.chat.words import count
 from bots.insights.report.shapes import Article, Gap, Outdated, Report
+from rag.text.phrase import count_of
 
 LISTED = 5
 LONGEST_SIDE = 600
@@ -26,10 +26,10 @@ def _threads(links: Sequence[str]) -> str:
 def closed_gap_card(gap: Gap) -> Post:
     text = (
         f"**The docs now answer:** {short_link(gap.topic)}\n"
-        f"{_article(gap.article)} closes this gap for {count(gap.askers, 'asker')}. "
+        f"{_article(gap.article)} closes this gap for {count_of(gap.askers, 'asker')}. "
         f"{_threads(gap.links)}"
     )
-    send = Button("send_answer", gap.id, f"Send the answer to {count(gap.asked, 'thread')}")
+    send = Button("send_answer", gap.id, f"Send the answer to {count_of(gap.asked, 'thread')}")
     return Post(text.strip(), buttons=(send,))
 
 
@@ -37,14 +37,14 @@ def outdated_card(edit: str, answers: Sequence[Outdated]) -> Post:
     first = answers[0]
     new = escape(shorten(first.new, LONGEST_SIDE)) if first.new else "_Nothing: it was removed._"
     lines = (
-        f"**{count(len(answers), 'outdated answer')}** from {escape(first.doc_id)}",
+        f"**{count_of(len(answers), 'outdated answer')}** from {escape(first.doc_id)}",
         f"**The docs said:** {escape(shorten(first.old, LONGEST_SIDE))}",
         f"**They now say:** {new}",
         "",
         *_list([short_link(answer.question, answer.link) for answer in answers]),
     )
     buttons = (
-        Button("correct", edit, f"Correct {count(len(answers), 'answer')}"),
+        Button("correct", edit, f"Correct {count_of(len(answers), 'answer')}"),
         Button("still_right", edit, "Leave as it is"),
     )
     return Post("\n".join(lines), buttons=buttons)
@@ -54,12 +54,12 @@ def report_card(report: Report, title: str, unsent: int) -> Post:
     totals, usage = report.totals, report.usage
     statuses = [sync.status for sync in report.syncs]
     lines = [
-        f"**{title}:** {count(totals.questions, 'question')}. {totals.answered:,} answered "
+        f"**{title}:** {count_of(totals.questions, 'question')}. {totals.answered:,} answered "
         f"({totals.helpful:,} confirmed helpful, {totals.unhelpful:,} unhelpful, "
         f"{totals.no_feedback:,} without feedback), {totals.not_found:,} not in the docs, "
-        f"{count(totals.error, 'error')}.",
-        f"Median answer {usage.median_ms:,} ms; {count(usage.llm_calls, 'model call')}, "
-        f"{count(usage.tokens, 'token')}. Syncs: "
+        f"{count_of(totals.error, 'error')}.",
+        f"Median answer {usage.median_ms:,} ms; {count_of(usage.llm_calls, 'model call')}, "
+        f"{count_of(usage.tokens, 'token')}. Syncs: "
         + (", ".join(f"{statuses.count(s)} {s}" for s in dict.fromkeys(statuses)) or "none")
         + ".",
     ]
@@ -87,7 +87,7 @@ def review_buttons(outdated: int, closed_gaps: int) -> tuple[Button, ...]:
 
 def _gap_line(gap: Gap) -> str:
     nearest = f"; nearest: {_article(gap.article)}" if gap.article else ""
-    asked = f"{short_link(gap.topic)} ({count(gap.askers, 'asker')}{nearest})"
+    asked = f"{short_link(gap.topic)} ({count_of(gap.askers, 'asker')}{nearest})"
     return f"{asked} {_threads(gap.links)}".strip()
 
 

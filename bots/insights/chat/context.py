@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 
-from bots.desk.contract import Place
+from bots.contract import Place
 from bots.desk.plugin import Host
 from bots.insights.audience import Audience
 from bots.insights.review import Review

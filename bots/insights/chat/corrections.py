@@ -8,13 +8,11 @@ from functools import cache, partial
 
 from sqlalchemy import Connection, delete, select, update
 
-from bots.desk.contract import Button, Click, DeliveryError, Post
+from bots.contract import Button, Click, DeliveryError, Post
 from bots.desk.markup import escape, shorten
 from bots.insights.audience import Audience
-from bots.insights.chat import words
 from bots.insights.chat.cards import LONGEST_SIDE, outdated_card
 from bots.insights.chat.context import Context
-from bots.insights.chat.words import count
 from bots.insights.docs import Docs
 from bots.insights.facts.check import Change
 from bots.insights.outdated import findings
@@ -28,6 +26,8 @@ from bots.ledger.records import Record
 from bots.ledger.tables import State, questions
 from rag.exchange import Citation, Reply
 from rag.quotation import quotation
+from rag.text.catalogue import say
+from rag.text.phrase import count_of
 
 log = logging.getLogger(__name__)
 
@@ -46,16 +46,16 @@ def outdated_cards(db: Connection, audience: Audience, *, new: bool = False) -> 
 
 async def on_correct(context: Context, click: Click) -> None:
     corrected, failed = await correct_answers(context, click.value)
-    text = f"Corrected {count(corrected, 'answer')}." if corrected else "Nothing was corrected."
+    text = f"Corrected {count_of(corrected, 'answer')}." if corrected else "Nothing was corrected."
     if failed:
-        text += f" {count(failed, 'message')} could not be edited; the log says why."
+        text += f" {count_of(failed, 'message')} could not be edited; the log says why."
     await click.respond(Post(text))
 
 
 async def on_still_right(context: Context, click: Click) -> None:
     dismiss = update(outdated_answers).where(FLAGGED.edit == click.value).values(dismissed=True)
     dismissed = await context.ledger.change(lambda db: db.execute(dismiss).rowcount)
-    await click.respond(Post(f"Left {count(dismissed, 'answer')} as posted, and off the list."))
+    await click.respond(Post(f"Left {count_of(dismissed, 'answer')} as posted, and off the list."))
 
 
 async def correct_answers(context: Context, edit: str | None = None) -> tuple[int, int]:
@@ -106,20 +106,20 @@ def _correction(
     homes = [change.passage or revision_of(one.passage).successor for one, change in found]
     parts = [(home, home.text) for home in dict.fromkeys(homes) if home]
     if not parts:
-        return None, words.WITHDRAWN(record.language, date=today)
+        return None, say("update_withdrawn", record.language, date=today)
     parts += [
         (c.passage, c.quote) for c in cited if c not in changed and c.passage.source not in hidden
     ]
     text, citations = quotation(parts)
     reply = Reply("document", "answered", text, tuple(citations), language=record.language)
     notes = [_note(change, record.language) for change in dict.fromkeys(c for _, c in found)]
-    lines = words.CORRECTED(record.language, date=today), *notes[:NAMED_CHANGES]
+    lines = say("update_corrected", record.language, date=today), *notes[:NAMED_CHANGES]
     return reply, "\n".join(lines)
 
 
 def _note(change: Change, language: str) -> str:
     text = escape(shorten(change.new or change.old, LONGEST_SIDE))
-    return (words.NOW if change.new else words.NO_LONGER)(language, text=text)
+    return say("update_now" if change.new else "update_no_longer", language, text=text)
 
 
 def retract_button(record: Record) -> list[Button]:
@@ -132,7 +132,7 @@ async def on_retract(context: Context, click: Click) -> None:
     if not record or not retract_button(record):
         await click.respond(Post("That answer is already gone."))
         return
-    preface = words.RETRACTED(record.language, date=context.now().date())
+    preface = say("update_retracted", record.language, date=context.now().date())
     await context.host.edit_answer(record, None, preface)
     await context.ledger.change(_retracted, record)
     await click.respond(Post("Retracted. To keep it from being given again, correct its article."))

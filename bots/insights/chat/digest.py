@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from bots.desk.contract import Command, Post
+from bots.contract import Command, Post
 from bots.insights.audience import Audience
 from bots.insights.chat.cards import report_card
 from bots.insights.chat.context import Context

@@ -4,19 +4,19 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, and_, select, update
 
-from bots.desk.contract import Click, Post
+from bots.contract import Click, Post
 from bots.insights.asking import from_docs_alone
 from bots.insights.audience import Audience
-from bots.insights.chat import words
 from bots.insights.chat.cards import closed_gap_card
 from bots.insights.chat.context import Context
-from bots.insights.chat.words import count
 from bots.insights.gaps.collect import IS_GAP
 from bots.insights.gaps.listing import list_gaps
 from bots.insights.gaps.recheck import MEMBERS, OPEN, new_answer, settle
 from bots.insights.tables import gap_questions
 from bots.ledger.records import Record, citations_of, conversation_of
 from bots.ledger.tables import Kind, State, questions
+from rag.text.catalogue import say
+from rag.text.phrase import count_of
 
 UNSENT = and_(
     ~OPEN,
@@ -36,9 +36,11 @@ def closed_gap_cards(db: Connection, audience: Audience, *, new: bool = False) -
 
 async def on_send(context: Context, click: Click) -> None:
     sent, waiting = await send_answers(context, gap_questions.c.gap == click.value)
-    text = f"Sent the answer to {count(sent, 'thread')}." if sent else "Nothing was left to send."
+    text = (
+        f"Sent the answer to {count_of(sent, 'thread')}." if sent else "Nothing was left to send."
+    )
     if waiting:
-        text += f" {count(waiting, 'thread')} must wait: the bot is paused or off there."
+        text += f" {count_of(waiting, 'thread')} must wait: the bot is paused or off there."
     await click.respond(Post(text))
 
 
@@ -62,7 +64,9 @@ async def _send(context: Context, record: Record, gap: str) -> bool:
         await ledger.change(settle, {record.id: None}, context.now())
         return False
     key = f"gap:{gap}:{conversation_of(record.place)}"
-    sent = await context.host.follow_up(record, reply, words.FOLLOW_UP(record.language), key)
+    sent = await context.host.follow_up(
+        record, reply, say("update_follow_up", record.language), key
+    )
     if sent:
         await ledger.change(_mark_sent, record, gap, context.now())
     return sent

@@ -1,6 +1,6 @@
 """What each adapter tells the desk."""
 
-from bots.desk.contract import Button, Place, Post
+from bots.contract import Button, Place, Post
 from tests.standins.adapters import listening, place_of
 from tests.standins.chat import until
 

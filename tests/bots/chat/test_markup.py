@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bots.chat.markup import render
-from bots.desk.contract import Post, SourceLink
+from bots.contract import Post, SourceLink
 from bots.discord.content import MARKDOWN
 from bots.slack.blocks import MRKDWN, messages
 from tests.standins.discord import rules as discord_rules

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bots.desk.contract import Button, DeliveryError, Place, Post, SourceLink
+from bots.contract import Button, DeliveryError, Place, Post, SourceLink
 from tests.standins.adapters import listening, place_of
 from tests.standins.chat import until
 

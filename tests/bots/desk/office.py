@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 
+from bots.contract import Click, Command, Message, Person, Place, Post
 from bots.desk.context import Timings
-from bots.desk.contract import Click, Command, Message, Person, Place, Post
 from bots.ledger.tables import questions
 from citedesk.settings import Settings
 from citedesk.wiring.desk import build_desk

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bots.desk.contract import Place
+from bots.contract import Place
 from bots.ledger import tables
 from citedesk.wiring.library import IndexLibrary
 from rag.exchange import Citation, Turn

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bots.desk.contract import Approval, Button, DeliveryError, Person, Post
+from bots.contract import Approval, Button, DeliveryError, Person, Post
 from bots.desk.plugin import AdminCommand, Job, Plugin
 from bots.ledger import records, tables
 from rag.index.history import SyncRecord

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bots.desk.contract import Person
+from bots.contract import Person
 from rag.errors import UsageError
 from rag.exchange import Reply, Turn
 from tests.bots.desk.office import ANSWER, NOT_FOUND, QUESTION, MemoryPlatform, until

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 import pytest
 
+from bots.contract import DeliveryError
 from bots.desk import courier
 from bots.desk.answering import MAX_ATTEMPTS
-from bots.desk.contract import DeliveryError
 from bots.ledger import leases, queue, records, tables
 from bots.ledger.database import LedgerError
 from bots.ledger.tables import Kind

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bots.desk.contract import DeliveryError, Post
+from bots.contract import DeliveryError, Post
 from bots.discord.invite import invite_link
 from rag.errors import UsageError
 from tests.standins.adapters import adapter_for, listening, place_of

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from bots.desk.contract import Approval, Message, Person, Place
+from bots.contract import Approval, Message, Person, Place
 from bots.insights.approved import ApprovedStore
 from bots.insights.report.gather import gather
 from bots.ledger import feedback, records

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bots.desk.contract import DeliveryError
+from bots.contract import DeliveryError
 from bots.insights import outdated
 from bots.ledger import records
 from bots.ledger.tables import Kind, State

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from bots.desk.contract import DeliveryError, Post
+from bots.contract import DeliveryError, Post
 from bots.slack import indicator
 from bots.slack.events import Identity, plain_text
 from bots.slack.manifest import create_app_link, manifest

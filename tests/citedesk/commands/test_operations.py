@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from typer.testing import CliRunner
 
-from bots.desk.contract import Message, Person, Place
+from bots.contract import Message, Person, Place
 from bots.ledger import records
 from bots.ledger.tables import Kind, State
 from citedesk.cli import build_app

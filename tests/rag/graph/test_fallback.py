@@ -7,8 +7,8 @@ import pytest
 
 from rag.answerer import Budget
 from rag.errors import CitedeskError
-from rag.notices import notice
 from rag.passage import Passage
+from rag.text.catalogue import say
 from tests.standins.openai import HANG, KEY, Raw, Status, prompt_of
 
 QUESTION = "How long do I have to ask for a refund?"
@@ -29,7 +29,7 @@ async def test_without_a_model_the_excerpt_is_the_answer(graph_over):
     bot = graph_over(REFUNDS)
     reply = await bot.ask(QUESTION)
     assert (reply.outcome, reply.text, reply.llm_calls) == ("answered", f"> {REFUNDS} [1]", 0)
-    assert bot.steps == [notice(f"step_{step}", "en") for step in ("search", "quote", "verify")]
+    assert bot.steps == [say(f"step_{step}", "en") for step in ("search", "quote", "verify")]
 
 
 async def test_a_question_can_forgo_the_model(graph_over, openai_server):
@@ -52,7 +52,7 @@ async def test_nothing_that_answers_gives_a_notice_with_related_articles(graph_o
 
 
 async def test_no_hit_at_all_gives_the_notice(graph_over):
-    assert (await graph_over().ask(QUESTION)).text == notice("not_found", "en")
+    assert (await graph_over().ask(QUESTION)).text == say("not_found", "en")
 
 
 async def test_an_off_topic_question_costs_no_call_and_cites_nothing(graph_over, openai_server):
@@ -65,7 +65,7 @@ async def test_an_off_topic_question_costs_no_call_and_cites_nothing(graph_over,
 @pytest.mark.parametrize("draft", BAD_DRAFTS)
 @pytest.mark.parametrize(
     ("answers", "outcome", "text"),
-    [(True, "answered", EXCERPT), (False, "not_found", notice("not_found", "en"))],
+    [(True, "answered", EXCERPT), (False, "not_found", say("not_found", "en"))],
 )
 async def test_every_draft_fails(graph_over, openai_server, draft, answers, outcome, text):
     openai_server.default = draft
@@ -78,7 +78,7 @@ async def test_every_draft_fails(graph_over, openai_server, draft, answers, outc
 @pytest.mark.parametrize("failure", DOWN)
 @pytest.mark.parametrize(
     ("answers", "outcome", "text"),
-    [(True, "answered", EXCERPT), (False, "error", notice("error", "en"))],
+    [(True, "answered", EXCERPT), (False, "error", say("error", "en"))],
 )
 async def test_the_model_is_down(
     graph_over, openai_server, caplog, failure, answers, outcome, text
@@ -143,7 +143,7 @@ async def test_a_judge_that_always_says_no_ends_within_the_calls(
     openai_server.default = model
     bot = graph_over(REFUNDS, server=openai_server, budget=Budget(llm_calls=calls))
     reply = await bot.ask(QUESTION)
-    assert reply.text in (EXCERPT, notice("not_found", "en"))
+    assert reply.text in (EXCERPT, say("not_found", "en"))
     assert reply.llm_calls == len(openai_server.requests) <= min(calls, 12)
     assert sum(line.startswith("fallback") for line in reply.log) == 1
 
@@ -173,7 +173,7 @@ async def test_a_node_that_raises_is_an_error_and_never_not_found(graph_over, me
     bot = graph_over(REFUNDS, answers=False)
     setattr(bot.searcher, method, broken)
     reply = await bot.ask(QUESTION)
-    assert (reply.outcome, reply.text) == ("error", notice("error", "en"))
+    assert (reply.outcome, reply.text) == ("error", say("error", "en"))
     assert reply.log[-2].endswith("raised RuntimeError")
     assert "secret" not in str(reply)
 
@@ -185,4 +185,4 @@ async def test_a_set_up_problem_is_named_for_the_operator_only(graph_over):
     bot = graph_over(REFUNDS)
     bot.searcher.revision = no_index
     reply = await bot.ask(QUESTION)
-    assert (reply.text, reply.fault) == (notice("error", "en"), "Run citedesk ingest.")
+    assert (reply.text, reply.fault) == (say("error", "en"), "Run citedesk ingest.")

@@ -1,8 +1,6 @@
-from string import Formatter
-
 import pytest
 
-from rag.notices import all_notices, notice
+from rag.text.catalogue import catalogue, say
 from tests.standins.openai import prompt_of
 
 REFUNDS = "You can request a refund within 7 days of delivery."
@@ -17,17 +15,6 @@ QUESTIONS = {
 }
 
 
-@pytest.mark.parametrize("name", all_notices())
-def test_each_notice_has_english_and_korean_with_the_same_blanks(name):
-    wordings = all_notices()[name]
-    assert {"en", "ko"} <= wordings.keys()
-    blanks = {
-        frozenset(field for _, field, *_ in Formatter().parse(text) if field)
-        for text in wordings.values()
-    }
-    assert len(blanks) == 1
-
-
 @pytest.mark.parametrize("language", QUESTIONS)
 async def test_notices_come_in_the_askers_language(graph_over, openai_server, language):
     bots = {
@@ -37,12 +24,12 @@ async def test_notices_come_in_the_askers_language(graph_over, openai_server, la
     }
     for name, bot in bots.items():
         reply = await bot.ask(QUESTIONS[language])
-        assert (reply.text, reply.language) == (all_notices()[name][language], language)
+        assert (reply.text, reply.language) == (catalogue()[name][language], language)
 
 
 async def test_a_word_or_two_keeps_the_threads_language(graph_over):
     bot = graph_over(REFUNDS, answers=False)
-    assert (await bot.ask("Pro?", QUESTIONS["ko"], "7일")).text == notice("not_found", "ko")
+    assert (await bot.ask("Pro?", QUESTIONS["ko"], "7일")).text == say("not_found", "ko")
     assert (await bot.ask(QUESTIONS["en"], QUESTIONS["ko"], "7일")).language == "en"
 
 
@@ -79,4 +66,4 @@ async def test_a_model_searches_in_the_docs_language_and_answers_in_the_askers(
 
 async def test_a_translator_that_is_down_is_an_error(graph_over, openai_server):
     reply = await graph_over(server=openai_server, ask_in="en").ask(QUESTIONS["ko"])
-    assert (reply.outcome, reply.text) == ("error", notice("error", "ko"))
+    assert (reply.outcome, reply.text) == ("error", say("error", "ko"))

@@ -4,19 +4,19 @@ import unicodedata
 
 import pytest
 
-from rag.notices import notice
+from rag.text.catalogue import say
 
 
 @pytest.mark.parametrize(
     ("text", "intent", "said"),
     [
-        ("hi", "greeting", notice("hello", "en")),
-        ("🎉", "greeting", notice("hello", "en")),
-        ("고마워요", "greeting", notice("thanks", "ko")),
-        (unicodedata.normalize("NFD", "안녕하세요"), "greeting", notice("hello", "ko")),
+        ("hi", "greeting", say("hello", "en")),
+        ("🎉", "greeting", say("hello", "en")),
+        ("고마워요", "greeting", say("thanks", "ko")),
+        (unicodedata.normalize("NFD", "안녕하세요"), "greeting", say("hello", "ko")),
         ("12% of 250", "calc", "12% × 250 = 30"),
-        ("9**9**9**9", "calc", notice("too_large", "en")),
-        ("1 나누기 0", "calc", notice("zero_division", "ko")),
+        ("9**9**9**9", "calc", say("too_large", "en")),
+        ("1 나누기 0", "calc", say("zero_division", "ko")),
     ],
 )
 async def test_greetings_and_sums_need_no_search_and_no_model(
@@ -72,7 +72,7 @@ async def test_general_knowledge_is_out_of_scope(converse):
 async def test_a_vague_question_gets_one_clarifying_question(converse):
     chat = converse()
     first = await chat.say("it doesn't work")
-    assert (first.outcome, first.text) == ("clarify", notice("clarify", "en"))
+    assert (first.outcome, first.text) == ("clarify", say("clarify", "en"))
     assert first.memory["awaiting"]
     second = await chat.say("I get error PAY-402")
     assert second.retrieved[0] == "checkout-errors.md"
@@ -83,7 +83,7 @@ async def test_the_bot_never_asks_back_twice(converse):
     chat = converse()
     await chat.say("안 돼요")
     second = await chat.say("그냥 안 돼요")
-    assert (second.outcome, second.text) == ("not_found", notice("not_found", "ko"))
+    assert (second.outcome, second.text) == ("not_found", say("not_found", "ko"))
 
 
 @pytest.mark.parametrize("earlier", ["2 + 2", "Do you offer student discounts?"])

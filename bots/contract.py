@@ -1,0 +1,186 @@
+"""What the desk and a platform's adapter say to each other."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from rag.errors import CitedeskError
+from rag.exchange import OnStep
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    platform: str
+    channel_id: str
+    """The channel itself, also for a message in one of its threads."""
+    thread_id: str = ""
+    """The conversation. A message outside a thread starts one under its own id; a DM has none."""
+    server_id: str = ""
+    direct: bool = False
+    external: bool = False
+    """Shared with another organisation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str
+    role_ids: frozenset[str] = frozenset()
+    is_bot: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    place: Place
+    id: str
+    author: Person
+    text: str
+    """Plain text, without the bot's mention; a forum post's title comes first."""
+    sent_at: datetime
+    mentions_bot: bool = False
+    mentions_others: bool = False
+    attachments: int = 0
+    link: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    action: str
+    """Lower-case letters and underscores, at most 24."""
+    value: str
+    """At most 64 characters."""
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class SourceLink:
+    n: int
+    title: str
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    text: str
+    """Markdown of any length. The adapter splits it and disarms every mention in it."""
+    key: str = ""
+    """Posting the same key to the same place again adds only the parts that are missing."""
+    sources: tuple[SourceLink, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    ping: str = ""
+    """The one Slack group or Discord role that this post may ping."""
+    language: str = "en"
+    reply_to: str = ""
+    """The id of the message that this answers; tells equal answers apart when resuming."""
+    title: str = ""
+    """Names the thread, where one has to be made for this post."""
+
+
+Respond = Callable[[Post], Awaitable[None]]
+"""Replies so that only this person sees it. Raises DeliveryError once that has expired."""
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """`/citedesk NAME ARGUMENT`. Its place has a thread only inside one."""
+
+    place: Place
+    id: str
+    person: Person
+    name: str
+    argument: str
+    respond: Respond
+
+
+@dataclass(frozen=True, slots=True)
+class Click:
+    """A pressed button, already acknowledged."""
+
+    place: Place
+    person: Person
+    action: str
+    value: str
+    respond: Respond
+    id: str = ""
+    """Equal when one click reaches several replicas."""
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    """The "Approve as answer" shortcut on a message, after its form was sent."""
+
+    message: Message
+    person: Person
+    question: str
+    """What it answers; empty for the thread's own question."""
+    expires_in: str
+    """As typed, such as "4h"; empty for never."""
+    respond: Respond
+    id: str = ""
+    private: bool = False
+    """Not everyone in the workspace or server may read the message."""
+
+
+class DeliveryError(CitedeskError):
+    """`retry`: worth another try with `resume`. `gone`: the question was deleted. Else `final`."""
+
+    def __init__(self, message: str, kind: Literal["retry", "gone", "final"]) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class Inbox(Protocol):
+    """The desk, as an adapter sees it."""
+
+    async def receive(self, message: Message) -> None:
+        """Every new message but the bot's own. Quick and repeatable; raises unless stored."""
+
+    async def edited(self, message: Message) -> None: ...
+
+    async def deleted(self, place: Place, message_id: str) -> None: ...
+
+    async def command(self, command: Command) -> None:
+        """May take as long as a sync, so the adapter runs it as a task of its own."""
+
+    async def click(self, click: Click) -> None: ...
+
+    async def approve(self, approval: Approval) -> None: ...
+
+    async def catch_up_since(self, platform: str) -> datetime | None:
+        """From when to read missed messages after a new connection; None on the first start."""
+
+
+class Platform(Protocol):
+    """An adapter, as the desk sees it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def connected(self) -> bool: ...
+
+    async def check(self) -> Mapping[str, str | None]:
+        """Checks tokens, scopes and intents: each check's name with None, or with the fix."""
+
+    async def run(self, inbox: Inbox) -> None:
+        """Listens and reconnects until cancelled. Raises CitedeskError, with the fix, if final."""
+
+    def owns(self, identifier: str) -> bool:
+        """Whether a configured channel, group or role id has this platform's form."""
+
+    def working(self, place: Place) -> AbstractAsyncContextManager[OnStep]:
+        """Shows a working indicator, and the steps where it can. Never fails or delays a reply."""
+
+    async def post(self, place: Place, post: Post, *, resume: bool = False) -> Sequence[str]:
+        """Posts in the place's thread, making it if needed, or else in the channel.
+
+        Returns an opaque reference for each part. With `resume`, an earlier try may have got
+        through, so the adapter looks before it posts. Raises DeliveryError.
+        """
+
+    async def edit(self, place: Place, references: Sequence[str], post: Post) -> Sequence[str]:
+        """Replaces an earlier post. Raises DeliveryError."""
+
+    async def open_thread(self, place: Place, post: Post) -> tuple[Place, str, str]:
+        """Posts in the channel to start a conversation: its place, message id and link."""
