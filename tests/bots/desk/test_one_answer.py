@@ -106,7 +106,7 @@ async def test_a_fault_in_answering_becomes_a_notice(office, reply):
     await office.start()
     office.answerer.reply = reply
     (sent,) = office.replies(await office.say("환불은 며칠 걸리나요?"))
-    assert sent.post.text.startswith("지금은 답변을 드릴 수 없습니다")
+    assert sent.post.text.startswith("지금은 답변을 드릴 수 없어요")
     assert [button.action for button in sent.post.buttons] == ["human"]
 
 
