@@ -6,12 +6,12 @@ from functools import cache
 
 from rag.claims.conflicts import confirms, contradicts
 from rag.claims.facts import Facts, lacking, lacking_code
-from rag.claims.sentences import Sentence, split_sentences
 from rag.claims.source import Source, Wording
 from rag.claims.support import Signs, doubts, in_context, signs_of
 from rag.claims.vocabulary import is_about_the_answer
 from rag.passage import Passage
 from rag.text.language import detect_language
+from rag.text.sentences import Sentence, split_sentences
 
 
 @dataclass(frozen=True, slots=True)

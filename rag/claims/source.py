@@ -5,10 +5,10 @@ from functools import cached_property
 
 from rag.claims.dates import Moment
 from rag.claims.quantities import Quantity, plain, read_amounts
-from rag.claims.sentences import split_sentences
 from rag.claims.vocabulary import claim_terms
 from rag.passage import Passage
 from rag.text.language import detect_language
+from rag.text.sentences import split_sentences
 from rag.text.terms import terms
 
 NEAR = 4

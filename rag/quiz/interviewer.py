@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import get_args
 
 from rag.claims.check import check_claims
-from rag.claims.sentences import split_sentences
 from rag.drafts.rules import with_citations
 from rag.drafts.writer import Writer
 from rag.exchange import Question
@@ -20,6 +19,7 @@ from rag.quiz.state import Quiz
 from rag.run import Run
 from rag.text.language import LANGUAGE_NAMES
 from rag.text.marks import cited_numbers, without_marks
+from rag.text.sentences import split_sentences
 
 MAX_PASSAGE = 1500
 MAX_UTTERANCE = 1500

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from bots.insights.facts.lexicon import is_filler
 from rag.claims.quantities import plain, read_amounts
-from rag.claims.sentences import split_sentences
 from rag.text.marks import code_blocks
+from rag.text.sentences import split_sentences
 
 _COMMENT = re.compile(r"\s*(?://|# |<!--|/\*)")
 _QUOTE = re.compile(r"^(?:[ \t]*> ?)+", re.MULTILINE)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag.claims.sentences import split_sentences
+from rag.text.sentences import cut_sentences, split_sentences
 
 
 def split(text):
@@ -34,7 +34,25 @@ def test_sentences_and_their_marks(text, sentences):
     assert split(text) == sentences
 
 
-PIECES = [
+@pytest.mark.parametrize(
+    ("prose", "pieces"),
+    [
+        ("It is\nfree.\nAsk us! ", ["It is\nfree.\n", "Ask us! "]),
+        ("Do this:\n1. Sign in.\n2. Pay", ["Do this:\n1. Sign in.\n", "2. Pay"]),
+        ("**Free.** It costs 0. Really?", ["**Free.** ", "It costs 0. ", "Really?"]),
+        ("Cards, etc. are fine. [1]", ["Cards, etc. are fine. [1]"]),
+        ("", []),
+    ],
+)
+def test_prose_is_cut_after_each_sentence(prose, pieces):
+    assert cut_sentences(prose) == pieces
+
+
+def test_a_sentence_in_chat_may_begin_in_lower_case():
+    assert cut_sentences("I paid. can i cancel?", any_case=True) == ["I paid. ", "can i cancel?"]
+
+
+WORDS = [
     "Pay",
     "now",
     "환불",
@@ -43,24 +61,35 @@ PIECES = [
     ". ",
     "!",
     "。",
-    "\n",
-    "\n\n",
     "- ",
     "1. ",
     "2. ",
     "|",
-    "`",
+    "[1]",
+    "> ",
+    "**",
 ]
+lines = st.lists(st.sampled_from([*WORDS, "`a. B` "])).map("".join)
 
 
-@given(st.lists(st.sampled_from([*PIECES, "[1]", "> ", "**"])).map("".join))
-def test_no_word_is_lost_repeated_or_moved(text):
-    def letters(text):
-        return re.sub(r"[\W\d_]", "", text)
+def letters(text):
+    return re.sub(r"[\W\d_]", "", text)
 
-    kept = "".join(sentence for sentence, _ in split(text))
-    fence_lines = re.search("```", text)
-    assert fence_lines or letters(kept) == letters(text)
+
+@given(st.lists(st.sampled_from([*WORDS, "\n", "`", "```"])).map("".join), st.booleans())
+def test_the_pieces_join_to_the_prose(prose, any_case):
+    pieces = cut_sentences(prose, any_case=any_case)
+    assert "".join(pieces) == prose
+    assert all(pieces)
+
+
+@given(st.lists(st.tuples(lines, st.sampled_from(["{}\n", "{}\n\n", "```sh\nrun {}\n```\n"]))))
+def test_no_word_is_lost_repeated_or_moved_and_code_stays_whole(blocks):
+    found = split_sentences("".join(form.format(line) for line, form in blocks), marks=True)
+    written = [f"run {line}".strip() if "run" in form else line for line, form in blocks]
+    assert letters("".join(sentence.text for sentence in found)) == letters("".join(written))
+    code = [sentence.text for sentence in found if sentence.is_code and "run" in sentence.text]
+    assert code == [line for line in written if "run" in line]
 
 
 @given(st.lists(st.tuples(st.sampled_from(["Pay now", "환불됩니다"]), st.integers(1, 9))))

@@ -1,20 +1,20 @@
-"""Splits Markdown into sentences, list items, table rows and code blocks."""
+"""Where sentences end: in a run of prose, and in Markdown with its items, rows and code."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rag.text.marks import MARK, cited_numbers, code_blocks, mask_code, without_marks
+from rag.text.marks import INLINE_CODE, MARK, cited_numbers, code_blocks, without_marks
 
 _LINE_START = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+•] +|\**(?:\d{1,3}\.|\(?\d\d?\))\** +)*")
 _ITEM_NUMBER = re.compile(r"(?:^|(?<=\s))(\d\d?)[.)] (?=[^\sa-z\d])")
 _FENCE = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(?:```|~~~)")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|mrs?|ms|dr|st|no|approx|inc|[a-z])|^\W*\d{1,3})\.$", re.I
+    r"(?:\b(?:e\.g|i\.e|vs|mrs?|ms|dr|st|no|approx|inc|[a-z])|^\W*\d{1,3})\.\Z", re.I | re.M
 )
-_SENTENCE_END = re.compile(
-    rf"(?:(?<![.!?])[.!?]+[\"'”’)*]*(?: ?(?:{MARK.pattern}))*\.?(?= +[^\sa-z]|[가-힣])"
-    rf"|[。！？](?:{MARK.pattern})*)"
+_END = re.compile(
+    rf"[.!?](?<![.!?]{{2}})[.!?]*+[\"'”’)*]*+(?: ?(?:{MARK.pattern}))*\.?(?:\s+|\Z|(?=[가-힣]))"
+    rf"|[。！？](?:{MARK.pattern})*\s*"
 )
 
 
@@ -27,7 +27,22 @@ class Sentence:
     is_code: bool = False
 
 
+def cut_sentences(prose: str, *, any_case: bool = False) -> list[str]:
+    """Pieces that join to `prose` again, each with its marks and the white space after it.
+
+    A line break alone ends none. With `any_case`, for chat, one may begin in lower case.
+    """
+    cuts = [0]
+    for end in _END.finditer(_masked(prose)):
+        before = prose[max(cuts[-1], end.start() - 10) : end.start() + 1]
+        goes_on = not any_case and "a" <= prose[end.end() : end.end() + 1] <= "z"
+        if "[" in end[0] or end[0][0] in "。！？" or not (goes_on or _ABBREVIATION.search(before)):
+            cuts.append(end.end())
+    return [prose[start:end] for start, end in pairwise([*cuts, len(prose)]) if start < end]
+
+
 def split_sentences(text: str, *, marks: bool = False) -> list[Sentence]:
+    """Of Markdown. A line also ends one, and a table row or a code block is one."""
     lines = text.split("\n")
     blocks = code_blocks(text)
     code = {number for block in blocks for number in block}
@@ -52,26 +67,23 @@ def _code(lines: list[str], start: int) -> Sentence:
 def _items(line: str) -> list[str]:
     """Cuts up a list that is written on one line: "Do this: 1. Sign in 2. Pay"."""
     runs: list[list[int]] = []
-    for number in _ITEM_NUMBER.finditer(mask_code(line)):
+    for number in _ITEM_NUMBER.finditer(_masked(line)):
         if number[1] == "1":
             runs.append([number.start()])
         elif runs and int(number[1]) == len(runs[-1]) + 1:
             runs[-1].append(number.start())
     # "The limit is 1. On Pro it is 2. Ask us." counts too, but opens no list.
-    lists = (run for run in runs if len(run) > (2 if line[: run[0]][-2:-1].isalpha() else 1))
+    lists = (run for run in runs if len(run) > 1 + line[max(run[0] - 2, 0) : run[0]][:1].isalpha())
     cuts = [0, *(start for run in lists for start in run), len(line)]
     return [line[start:end] for start, end in pairwise(cuts)]
 
 
 def _split_line(line: str) -> list[str]:
-    parts, start = [], 0
-    if not line.startswith("|"):
-        for end in _SENTENCE_END.finditer(mask_code(line)):
-            before = line[max(start, end.start() - 10) : end.start() + 1]
-            if "[" in end[0] or not _ABBREVIATION.search(before):
-                parts.append(line[start : end.end()].strip())
-                start = end.end()
-    return [*parts, line[start:].strip()]
+    return [part.strip() for part in ([line] if line.startswith("|") else cut_sentences(line))]
+
+
+def _masked(prose: str) -> str:
+    return INLINE_CODE.sub(lambda code: "x" * len(code[0]), prose) if "`" in prose else prose
 
 
 def _without_empty(sentences: list[Sentence]) -> list[Sentence]:
@@ -81,6 +93,6 @@ def _without_empty(sentences: list[Sentence]) -> list[Sentence]:
         if re.search(r"[^\W_]", sentence.text):
             kept.append(sentence)
         elif kept and sentence.cited:
-            last = kept[-1]
-            kept[-1] = Sentence(last.text, last.cited + sentence.cited, last.line, last.is_code)
+            cited = dict.fromkeys(kept[-1].cited + sentence.cited)
+            kept[-1] = replace(kept[-1], cited=tuple(cited))
     return kept
