@@ -1,6 +1,7 @@
 """Where sentences end: in a run of prose, and in Markdown with its items, rows and code."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ _END = re.compile(
     rf"[.!?](?<![.!?]{{2}})[.!?]*+[\"'”’)*]*+(?: ?(?:{MARK.pattern}))*\.?(?:\s+|\Z|(?=[가-힣]))"
     rf"|[。！？](?:{MARK.pattern})*\s*"
 )
+_CLAUSE_END = re.compile(r"[,.!?:;~…—\n]+\s*|\s[-–—]\s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,12 @@ def cut_sentences(prose: str, *, any_case: bool = False) -> list[str]:
         goes_on = not any_case and "a" <= prose[end.end() : end.end() + 1] <= "z"
         if "[" in end[0] or end[0][0] in "。！？" or not (goes_on or _ABBREVIATION.search(before)):
             cuts.append(end.end())
-    return [prose[start:end] for start, end in pairwise([*cuts, len(prose)]) if start < end]
+    return _cut(prose, cuts)
+
+
+def cut_clauses(prose: str) -> list[str]:
+    """The same, at every comma, colon, dash, stop and line break."""
+    return _cut(prose, (end.end() for end in _CLAUSE_END.finditer(prose)))
 
 
 def split_sentences(text: str, *, marks: bool = False) -> list[Sentence]:
@@ -74,8 +81,11 @@ def _items(line: str) -> list[str]:
             runs[-1].append(number.start())
     # "The limit is 1. On Pro it is 2. Ask us." counts too, but opens no list.
     lists = (run for run in runs if len(run) > 1 + line[max(run[0] - 2, 0) : run[0]][:1].isalpha())
-    cuts = [0, *(start for run in lists for start in run), len(line)]
-    return [line[start:end] for start, end in pairwise(cuts)]
+    return _cut(line, (start for run in lists for start in run))
+
+
+def _cut(text: str, cuts: Iterable[int]) -> list[str]:
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)]) if start < end]
 
 
 def _split_line(line: str) -> list[str]:

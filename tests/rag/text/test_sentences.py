@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag.text.sentences import cut_sentences, split_sentences
+from rag.text.sentences import cut_clauses, cut_sentences, split_sentences
 
 
 def split(text):
@@ -50,6 +50,10 @@ def test_prose_is_cut_after_each_sentence(prose, pieces):
 
 def test_a_sentence_in_chat_may_begin_in_lower_case():
     assert cut_sentences("I paid. can i cancel?", any_case=True) == ["I paid. ", "can i cancel?"]
+
+
+def test_clauses_end_at_any_pause():
+    assert cut_clauses("Hi, sign-in fails - why?!") == ["Hi, ", "sign-in fails - ", "why?!"]
 
 
 WORDS = [
