@@ -6,7 +6,7 @@ from typing import Any
 
 from pg8000 import InterfaceError
 from sqlalchemy import URL, Engine, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError
 
 from rag.errors import UsageError
 
@@ -43,10 +43,18 @@ def postgres_engine(url: str, *, seconds: float = SOCKET_SECONDS, **options: Any
 
 def describe(error: Exception) -> str:
     """The server's or the socket's own words, without the SQL."""
-    cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
-    if cause.args and isinstance(fields := cause.args[0], dict):
-        return str(fields.get("M", fields))
-    return str(cause).partition("\n")[0] or type(cause).__name__
+    cause = getattr(error, "orig", None) or error
+    return _fields(error).get("M") or str(cause).partition("\n")[0] or type(cause).__name__
+
+
+def sqlstate(error: Exception) -> str:
+    """PostgreSQL's code for the error, if it gave one."""
+    return _fields(error).get("C", "")
+
+
+def _fields(error: Exception) -> dict[str, str]:
+    cause = getattr(error, "orig", None) or error
+    return cause.args[0] if cause.args and isinstance(cause.args[0], dict) else {}
 
 
 def _close(dbapi_connection: Any) -> None:

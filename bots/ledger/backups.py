@@ -18,7 +18,7 @@ from sqlalchemy.exc import StatementError
 
 from bots.ledger import schema, transfer
 from bots.ledger.columns import Moment
-from bots.ledger.database import Ledger
+from bots.ledger.database import Ledger, rows_of
 from bots.ledger.tables import metadata
 from rag.errors import CitedeskError, UsageError
 
@@ -86,7 +86,7 @@ def _write(ledger: Ledger, archive: zipfile.ZipFile, sources: Any) -> int:
     with ledger.snapshot() as db:
         for name, table in metadata.tables.items():
             with archive.open(f"{name}.jsonl", "w", force_zip64=True) as member:
-                for row in transfer.rows_of(db, table):
+                for row in rows_of(db, table):
                     member.write(json.dumps(row, default=datetime.isoformat).encode() + b"\n")
                     counts[name] += 1
     version = schema.known_versions()[-1]

@@ -1,27 +1,32 @@
 """Transactions on the ledger, and the little that differs between SQLite and PostgreSQL."""
 
 import asyncio
+import shutil
 import sqlite3
 import threading
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select, tuple_
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError, DisconnectionError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from bots.ledger import schema
-from rag.database import describe, postgres_engine
+from bots.ledger.tables import bookmarks, metadata
+from rag.database import describe, postgres_engine, sqlstate
 from rag.errors import CitedeskError
 
 BUSY_SECONDS = 5.0
 POSTGRES_THREADS = 6
+BATCH = 1000
+NEARLY_FULL_BYTES = 2**20
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -33,12 +38,21 @@ class LedgerError(CitedeskError):
     """The database is down, locked, full or damaged."""
 
 
+class DamagedLedgerError(LedgerError):
+    def __init__(self, where: object, cause: str) -> None:
+        super().__init__(
+            f"The ledger is damaged: {cause}. Check {where}, and run `citedesk restore BACKUP`."
+        )
+
+
 class Ledger:
     """`read` and `write` block. `fetch` and `change` run one transaction off the event loop."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.embedded = engine.dialect.name == "sqlite"
+    def __init__(self, engine: Engine, path: Path | None = None) -> None:
+        self.engine, self.path = engine, path
+        self.embedded = path is not None
+        self._where = path or "CITEDESK_DATABASE_URL"
+        self._damage = ""
         # SQLite has one writer, and writers that queue here never sleep in its busy loop.
         threads = 1 if self.embedded else POSTGRES_THREADS
         self._writers = ThreadPoolExecutor(threads, "ledger-write")
@@ -46,20 +60,24 @@ class Ledger:
 
     @classmethod
     def at_path(cls, path: Path, *, busy_seconds: float = BUSY_SECONDS) -> Self:
-        address = URL.create("sqlite", database=str(path))
+        path = path.absolute()
         engine = create_engine(
-            address, connect_args={"timeout": busy_seconds}, hide_parameters=True
+            URL.create("sqlite", database=str(path)),
+            creator=lambda: _connect(path, busy_seconds),
+            hide_parameters=True,
         )
-        event.listen(engine, "connect", _prepare_sqlite)
+        ledger = cls(engine, path)
+        event.listen(engine, "checkout", ledger._follow_file)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # Switching a new file to WAL fails at once if another process is doing the same.
             with FileLock(f"{path}.lock"):
                 if not path.exists():
                     path.touch(mode=0o600)
-                return cls(engine)._migrated()
+                return ledger._migrated()
         except OSError as error:
-            raise LedgerError(f"Cannot open {path}: {error.strerror}.") from error
+            ledger.close()
+            raise ledger._explain(error) from error
 
     @classmethod
     def at_url(cls, url: str) -> Self:
@@ -102,12 +120,40 @@ class Ledger:
 
         return await asyncio.get_running_loop().run_in_executor(self._writers, run)
 
+    async def probe(self) -> None:
+        """Cheap. Raises LedgerError unless a write commits, or if any use has met damage."""
+        await self.change(_touch)
+        if self._damage:
+            raise DamagedLedgerError(self._where, self._damage)
+
+    def verify(self) -> None:
+        """Reads all that is stored, and tries a write. Raises LedgerError."""
+        with self._expecting_sound_data(), self.read() as db:
+            if self.embedded:
+                verdict = db.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+                if verdict != "ok":
+                    raise DamagedLedgerError(self._where, verdict.splitlines()[-1])
+            # SQLite has no checksums, so a garbled value shows only when it is decoded.
+            for table in metadata.sorted_tables:
+                deque(rows_of(db, table), maxlen=0)
+        with self.write() as db:
+            _touch(db)
+
     def drop_deleted_text(self) -> None:
         """Empties SQLite's log, which still holds deleted rows, unless someone is reading it."""
+        if self.path:
+            with suppress(sqlite3.OperationalError), closing(_connect(self.path, 0.2)) as file:
+                file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def rewrite_file(self) -> None:
+        """Also drops the stale copies that SQLite leaves in a page when it moves a row."""
         if self.embedded:
-            connection = sqlite3.connect(str(self.engine.url.database), timeout=0.2)
-            with closing(connection), suppress(sqlite3.OperationalError):
-                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            with self._transaction("VACUUM") as db:
+                if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise LedgerError(
+                        f"Deleted text is still in {self.path}-wal, which another program is "
+                        "reading. Repeat the command when that has finished."
+                    )
 
     def close(self) -> None:
         self._writers.shutdown(cancel_futures=True)
@@ -121,14 +167,23 @@ class Ledger:
         self.close()
 
     def _migrated(self) -> Self:
-        with self.read() as db:
-            if schema.is_current(db):
-                return self
-        with _migrating, self.write() as db:
-            lock(db, "schema")
-            if not schema.is_current(db):
-                schema.upgrade(db)
+        with ExitStack() as on_failure, self._expecting_sound_data():
+            on_failure.callback(self.close)
+            with self.read() as db:
+                is_current = schema.is_current(db)
+            if not is_current:
+                with _migrating, self.write() as db:
+                    lock(db, "schema")
+                    if not schema.is_current(db):
+                        schema.upgrade(db)
+            on_failure.pop_all()
         return self
+
+    def _follow_file(self, connection: "_FileConnection", *_: object) -> None:
+        """SQLite would go on writing to a file that was deleted or set aside."""
+        if connection.inode != _inode(connection.path):
+            self._damage = ""
+            raise DisconnectionError
 
     @contextmanager
     def _transaction(self, sqlite_begin: str) -> Iterator[Connection]:
@@ -139,24 +194,94 @@ class Ledger:
                 yield db
         # pg8000 lets the socket's own errors through.
         except (DBAPIError, PoolTimeout, ConnectionError, TimeoutError) as error:
-            if _breaks_constraint(error):
+            # Then the change is wrong, not the database. pg8000 says so only of a duplicate key.
+            if isinstance(error, IntegrityError) or sqlstate(error).startswith("23"):
                 raise
-            where = self.engine.url.database if self.embedded else "CITEDESK_DATABASE_URL"
-            cause = describe(error).rstrip(".")
-            raise LedgerError(f"Cannot use the ledger: {cause}. Check {where}.") from error
+            raise self._explain(error) from error
+
+    @contextmanager
+    def _expecting_sound_data(self) -> Iterator[None]:
+        """Around SQL that is known to be right, where a plain error means damage too."""
+        try:
+            yield
+        except (ValueError, TypeError) as error:
+            raise DamagedLedgerError(self._where, "a stored value is unreadable") from error
+        except LedgerError as error:
+            cause = getattr(error.__cause__, "orig", None)
+            if isinstance(cause, sqlite3.Error) and _code(cause) in (0, sqlite3.SQLITE_ERROR):
+                raise DamagedLedgerError(self._where, "a table is unreadable") from error
+            raise
+
+    def _explain(self, error: Exception) -> LedgerError:
+        code, cause = _code(getattr(error, "orig", None)), describe(error).rstrip(".")
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            self._damage = cause
+            return DamagedLedgerError(self._where, cause)
+        fix = f"Check {self._where}."
+        # With no room for its log, SQLite reports only that I/O failed.
+        if code == sqlite3.SQLITE_FULL or sqlstate(error) == "53100" or self._has_no_room():
+            cause, fix = "the disk is full", f"Free some space for {self._where}; nothing was lost."
+        elif code and self.path and _inode(self.path) is None:
+            cause = f"{self.path} is gone"
+            fix = "Put it back, run `citedesk restore BACKUP`, or restart to begin an empty one."
+        return LedgerError(f"Cannot use the ledger: {cause}. {fix}")
+
+    def _has_no_room(self) -> bool:
+        with suppress(OSError):
+            return bool(self.path and shutil.disk_usage(self.path.parent).free < NEARLY_FULL_BYTES)
+        return False
 
 
-def _breaks_constraint(error: Exception) -> bool:
-    """Then the change is wrong, not the database. pg8000 says so only of a duplicate key."""
-    details = error.orig.args[:1] if isinstance(error, DBAPIError) and error.orig else ()
-    codes = [fields.get("C", "") for fields in details if isinstance(fields, dict)]
-    return isinstance(error, IntegrityError) or any(code.startswith("23") for code in codes)
+class _FileConnection(sqlite3.Connection):
+    path: Path
+    inode: int | None
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _connect(path: Path, busy_seconds: float) -> _FileConnection:
+    """Never creates the file: an empty ledger must not quietly take the place of a lost one."""
+    inode = _inode(path)
+    connection = sqlite3.connect(
+        f"{path.as_uri()}?mode=rw",
+        busy_seconds,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=_FileConnection,
+        uri=True,
+    )
+    connection.path, connection.inode = path, inode
+    with ExitStack() as on_failure:
+        on_failure.callback(connection.close)
+        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+        on_failure.pop_all()
+    return connection
+
+
+def _inode(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None
+
+
+def _code(error: object) -> int:
+    """SQLite's primary result code, or 0."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _touch(db: Connection) -> None:
+    """A new value each time, since SQLite does not write what is unchanged."""
+    row = upsert(db, bookmarks).values(name="pulse:probe", position=0)
+    changes = {"position": bookmarks.c.position + 1}
+    db.execute(row.on_conflict_do_update(index_elements=["name"], set_=changes))
+
+
+def rows_of(db: Connection, table: Table) -> Iterator[dict[str, Any]]:
+    """In pages by primary key, because the drivers would otherwise hold a whole table."""
+    key = table.primary_key.columns
+    query = page = select(table).order_by(*key).limit(BATCH)
+    while rows := db.execute(page).all():
+        yield from (row._asdict() for row in rows)
+        page = query.where(tuple_(*key) > tuple(rows[-1]._mapping[column] for column in key))
 
 
 def upsert(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, tuple_, update
+from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from bots.ledger import records, tables
-from bots.ledger.database import upsert
+from bots.ledger.database import BATCH, rows_of, upsert
 from bots.ledger.tables import UNFINISHED, State, bookmarks, outbox, questions
 from rag.exchange import Citation
 
-BATCH = 1000
 Values = dict[str, Any]
 Contents = Callable[[Table], Iterable[Values]]
 
@@ -19,15 +18,6 @@ _MERGED = (tables.marks, tables.pauses, tables.jobs)
 """What the running bot knows here stays true, whatever is restored."""
 _POSITIONS = ("heard:", "sync-news", "pulse")
 """Going back to these would answer or announce a second time what came after the backup."""
-
-
-def rows_of(db: Connection, table: Table) -> Iterator[Values]:
-    """In pages by primary key, because the drivers would otherwise hold a whole table."""
-    key = table.primary_key.columns
-    query = page = select(table).order_by(*key).limit(BATCH)
-    while rows := db.execute(page).all():
-        yield from (row._asdict() for row in rows)
-        page = query.where(tuple_(*key) > tuple(rows[-1]._mapping[column] for column in key))
 
 
 def count_questions(db: Connection) -> int:

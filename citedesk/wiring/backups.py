@@ -7,7 +7,7 @@ from filelock import Timeout
 
 from bots.ledger import transfer
 from bots.ledger.backups import open_backup, write_backup
-from bots.ledger.database import Ledger
+from bots.ledger.database import Ledger, rows_of
 from citedesk.settings import Settings
 from citedesk.wiring.index import export_index_state, import_index_state, move_index, open_store
 from citedesk.wiring.ledger import has_ledger, open_ledger, serving_lock
@@ -44,7 +44,7 @@ def move_to_servers(settings: Settings) -> int:
                     raise CitedeskError("The database already holds questions. Use an empty one.")
             move_index(embedded, settings)
             with old.snapshot() as source, new.write() as target:
-                transfer.copy_in(target, partial(transfer.rows_of, source))
+                transfer.copy_in(target, partial(rows_of, source))
                 return transfer.count_questions(target)
     except Timeout:
         raise CitedeskError("The bot is serving from the embedded ledger. Stop it first.") from None

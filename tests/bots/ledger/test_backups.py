@@ -8,7 +8,7 @@ import pytest
 import bots.insights.tables  # noqa: F401
 from bots.ledger import erasure, tables, transfer
 from bots.ledger.backups import MANIFEST, open_backup, write_backup
-from bots.ledger.database import Ledger
+from bots.ledger.database import Ledger, rows_of
 from rag.errors import UsageError
 from tests.bots.desk.office import ANSWER, until
 
@@ -21,7 +21,7 @@ RESTORED = [
 
 def contents(ledger):
     with ledger.read() as db:
-        return {table.name: list(transfer.rows_of(db, table)) for table in RESTORED}
+        return {table.name: list(rows_of(db, table)) for table in RESTORED}
 
 
 def restore(ledger, path):
@@ -40,6 +40,7 @@ async def busy_day(office):
 
 async def test_a_backup_moves_every_row_between_databases(office, tmp_path, monkeypatch):
     monkeypatch.setattr(transfer, "BATCH", 2)
+    monkeypatch.setattr("bots.ledger.database.BATCH", 2)
     await busy_day(office)
     before, path = contents(office.ledger), tmp_path / "backup.zip"
     assert write_backup(office.ledger, path, {}) == 3
