@@ -1,13 +1,11 @@
 """Notices that are put together from several phrases."""
 
-import re
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from rag.passage import Passage
 from rag.text.catalogue import catalogue, say
 from rag.text.language import LANGUAGE_NAMES
-from rag.text.phrase import literal
+from rag.text.markdown import link
 
 
 def ask_in_notice(docs_language: str, language: str) -> str:
@@ -17,14 +15,6 @@ def ask_in_notice(docs_language: str, language: str) -> str:
 
 
 def not_found_notice(related: Sequence[Passage], language: str) -> str:
-    articles = "\n".join(f"- {_link(passage)}" for passage in related)
+    articles = "\n".join(f"- {link(one.title or one.doc_id, one.url)}" for one in related)
     suggestion = f"\n\n{say('related', language)}\n{articles}" if related else ""
     return say("not_found", language) + suggestion
-
-
-def _link(passage: Passage) -> str:
-    title = literal(passage.title or passage.doc_id)
-    if not passage.url.startswith(("http://", "https://")):
-        return title
-    address = re.sub(r"[\s()<>]", lambda match: quote(match[0]), passage.url)
-    return f"[{title}]({address})"

@@ -7,6 +7,8 @@ from rag.claims.check import ClaimReport
 from rag.drafts.verdict import LONGEST_REASON, Draft, Verdict
 from rag.exchange import Citation
 from rag.passage import Passage
+from rag.text.links import foreign_links
+from rag.text.markdown import link
 from rag.text.marks import cited_numbers, escaped, numbers_of, replace_marks, without_marks
 
 SHORTEST_DRAFT = 10
@@ -50,6 +52,16 @@ def check_form(draft: Draft, supplied: int) -> Verdict | None:
     return None
 
 
+def check_links(text: str, passages: Sequence[Passage]) -> Verdict | None:
+    """For a draft that passed `check_form`. Neither the question nor the thread is a source."""
+    cited = (passages[n - 1] for n in cited_numbers(text))
+    sources = (part for p in cited for part in (p.text, p.heading_path, link("", p.url)))
+    if foreign := foreign_links(_renumbered(text), sources):
+        reason = "the cited passage lacks: " + "; ".join(foreign)
+        return Verdict("retry", reason[:LONGEST_REASON])
+    return None
+
+
 def check_facts(report: ClaimReport) -> Verdict | None:
     if not report.missing:
         return None
@@ -61,9 +73,13 @@ def with_citations(
     text: str, passages: Sequence[Passage], report: ClaimReport
 ) -> tuple[str, tuple[Citation, ...]]:
     """Numbers the cited passages from 1, and gives each the words that its claims rest on."""
-    renumbered = {old: new for new, old in enumerate(cited_numbers(text), 1)}
     citations = tuple(
-        Citation(new, passages[old - 1], report.quote(old)) for old, new in renumbered.items()
+        Citation(new, passages[old - 1], report.quote(old))
+        for new, old in enumerate(cited_numbers(text), 1)
     )
-    marked = replace_marks(text, lambda m: "".join(f"[{renumbered[n]}]" for n in numbers_of(m)))
-    return marked, citations
+    return _renumbered(text), citations
+
+
+def _renumbered(text: str) -> str:
+    numbers = {old: new for new, old in enumerate(cited_numbers(text), 1)}
+    return replace_marks(text, lambda mark: "".join(f"[{numbers[n]}]" for n in numbers_of(mark)))

@@ -3,34 +3,19 @@
 import re
 from collections.abc import Callable
 
-from markdown_it import MarkdownIt
+from rag.text import markdown
+from rag.text.markdown import INLINE_CODE as INLINE_CODE
+from rag.text.markdown import code_blocks as code_blocks
 
 _NUMBERS = r"\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,20}"
 MARK = re.compile(
     rf"(?<!\\)\[\^?({_NUMBERS})\](?!\([^\s()]*[/.#][^\s()]*\))|[【［]({_NUMBERS})[】］]"
 )
-INLINE_CODE = re.compile(r"(?<![`\\])(`{1,3})(?!`)([^\n]{1,1000}?)(?<!`)\1(?!`)")
 _ADDRESS = re.compile(r"https?://[^\s\[\]?]{1,500}\?[^\s\[\]]{1,500}\[\d+\]=")
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block"])
-
-
-def code_blocks(text: str) -> list[range]:
-    """The numbers of the lines that each code block takes, fences included."""
-    if not re.search(r"```|~~~|^(?: {4}|\t)", text, re.MULTILINE):
-        return []
-    tokens = _BLOCKS.parse(text.replace("\r", " "))
-    return [range(*t.map) for t in tokens if t.type in ("fence", "code_block") and t.map]
 
 
 def mask_code(text: str) -> str:
-    """Of the same length, with an x for each character of code."""
-    lines = text.split("\n")
-    for block in code_blocks(text):
-        lines[block.start : block.stop] = [
-            "x" * len(line) for line in lines[block.start : block.stop]
-        ]
-    masked = INLINE_CODE.sub(lambda match: "x" * len(match[0]), "\n".join(lines))
-    return _ADDRESS.sub(lambda match: "x" * len(match[0]), masked)
+    return _ADDRESS.sub(lambda match: "x" * len(match[0]), markdown.mask_code(text))
 
 
 def numbers_of(mark: re.Match[str]) -> list[int]:

@@ -1,0 +1,74 @@
+"""Whether the links in a model's words, as they will render, are those of its sources."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rag.text.rendering import BARE_URL, normal_url, parse, target_of, text_of
+
+# Any ending may be a top-level domain, so the common ones that are not are listed instead.
+_FILE_TYPES = (
+    "js|jsx|ts|tsx|json|html?|css|php|txt|csv|tsv|pdf|png|jpe?g|gif|svg|xml|ya?ml|toml|xlsx?|docx?"
+    "|exe|env|log"
+)
+_NAME = re.compile(
+    r"(?<![a-z\d_@+-])(?<![a-z\d]\.)(?:[a-z\d._+-]{1,64}@)?(?:[a-z\d_-]{1,63}\.){1,8}"
+    rf"(?!(?:{_FILE_TYPES})(?![a-z\d-]))[a-z][a-z\d-]{{1,23}}(?![a-z\d-])"
+    r"(?::\d+)?(?:[/?#][!#-'*-;=?-Z^_a-z~]*(?<![.,;:!?'*_~]))?",
+    re.IGNORECASE,
+)
+"""A domain, or a mail address, which a chat client may link although it has no scheme."""
+_PARTS = re.compile(r"(?:https?://|mailto:)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+
+
+def foreign_links(markdown: str, sources: Iterable[str]) -> list[str]:
+    """The addresses that it shows or leads to and the sources' Markdown does not.
+
+    A link whose label shows one address while it leads to another counts as foreign too.
+    """
+    if not (links := list(_links(markdown))):
+        return []
+    theirs = {link for source in sources for link in _links(source, names_in_code=True)}
+    known = {form for _, address in theirs for form in _forms(address)}
+    named = known | {_PARTS.sub(r"\1", address, count=1).rpartition("@")[2] for address in known}
+    foreign = []
+    for label, address in links:
+        if _key(address) not in (named if _NAME.fullmatch(address) else known):
+            foreign.append(address)
+        elif (label, address) not in theirs:
+            foreign += [shown for shown in _addresses(label) if not _leads_to(shown, address)]
+    return list(dict.fromkeys(foreign))
+
+
+def _links(markdown: str, *, names_in_code: bool = False) -> Iterator[tuple[str, str]]:
+    """Each label and address. A dotted name in code is an identifier, and no client links it."""
+    waiting = [parse(markdown)]
+    while waiting:
+        node = waiting.pop()
+        if re.search("[:/.]", target := target_of(node)):
+            yield (text_of(node) if node.markup not in ("linkify", "autolink") else ""), target
+        elif node.type in ("link", "image"):
+            yield from (("", address) for address in _addresses(text_of(node)))
+        elif node.children:
+            waiting += reversed(node.children)
+        elif node.token:
+            names = names_in_code or node.type == "text"
+            yield from (("", address) for address in _addresses(node.content, names=names))
+
+
+def _addresses(text: str, *, names: bool = True) -> list[str]:
+    found = BARE_URL.findall(text)
+    return found + _NAME.findall(BARE_URL.sub(" ", text)) if names else found
+
+
+def _key(address: str) -> str:
+    """The same with and without `https://www.`. Only the host's case is free."""
+    parts = _PARTS.fullmatch(normal_url(address))
+    return parts[1].lower() + parts[2].rstrip("/") if parts else address
+
+
+def _forms(address: str) -> set[str]:
+    return {_key(address), _key(address.partition("#")[0])}
+
+
+def _leads_to(shown: str, target: str) -> bool:
+    return bool(re.match(re.escape(_key(shown)) + "(?:[/?#]|$)", _key(target)))

@@ -1,0 +1,156 @@
+"""Markdown: reading it, reducing it to its words, and putting other people's words into it."""
+
+import re
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+
+FENCE_LINE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?!.*`)|~{3,})(.*)")
+"""What stands before the fence, its marks, and its language."""
+INLINE_CODE = re.compile(r"(?<![`\\])(`{1,3})(?!`)([^\n]{1,1000}?)(?<!`)\1(?!`)")
+LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\s]|\([^()\s]*\)){0,2000}(?: \"[^\"\n]{0,300}\")?\)")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+"""Characters that no post shows."""
+
+_LINK = re.compile(rf"(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){{0,500}})\]{LINK_TARGET.pattern}")
+_MARKUP = re.compile(
+    r"^ *(?:```|~~~).*$"
+    r"|^[ |:-]{4,}$"
+    r"|^[ >]*(?:[-*+]|#{1,6}) "
+    r"|\\(?=[^\w\s]|_)"
+    r"|\*\*|`|!?\[|\]",
+    re.MULTILINE,
+)
+_INLINE_MARK = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+_BLOCK_MARK = re.compile(r"^[ \t]*(?:(\d+(?=[.)](?!\S)))|(?=(>|[#+=:-](?![^\W_]))))?", re.MULTILINE)
+
+_BLOCKS = MarkdownIt("js-default").disable(["normalize", "inline", "reference"])
+# In a document that has been read, code is fenced and a heading has its #. What is still indented
+# or underlined there is only layout.
+_DOCUMENT = MarkdownIt("js-default").disable(
+    ["normalize", "inline", "reference", "code", "lheading"]
+)
+
+
+@dataclass(slots=True)
+class Block:
+    kind: str
+    """As markdown-it names it: heading, paragraph, fence, table, blockquote, bullet_list,
+    ordered_list, list_item, hr."""
+    lines: range
+    text: str
+    """Its whole lines, so with the markers and the indentation of the blocks around it."""
+    children: list["Block"] = field(default_factory=list)
+    """A list's items, and the blocks of an item or a quotation."""
+
+
+def blocks(document: str) -> list[Block]:
+    lines = document.split("\n")
+    around = [Block("", range(0), "")]
+    for token in _DOCUMENT.parse(document):
+        if token.map and token.type != "inline" and token.tag not in ("thead", "tbody", "tr"):
+            text = "\n".join(lines[slice(*token.map)]).rstrip()
+            block = Block(token.type.removesuffix("_open"), range(*token.map), text)
+            around[token.level].children.append(block)
+            around[token.level + 1 :] = [block]
+    return around[0].children
+
+
+def cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
+
+
+def code_blocks(markdown: str) -> list[range]:
+    """The numbers of the lines that each code block takes, fences included."""
+    if not re.search(r"```|~~~|^(?: {4}|\t)", markdown, re.MULTILINE):
+        return []
+    tokens = _BLOCKS.parse(markdown.replace("\r", " "))
+    return [range(*t.map) for t in tokens if t.type in ("fence", "code_block") and t.map]
+
+
+def code_lines(markdown: str) -> set[int]:
+    return {number for block in code_blocks(markdown) for number in block}
+
+
+def mask_code(markdown: str, mask: str = "x") -> str:
+    """With the mask in place of each character of code, in blocks and in lines."""
+    code, lines = code_lines(markdown), enumerate(markdown.split("\n"))
+    masked = "\n".join(mask * len(line) if number in code else line for number, line in lines)
+    return INLINE_CODE.sub(lambda match: mask * len(match[0]), masked)
+
+
+def prose(markdown: str) -> str:
+    """Without code and addresses, whose words belong to no language."""
+    return re.sub(r"```.*?(?:```|$)|`[^`\n]*`|https?://\S+", " ", markdown, flags=re.DOTALL)
+
+
+def unlinked(markdown: str) -> str:
+    """With labels in place of links, and without images."""
+    return _LINK.sub(lambda found: "" if found[1] else found[2], markdown)
+
+
+def unwrapped(markdown: str) -> str:
+    """Each paragraph, item and row on one line, unlinked, and out of its list or quotation."""
+    lines, found, in_cell = markdown.split("\n"), [], False
+    for token in _BLOCKS.parse(markdown):
+        if token.type in ("fence", "code_block"):
+            found.append(fenced(token.content))
+        elif token.type == "tr_open" and token.map:
+            found.append(unlinked(lines[token.map[0]].lstrip("> \t")))
+        elif token.type == "inline" and not in_cell:
+            found.append(unlinked(one_line(token.content)))
+        in_cell = token.tag in ("th", "td")
+    return "\n".join(found)
+
+
+def plain(markdown: str) -> str:
+    """Its words, on one line. Marks and link targets would take up a third of a model's time.
+
+    Stored vectors were made from this text, so a change here needs every passage embedded again.
+    """
+    return one_line(_MARKUP.sub("", LINK_TARGET.sub("", markdown)))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """On one line."""
+    line = one_line(text)
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def escape(text: str) -> str:
+    """Markdown that shows the text as it is. Mentions are disarmed by the platform's adapter."""
+    escaped = _INLINE_MARK.sub(r"\\\g<0>", CONTROL.sub("", text))
+    return _BLOCK_MARK.sub(lambda mark: f"{mark[1] or ''}\\" if mark.lastindex else "", escaped)
+
+
+def literal(value: object) -> str:
+    """Escaped, and on one line."""
+    return escape(one_line(str(value)))
+
+
+def link(label: str, url: str) -> str:
+    """Only the label, unless the address is one for a browser."""
+    if not url.startswith(("http://", "https://")):
+        return literal(label)
+    target = re.sub(r"[\s()<>\\]", lambda match: "%" + match[0].encode().hex("%").upper(), url)
+    return f"[{literal(label)}]({target})"
+
+
+def quote(text: str) -> str:
+    """Someone's words, escaped."""
+    return blockquote(escape("\n".join(text.strip().splitlines())))
+
+
+def blockquote(markdown: str) -> str:
+    return "\n".join(f"> {line}" if line.strip() else ">" for line in markdown.split("\n"))
+
+
+def fenced(code: str, language: str = "") -> str:
+    if not code.strip():
+        return ""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
+    return "\n".join((fence + language, code.strip("\n"), fence))
