@@ -56,6 +56,7 @@ class GraphAnswerer:
             ms=round(run.elapsed * 1000),
             language=reply.language if reply.language != "en" else run.language,
             log=tuple(state.get("log", ())),
+            checks=(*state.get("checks", ()), *reply.checks),
             tried_queries=tuple(state.get("tried_queries", ())) or reply.tried_queries,
             memory=reply.memory if "answered_by" in state else {**carried, **reply.memory},
         )
@@ -67,7 +68,8 @@ class GraphAnswerer:
         # A reply made across a change of revision belongs to neither.
         if revision == await asyncio.to_thread(self.parts.searcher.revision):
             tried, log = tuple(state["tried_queries"]), tuple(state["log"])
-            reply = replace(state["reply"], tried_queries=tried, log=log)
+            checks = tuple(state["checks"])
+            reply = replace(state["reply"], tried_queries=tried, log=log, checks=checks)
             self.parts.cache.put(revision, key, reply)
 
 

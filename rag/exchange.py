@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, Protocol
 
 from rag.passage import Passage
@@ -16,6 +17,8 @@ OnStep = Callable[[str], None]
 class Turn:
     role: Literal["user", "assistant"]
     text: str
+    own: bool = True
+    """The asker said it to the bot, or it answers that. No other reaches a tool or the web."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,16 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
+class Outage:
+    """A chat model has failed several times in a row, and is no longer waited for."""
+
+    cause: str
+    """For the operator."""
+    since: datetime
+    """The same for as long as this outage lasts."""
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     intent: Intent
     outcome: Outcome
@@ -74,6 +87,7 @@ class Reply:
     llm_calls: int = 0
     ms: int = 0
     log: tuple[str, ...] = ()
+    """For the operator: each step, with the cause of any failure."""
     tokens: int = 0
     language: str = "en"
     generation: str = ""
@@ -92,6 +106,11 @@ class Reply:
     While its "awaiting" key is true, the person's next message belongs to this exchange,
     even if it does not look like a question.
     """
+    checks: tuple[str, ...] = ()
+    """The verifier's verdicts, as the asker may read them."""
+    off_topic: bool = False
+    """The question is not about what the docs cover, even if it was answered from outside."""
+    outage: Outage | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {

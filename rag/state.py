@@ -66,3 +66,4 @@ class State(TypedDict, total=False):
     next: str
     """The label of the edge to take."""
     log: Annotated[list[str], operator.add]
+    checks: Annotated[list[str], operator.add]

@@ -35,3 +35,10 @@ class Verdict:
     @property
     def log_line(self) -> str:
         return f"verify: {self.grade}" + (f" ({self.reason})" if self.reason else "")
+
+    @property
+    def check(self) -> str:
+        """For the asker, who is not told why a model failed."""
+        if self.grade == "pass" and not self.judged:
+            return "verify: pass (unjudged)"
+        return f"verify: {self.grade}" if self.failure else self.log_line

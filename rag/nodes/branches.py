@@ -24,6 +24,7 @@ async def outside(state: State, parts: Parts) -> State:
             retrieved=reply.retrieved or from_docs.retrieved,
             generation=reply.generation or from_docs.generation,
             related=reply.related or from_docs.related,
+            off_topic=from_docs.off_topic,
         )
     return {**update, "next": "reply", "cache_key": None}
 

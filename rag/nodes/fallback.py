@@ -33,7 +33,7 @@ async def fallback(state: State, parts: Parts) -> State:
     if back := ask_back(state["question"], language):
         return {"next": "reply", "reply": with_search(back, best), "log": ["fallback: clarify"]}
     if off_topic:
-        reply = Reply("scope", "out_of_scope", say("scope", language))
+        reply = Reply("scope", "out_of_scope", say("scope", language), off_topic=True)
         return _notice(with_search(reply, best), "route: scope", state, parts)
     related = best.found.related
     reply = Reply("document", "not_found", not_found_notice(related, language), related=related)

@@ -17,14 +17,17 @@ async def verify(state: State, parts: Parts) -> State:
     run.step(say("step_verify", run.language))
     if not (writer := parts.writer_for(question)):
         if search.answers:
-            return {"next": "pass", "reply": excerpt_reply(search), "log": ["verify: pass"]}
-        return {"next": "research", "log": [f"verify: research (score {search.confidence:.2f})"]}
+            line = ["verify: pass"]
+            return {"next": "pass", "reply": excerpt_reply(search), "log": line, "checks": line}
+        line = [f"verify: research (score {search.confidence:.2f})"]
+        return {"next": "research", "log": line, "checks": line}
     verdict = await writer.verify(question, state["draft"], passages_for_model(search), run)
     update: State = {
         "next": verdict.grade,
         "verdict": verdict,
         "rewrite_failed": False,
         "log": [verdict.log_line],
+        "checks": [verdict.check],
     }
     if verdict.failure == "down" or (verdict.grade == "pass" and not verdict.judged):
         logger.warning("The chat model failed: %s", verdict.reason)

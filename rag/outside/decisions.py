@@ -42,8 +42,8 @@ _LINK = re.compile(r"https?://|www\.")
 
 
 def own_words(question: Question) -> str:
-    """What may leave the building: people's messages, never the bot's, which quote the docs."""
-    asked = [turn.text for turn in question.history if turn.role == "user"]
+    """What may leave the building: what the asker told the bot. The bot's turns quote the docs."""
+    asked = [turn.text for turn in question.history if turn.role == "user" and turn.own]
     before = asked[-1][:200] if asked and _CONTINUES.match(question.text) else ""
     return " ".join(f"{before} {question.text}".split())
 

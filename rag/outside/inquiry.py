@@ -33,6 +33,7 @@ class Inquiry:
     repository: str = ""
     trouble: str | None = None
     log: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
     reply: Reply | None = None
 
     def step(self, phrase: str) -> None:
@@ -72,6 +73,7 @@ class Inquiry:
             text,
             tuple(citations),
             log=tuple(self.log),
+            checks=tuple(self.checks),
             language=self.run.language,
             memory={key: value for key, value in self.question.memory.items() if key != "awaiting"},
         )

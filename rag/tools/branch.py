@@ -44,6 +44,7 @@ class Exchange:
     rounds: int = 0
     drafts: int = 0
     log: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
     reply: Reply | None = None
 
     @property
@@ -52,8 +53,9 @@ class Exchange:
 
     def finish(self, text: str, outcome: Outcome = "answered") -> Done:
         memory = remember(self.question.memory, self.calls, awaiting=outcome == "clarify")
+        log, checks, language = tuple(self.log), tuple(self.checks), self.run.language
         self.reply = Reply(
-            "tool", outcome, text, log=tuple(self.log), language=self.run.language, memory=memory
+            "tool", outcome, text, log=log, checks=checks, language=language, memory=memory
         )
         return "done"
 
@@ -150,6 +152,7 @@ class ToolsBranch:
         assert self._writer
         verdict = await self._writer.verify(turn.question, f"{text} [1]", [evidence], turn.run)
         turn.log.append(f"verify: {verdict.grade}")
+        turn.checks.append(f"verify: {verdict.grade}")
         if verdict.grade == "pass" and not turn.completion.cut_short:
             located = (call.result for call in turn.calls if call.name == finder.NAME)
             notes = {footnote(result, turn.run.language) for result in located}

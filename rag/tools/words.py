@@ -32,7 +32,7 @@ def opening_messages(
     question: Question, earlier: Sequence[Call], language: str
 ) -> list[ChatMessage]:
     instructions = _INSTRUCTIONS.format(language=LANGUAGE_NAMES.get(language, "English"))
-    turns = question.history[-HISTORY_TURNS:]
+    turns = [turn for turn in question.history if turn.own][-HISTORY_TURNS:]
     results = "".join(f"Earlier result: {call.evidence.text}\n\n" for call in earlier)
     return [
         {"role": "system", "content": instructions},
