@@ -11,7 +11,7 @@ from typing import Any
 
 from rag.errors import UsageError
 from rag.files.jsonl import Record, parse_records
-from rag.files.text import decode, read_text
+from rag.text.decoding import decode, read_text
 
 Values = dict[str, Any]
 

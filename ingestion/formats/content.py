@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from rag.files.text import normalize
+from rag.text.decoding import encodable, normalize
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
 
 MAX_TEXT_CHARACTERS = 5_000_000
@@ -45,7 +45,7 @@ def fingerprint(*parts: str | bytes) -> str:
     digest = hashlib.sha256(str(READER_VERSION).encode())
     for part in parts:
         digest.update(b"\x00")
-        digest.update(part.encode(errors="replace") if isinstance(part, str) else part)
+        digest.update(encodable(part).encode() if isinstance(part, str) else part)
     return digest.hexdigest()[:24]
 
 

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Unreadable, real_title
-from rag.files.text import normalize
+from rag.text.decoding import normalize
 
 MAX_PAGES = 3000
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Resolver, Unreadable
 from ingestion.formats.markdown import read_markdown
-from rag.files.text import decode
+from rag.text.decoding import decode
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from ingestion.sources.base import (
 from ingestion.sources.corpus import documents_from, read_corpus
 from ingestion.sources.findings import findings_of, left_out, pick, too_large, unreadable
 from ingestion.sources.limits import Limits
-from rag.files.text import decode, normalize
+from rag.text.decoding import decode, normalize
 
 CORPORA = (".jsonl", ".ndjson")
 MAX_DEPTH = 64

@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, parse_qs, urlsplit
 
 from ingestion.sources.base import SourceSpec
 from rag.errors import UsageError
-from rag.files.text import normalize
+from rag.text.decoding import normalize
 
 SERVICES = {
     "zendesk": "https://acme.zendesk.com",

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rag.files.archive import archive_problem
-from rag.files.text import decode, normalize
+from rag.text.decoding import decode, normalize
 
 MAX_ROWS = 500_000
 MAX_COLUMNS = 256

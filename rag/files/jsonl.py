@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rag.errors import UsageError
-from rag.files.text import normalize, read_text
+from rag.text.decoding import normalize, read_text
 
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*(?=[{\]])")

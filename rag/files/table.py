@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rag.errors import UsageError
 from rag.files.grids import Grid, TableError, delimited, is_workbook, worksheets
-from rag.files.text import read_bytes
+from rag.text.decoding import read_bytes
 
 MAX_ROWS_ABOVE_HEADER = 30
 

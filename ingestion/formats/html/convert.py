@@ -13,7 +13,7 @@ from ingestion.formats.content import Resolver, Unreadable
 from ingestion.formats.html.tables import square_tables
 from ingestion.formats.html.widgets import simplify
 from ingestion.formats.markdown.code import fenced
-from rag.files.text import normalize
+from rag.text.decoding import normalize
 
 _ICON_LABEL_CHARACTERS = 30
 

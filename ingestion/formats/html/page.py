@@ -9,7 +9,7 @@ from ingestion.formats.content import Content, Resolver, Unreadable, links_from
 from ingestion.formats.html.convert import to_markdown
 from ingestion.formats.html.main_content import main_content
 from ingestion.formats.html.tree import drop, parse, words
-from rag.files.text import decode, normalize
+from rag.text.decoding import decode, normalize
 
 SHORT_PAGE_CHARACTERS = 600
 SHELL_CHARACTERS = 150

@@ -7,6 +7,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from ingestion.formats.content import Unreadable
+from rag.text.decoding import encodable
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -15,7 +16,7 @@ def parse(markup: str) -> HtmlElement:
     """Always a whole document, with a body."""
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     try:
-        root = lxml.html.document_fromstring(markup.encode(errors="replace"), parser)
+        root = lxml.html.document_fromstring(encodable(markup).encode(), parser)
     except etree.ParserError:
         root = lxml.html.Element("html")
     # The parser drops the rest of the page at its limits, and only logs it.

@@ -13,7 +13,7 @@ from ingestion.sources.base import Finding, Incomplete, Private, Skipped, Source
 from ingestion.sources.findings import findings_of, left_out, pick, unreadable
 from ingestion.sources.limits import Limits
 from ingestion.sources.services.api import ApiError
-from rag.files.text import normalize
+from rag.text.decoding import normalize
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ingestion.sources.base import SourceError
 from ingestion.sources.findings import too_large
 from ingestion.sources.limits import Limits
-from rag.files.text import normalize
+from rag.text.decoding import normalize
 
 MAX_MEMBERS = 200_000
 

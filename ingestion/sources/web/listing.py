@@ -11,7 +11,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from ingestion.sources.base import Finding, Incomplete, Skipped, SourceError
 from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply, absolute, unpack
 from ingestion.sources.web.site import Site
-from rag.files.text import decode
+from rag.text.decoding import decode
 
 MAX_SITEMAPS = 1000
 MAX_SITEMAP_DEPTH = 5

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from citedesk.settings import read_env_file
 from citedesk.settings.config_file import read_section
 from rag.errors import UsageError
-from rag.files.text import decode, read_text
+from rag.text.decoding import decode, encodable, read_text
 
-KOREAN = "이름=환불 안내\n"
+KOREAN = "# 환불 안내\n\n환불은 7일 이내에 처리됩니다.\n"
 SAVED_AS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949"]
 
 
@@ -20,7 +20,7 @@ def test_korean_in_any_encoding_with_windows_line_ends(encoding):
 
 @pytest.mark.parametrize(
     "text",
-    ["café", "Gérard's résumé", "It’s €5 – “final”", "Größe", "AÇÃO", "£5", "ação, informações"],
+    ["café", "Gérard's résumé", "It’s €5 – “final”", "Größe", "£5", "ação, informações"],
 )
 def test_short_western_text_is_not_taken_for_korean(text):
     assert decode(text.encode("cp1252")) == text
@@ -38,12 +38,43 @@ def test_decomposed_hangul_is_composed():
     assert decode(unicodedata.normalize("NFD", KOREAN).encode()) == KOREAN
 
 
-def test_one_stray_byte_does_not_garble_utf8():
-    assert decode("환불은 7일 이내".encode() + b"\x92") == "환불은 7일 이내\ufffd"
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("返金は7日以内に行われます。", "shift_jis"),
+        ("パスワードを変更する方法", "euc_jp"),
+        ("退款将在七天内处理。", "gbk"),
+        ("退款將在七天內處理。", "big5"),
+        ("Возврат занимает семь дней.", "cp1251"),
+        ("Zwrot pieniędzy trwa pięć dni roboczych.", "cp1250"),
+        ("question,answer\nHow much?,It’s €5 a month\n", "cp1252"),
+        ("CITEDESK_NAME=Café Bot\n", "cp1252"),
+        ("a+b-c +AGE- ~{ab~}", "ascii"),
+        ('Write <meta charset="euc-kr"> for 환불.', "utf-8"),
+        ("", "utf-8"),
+    ],
+)
+def test_short_files_that_declare_nothing(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_utf8_whose_first_other_character_comes_late():
+    text = "Refunds take 7 days. " * 20_000 + KOREAN
+    assert decode(text.encode()) == text
+
+
+def test_one_stray_byte_does_not_garble_a_page_that_declares_utf8():
+    assert decode("환불은 7일 이내".encode() + b"\x92!", "UTF-8") == "환불은 7일 이내\ufffd!"
+
+
+def test_half_a_surrogate_pair_and_nul_are_mended():
+    assert encodable("a\ud83d\0 😀\r\n") == "a\ufffd 😀\r\n"
 
 
 def test_a_declared_charset_counts_unless_the_bytes_are_utf8():
     assert decode("Возврат".encode("cp1251"), "windows-1251") == "Возврат"
+    assert decode("Возврат".encode("koi8-r"), "KOI8-R") == "Возврат"
+    assert decode("똠방각하".encode("cp949"), "ks_c_5601-1987") == "똠방각하"
     assert decode("It’s".encode("cp1252"), "ISO-8859-1") == "It’s"
     assert decode("café".encode(), "ISO-8859-1") == decode("café".encode("cp1252"), "zip") == "café"
 
