@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rag.text.markdown import LINK_TARGET
 from rag.text.rendering import BARE_URL, normal_url, parse, target_of, text_of
 
 # Any ending may be a top-level domain, so the common ones that are not are listed instead.
@@ -37,6 +38,11 @@ def foreign_links(markdown: str, sources: Iterable[str]) -> list[str]:
         elif (label, address) not in theirs:
             foreign += [shown for shown in _addresses(label) if not _leads_to(shown, address)]
     return list(dict.fromkeys(foreign))
+
+
+def without_addresses(markdown: str) -> str:
+    """So that the digits in an address are not taken for an amount."""
+    return _NAME.sub(" ; ", BARE_URL.sub(" ; ", LINK_TARGET.sub(" ; ", markdown)))
 
 
 def _links(markdown: str, *, names_in_code: bool = False) -> Iterator[tuple[str, str]]:
