@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Table, Text
 
-from bots.ledger.columns import Id, Moment, Words
+from bots.ledger.columns import AnyText, Id, Moment
 from bots.ledger.tables import metadata, question_id
 
 
@@ -20,10 +20,10 @@ gap_questions = Table(
     Column("model", Text, nullable=False),
     Column("meaning", Text, nullable=False),
     # The nearest article, or the one that answers it once it is closed.
-    Column("source", Words, nullable=False),
-    Column("doc_id", Words, nullable=False),
-    Column("title", Words, nullable=False),
-    Column("url", Words, nullable=False),
+    Column("source", AnyText, nullable=False),
+    Column("doc_id", AnyText, nullable=False),
+    Column("title", AnyText, nullable=False),
+    Column("url", AnyText, nullable=False),
     Column("due", Boolean, nullable=False, index=True),
     Column("closed_at", Moment),
     Column("unannounced", Boolean, nullable=False, default=False, index=True),
@@ -36,10 +36,10 @@ outdated_answers = Table(
     question_id(primary_key=True),
     # Shared by the answers that the same edit made wrong.
     Column("edit", Text, nullable=False, index=True),
-    Column("source", Words, nullable=False),
-    Column("doc_id", Words, nullable=False),
-    Column("old", Words, nullable=False),
-    Column("new", Words, nullable=False),
+    Column("source", AnyText, nullable=False),
+    Column("doc_id", AnyText, nullable=False),
+    Column("old", AnyText, nullable=False),
+    Column("new", AnyText, nullable=False),
     Column("sources", JSON, nullable=False),
     Column("found_at", Moment, nullable=False),
     Column("unannounced", Boolean, nullable=False, index=True),
@@ -52,8 +52,8 @@ outdated_answers = Table(
 reviewed_documents = Table(
     "reviewed_documents",
     metadata,
-    Column("source", Words, primary_key=True),
-    Column("doc_id", Words, primary_key=True),
+    Column("source", AnyText, primary_key=True),
+    Column("doc_id", AnyText, primary_key=True),
     Column("digest", Text, nullable=False),
     # When this version was first seen to be live.
     Column("changed_at", Moment, nullable=False),
@@ -75,13 +75,13 @@ approved_answers = Table(
     Column("id", Id, primary_key=True),
     Column("message_key", Text, nullable=False, unique=True),
     # Its author, whom `forget` finds by this name.
-    Column("user_id", Words, nullable=False),
-    Column("question", Words, nullable=False),
+    Column("user_id", AnyText, nullable=False),
+    Column("question", AnyText, nullable=False),
     _other_question("thread_question_id"),
-    Column("text", Words, nullable=False),
-    Column("link", Words, nullable=False),
+    Column("text", AnyText, nullable=False),
+    Column("link", AnyText, nullable=False),
     Column("internal_sources", JSON, nullable=False),
-    Column("only_in", Words, nullable=False),
+    Column("only_in", AnyText, nullable=False),
     Column("approved_at", Moment, nullable=False),
     Column("expires_at", Moment),
     sqlite_autoincrement=True,

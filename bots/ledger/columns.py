@@ -20,7 +20,7 @@ class Moment(TypeDecorator[datetime]):
         return value.replace(tzinfo=UTC) if value else None
 
 
-class Words(TypeDecorator[str]):
+class AnyText(TypeDecorator[str]):
     """Text from anywhere: PostgreSQL refuses NUL, and both refuse half a surrogate pair."""
 
     impl = Text

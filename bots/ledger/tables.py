@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-from bots.ledger.columns import Id, Moment, Words
+from bots.ledger.columns import AnyText, Id, Moment
 
 metadata = MetaData()
 
@@ -58,7 +58,7 @@ def question_id(**options: Any) -> Column[int]:
 
 
 def _text(name: str) -> Column[str]:
-    return Column(name, Words, nullable=False, default="")
+    return Column(name, AnyText, nullable=False, default="")
 
 
 def _number(name: str) -> Column[int]:
@@ -148,7 +148,7 @@ votes = Table(
     "votes",
     metadata,
     question_id(primary_key=True),
-    Column("user_id", Words, primary_key=True),
+    Column("user_id", AnyText, primary_key=True),
     Column("helpful", Boolean, nullable=False),
     Column("voted_at", Moment, nullable=False, index=True),
 )
@@ -157,7 +157,7 @@ handoffs = Table(
     "handoffs",
     metadata,
     question_id(primary_key=True),
-    Column("conversation", Words, nullable=False, index=True),
+    Column("conversation", AnyText, nullable=False, index=True),
     _text("user_id"),
     Column("requested_at", Moment, nullable=False),
     Column("staff_replied_at", Moment),
@@ -166,7 +166,7 @@ handoffs = Table(
 threads = Table(
     "threads",
     metadata,
-    Column("conversation", Words, primary_key=True),
+    Column("conversation", AnyText, primary_key=True),
     Column("invited_at", Moment),
     Column("others_at", Moment),
     Column("quiet_at", Moment),
@@ -180,7 +180,7 @@ outbox = Table(
     Column("is_answer", Boolean, nullable=False, default=False),
     _text("platform"),
     _text("channel"),
-    Column("conversation", Words, nullable=False, index=True),
+    Column("conversation", AnyText, nullable=False, index=True),
     Column("place", JSON, nullable=False),
     Column("post", JSON, nullable=False),
     *_lease(),
@@ -192,7 +192,7 @@ jobs = Table("jobs", metadata, Column("id", Text, primary_key=True), *_lease())
 marks = Table(
     "marks",
     metadata,
-    Column("key", Words, primary_key=True),
+    Column("key", AnyText, primary_key=True),
     Column("count", Id, nullable=False),
     Column("expires_at", Moment, nullable=False, index=True),
 )
@@ -200,13 +200,13 @@ marks = Table(
 bookmarks = Table(
     "bookmarks",
     metadata,
-    Column("name", Words, primary_key=True),
+    Column("name", AnyText, primary_key=True),
     Column("position", Id, nullable=False),
 )
 
 pauses = Table(
     "pauses",
     metadata,
-    Column("channel", Words, primary_key=True),
+    Column("channel", AnyText, primary_key=True),
     Column("since", Moment, nullable=False),
 )

@@ -5,8 +5,8 @@ from rag.text.phrase import count_of
 
 def migrate() -> None:
     """Move the embedded ledger and index to CITEDESK_DATABASE_URL and CITEDESK_CHROMA_URL."""
+    from citedesk.backups import move_to_servers
     from citedesk.settings import load_settings
-    from citedesk.wiring.backups import move_to_servers
 
     settings = load_settings()
     questions = move_to_servers(settings)

@@ -8,8 +8,8 @@ from rag.text.phrase import count_of
 
 def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
     """Replace the ledger with a backup. Works while the bot runs."""
+    from citedesk.backups import restore_from
     from citedesk.settings import load_settings
-    from citedesk.wiring.backups import restore_from
     from citedesk.wiring.index import open_store
 
     settings = load_settings()

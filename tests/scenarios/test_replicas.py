@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from bots.ledger import queue
+from citedesk.backups import move_to_servers
 from citedesk.settings import load_settings
-from citedesk.wiring.backups import move_to_servers
 from citedesk.wiring.index import open_store
 from citedesk.wiring.ledger import open_ledger
 from rag.index.history import dump_history

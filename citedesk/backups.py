@@ -9,22 +9,23 @@ from bots.ledger import transfer
 from bots.ledger.backups import open_backup, write_backup
 from bots.ledger.database import Ledger, rows_of
 from citedesk.settings import Settings
-from citedesk.wiring.index import export_index_state, import_index_state, move_index, open_store
+from citedesk.wiring.index import open_store
 from citedesk.wiring.ledger import has_ledger, open_ledger, serving_lock
 from rag.errors import CitedeskError, UsageError
+from rag.index.transfer import export_state, import_state, move_index
 
 
 def back_up(settings: Settings, path: Path) -> int:
     """Returns the number of questions."""
     _require_data(settings)
     with open_ledger(settings) as ledger:
-        return write_backup(ledger, path, export_index_state(settings))
+        return write_backup(ledger, path, export_state(open_store(settings)))
 
 
 def restore_from(settings: Settings, path: Path) -> tuple[int, Path | None]:
     """Returns the number of questions, and where the replaced ones were saved."""
     with open_backup(path) as backup, open_ledger(settings) as ledger:
-        import_index_state(settings, backup.sources)
+        import_state(open_store(settings), backup.sources)
         previous = _save_previous(settings, ledger, path)
         with ledger.write() as db:
             transfer.restore(db, backup.rows_of)
@@ -42,7 +43,8 @@ def move_to_servers(settings: Settings) -> int:
             with new.read() as db:
                 if transfer.count_questions(db):
                     raise CitedeskError("The database already holds questions. Use an empty one.")
-            move_index(embedded, settings)
+            if settings.chroma_url:
+                move_index(open_store(embedded), open_store(settings))
             with old.snapshot() as source, new.write() as target:
                 transfer.copy_in(target, partial(rows_of, source))
                 return transfer.count_questions(target)
@@ -62,5 +64,5 @@ def _save_previous(settings: Settings, ledger: Ledger, restoring: Path) -> Path 
     path = settings.data_dir / "before-restore.zip"
     if path.resolve() == restoring.resolve():
         path = path.with_stem("before-undo")
-    write_backup(ledger, path, export_index_state(settings))
+    write_backup(ledger, path, export_state(open_store(settings)))
     return path
