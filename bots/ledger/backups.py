@@ -19,7 +19,7 @@ from sqlalchemy.exc import StatementError
 from bots.ledger import schema, transfer
 from bots.ledger.columns import Moment
 from bots.ledger.database import Ledger, rows_of
-from bots.ledger.tables import metadata
+from bots.ledger.tables import metadata, questions
 from rag.errors import CitedeskError, UsageError
 
 FORMAT = 1
@@ -40,6 +40,8 @@ class Backup:
         with self.archive.open(f"{table.name}.jsonl") as member:
             for line in io.TextIOWrapper(member, encoding="ascii"):
                 row = json.loads(line)
+                if table is questions and "off_topic" not in row:  # As migration 0003 does.
+                    row["off_topic"] = any(line.startswith("route: scope") for line in row["log"])
                 yield row | {n: datetime.fromisoformat(row[n]) for n in moments if row.get(n)}
 
 
@@ -54,13 +56,13 @@ def write_backup(ledger: Ledger, path: Path, sources: Any) -> int:
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
                 with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                    questions = _write(ledger, archive, sources)
+                    count = _write(ledger, archive, sources)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
     except OSError as error:
         raise CitedeskError(f"Cannot write {path}: {error.strerror}.") from error
-    return questions
+    return count
 
 
 @contextmanager

@@ -70,4 +70,4 @@ def _erase_echoes(db: Connection, conversation: str, asked_at: datetime) -> None
         .correlate(None)
     )
     statement = update(questions).where(questions.c.id.in_(later))
-    db.execute(statement.values(tried_queries=[], log=[], memory={}))
+    db.execute(statement.values(tried_queries=[], log=[], checks=[], memory={}))

@@ -43,6 +43,7 @@ class Record:
     """Empty before the reply is stored, and once it is retracted."""
     language: str
     log: Sequence[str]
+    checks: Sequence[str]
     tried_queries: Sequence[str]
     generation: str
     internal_sources: Sequence[str]
@@ -136,7 +137,10 @@ def store_reply(
     set_columns(
         db,
         question_id,
-        **{name: getattr(reply, name) for name in (*copied, "llm_calls", "tokens")},
+        **{
+            name: getattr(reply, name)
+            for name in (*copied, "llm_calls", "tokens", "checks", "off_topic")
+        },
         answer=reply.text,
         confidence=float(reply.confidence),
         memory=dict(reply.memory),

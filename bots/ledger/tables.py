@@ -113,6 +113,8 @@ questions = Table(
     Column("memory", JSON, nullable=False, default=dict),
     _list("posted"),
     Column("posted_at", Moment),
+    Column("off_topic", Boolean, nullable=False, default=False),
+    _list("checks"),
     Index("ix_questions_queue", "state", "turn"),
     Index("ix_questions_conversation", "conversation", "asked_at"),
     Index("ix_questions_outcome", "outcome", "answered_at"),

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, and_, cast, or_, select, union, update
-from sqlalchemy.types import Text
+from sqlalchemy import Connection, and_, or_, select, union, update
 
 from bots.insights.docs import Docs
 from bots.insights.gaps.meaning import Groups, Meaning
@@ -29,7 +28,7 @@ IS_GAP = or_(
     and_(
         questions.c.intent.in_(("web", "direct")),
         questions.c.outcome != "error",
-        cast(questions.c.log, Text).not_like('%"route: scope%'),
+        ~questions.c.off_topic,
     ),
 )
 """Leaves out chatter, off-topic questions and outages, which have other intents or outcomes."""

@@ -52,7 +52,7 @@ async def test_chatter_off_topic_questions_and_outages_are_no_gaps(shop):
     await shop.ask("thanks!", "answered")
     await shop.ask(REFUND, "answered")
     store(shop, "What is the capital of Peru?", intent="scope", outcome="out_of_scope")
-    store(shop, "Who won the cup?", intent="web", outcome="answered", log=("route: scope",))
+    store(shop, "Who won the cup?", intent="web", outcome="answered", off_topic=True)
     store(shop, "Can I rent a tent?", outcome="error")
     store(shop, "it doesn't work", outcome="clarify")
     store(shop, "Is the app open source?", intent="web", outcome="answered")
