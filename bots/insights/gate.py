@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from bots.desk.markup import shorten
 from bots.insights.asking import as_first_asked, from_docs_alone, is_answer
 from bots.insights.docs import Docs
 from bots.insights.outdated import STANDING
@@ -16,6 +15,7 @@ from bots.ledger.tables import questions, votes
 from rag.exchange import Answerer, Question, Reply
 from rag.index.reader import IndexReader
 from rag.models.encoders import Encoders
+from rag.text.markdown import shorten
 
 NAMED = 10
 CANDIDATES_FOR_EACH = 10

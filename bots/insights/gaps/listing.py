@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from bots.desk.markup import shorten
 from bots.insights.audience import OPERATOR, Audience
 from bots.insights.gaps.collect import IS_GAP
 from bots.insights.report.shapes import Article, Gap
 from bots.insights.tables import gap_questions
 from bots.ledger.tables import questions
+from rag.text.markdown import shorten
 
 SHOWN = 10
 LONGEST_WORDING = 300

@@ -7,7 +7,6 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from bots.desk.markup import shorten
 from bots.insights.audience import OPERATOR, Audience
 from bots.insights.gaps.listing import LONGEST_WORDING, list_gaps
 from bots.insights.gaps.recheck import OPEN
@@ -26,6 +25,7 @@ from bots.insights.report.shapes import (
 from bots.insights.tables import gap_questions, outdated_answers
 from bots.ledger.tables import citations, handoffs, passages, questions, votes
 from rag.index.history import SyncRecord
+from rag.text.markdown import shorten
 
 
 @dataclass(slots=True)

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bots.desk.markup import shorten
 from bots.insights.report.shapes import BANDS, Day, Gap, Report
+from rag.text.markdown import shorten
 from rag.text.phrase import count_of
 
 ROWS = 10
