@@ -28,6 +28,8 @@ class Content:
     draft: bool = False
     left_out: tuple[tuple[str, str], ...] = ()
     """Rows or pages that could not be used, each with its reason."""
+    withheld: str = ""
+    """Rows marked as not public, as they would read if they were."""
 
 
 class Unreadable(Exception):

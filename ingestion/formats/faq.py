@@ -29,23 +29,23 @@ def read_faq(data: bytes, resolve: Resolver) -> Content:
         rows = parse_table(data, COLUMNS, ("question", "answer"), lambda *row: left_out.append(row))
     except TableError as error:
         raise Unreadable(str(error)) from None
-    sections, category = [], ""
+    sections, withheld, category = [], [], ""
     for row in rows:
-        if reason := _problem(row):
-            left_out.append((row.number, reason))
+        if _NOT_PUBLIC.search(row.values["status"]):
+            left_out.append((row.number, f"marked {row.values['status']}"))
+            withheld.append(_section(row, resolve))
+            continue
+        if lacking := [name for name in ("question", "answer") if not row.values[name]]:
+            left_out.append((row.number, f"no {lacking[0]}"))
             continue
         if row.values["category"] not in ("", category):
             category = row.values["category"]
             sections.append(f"## {' '.join(category.split())} {{#}}")
         sections.append(_section(row, resolve))
     rows_left_out = tuple((f"row {number}", reason) for number, reason in sorted(left_out))
-    return Content("", "\n\n".join(sections), left_out=rows_left_out)
-
-
-def _problem(row: Row) -> str:
-    if _NOT_PUBLIC.search(row.values["status"]):
-        return f"marked {row.values['status']}"
-    return next((f"no {name}" for name in ("question", "answer") if not row.values[name]), "")
+    return Content(
+        "", "\n\n".join(sections), left_out=rows_left_out, withheld="\n\n".join(withheld)
+    )
 
 
 def _section(row: Row, resolve: Resolver) -> str:

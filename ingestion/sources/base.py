@@ -29,6 +29,8 @@ class Document:
     url: str = ""
     version: str = ""
     """Opaque; handed back at the next sync so that the source can answer `Unchanged`."""
+    withheld: str = ""
+    """The Markdown of parts marked as not public: an old copy of them is withdrawn at once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +83,10 @@ Finding = Document | Unchanged | Gone | Private | Skipped | Failed | Incomplete
 
 class SourceError(CitedeskError):
     """The listing broke off; what was yielded before still counts."""
+
+
+class TooLargeSourceError(SourceError):
+    """A repository's archive is over its limit."""
 
 
 class Source(Protocol):

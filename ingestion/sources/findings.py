@@ -30,7 +30,9 @@ def findings_of(
     for part, reason in content.left_out:
         yield Skipped(f"{doc_id}, {part}", reason)
     if _HEADING_LINE.sub("", content.text).strip():
-        yield Document(doc_id, content.title or title, content.text, url, version)
+        yield Document(doc_id, content.title or title, content.text, url, version, content.withheld)
+    elif content.withheld:
+        yield Private(doc_id, "no row is public")
     else:
         yield Skipped(doc_id, "empty", drop=True)
 

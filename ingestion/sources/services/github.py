@@ -10,10 +10,18 @@ from ingestion.formats.code import is_code, read_code
 from ingestion.formats.content import Content, Unreadable, fingerprint
 from ingestion.formats.reader import MARKDOWN, guarded, read_file
 from ingestion.sources.addresses import links_in_file, published_url, title_from
-from ingestion.sources.base import Finding, Private, Skipped, SourceError, SourceSpec, Unchanged
+from ingestion.sources.base import (
+    Finding,
+    Private,
+    Skipped,
+    SourceError,
+    SourceSpec,
+    TooLargeSourceError,
+    Unchanged,
+)
 from ingestion.sources.findings import findings_of, left_out, pick, unreadable
 from ingestion.sources.folder import is_hidden
-from ingestion.sources.http import Client, FetchError
+from ingestion.sources.http import Client, FetchError, TooLarge
 from ingestion.sources.limits import Limits
 from ingestion.sources.origin import origin_of, within_origin
 from ingestion.sources.services.api import Api
@@ -79,7 +87,8 @@ class GitHubSource:
                     with closing(Client(origin_of(reply.redirect), limits)) as downloads:
                         reply = downloads.follow(reply.redirect)
             except FetchError as error:
-                raise SourceError(f"The archive of {self._repository}: {error}.") from None
+                kind = TooLargeSourceError if isinstance(error, TooLarge) else SourceError
+                raise kind(f"The archive of {self._repository}: {error}.") from None
             if reply.status != 200:
                 raise api.failure(reply)
             return reply.body

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ingestion.sources.base import SourceError
+from ingestion.sources.base import SourceError, TooLargeSourceError
 from ingestion.sources.findings import too_large
 from ingestion.sources.limits import Limits
 from rag.text.decoding import normalize
@@ -28,7 +28,7 @@ class _BoundedGzip(gzip.GzipFile):
 
     def read(self, size: int | None = -1) -> bytes:
         if self.tell() > self.limit:
-            raise SourceError(f"The repository is {too_large(self.limit)} once unpacked.")
+            raise TooLargeSourceError(f"The repository is {too_large(self.limit)} once unpacked.")
         return super().read(size)
 
 
@@ -39,7 +39,7 @@ def members(archive: bytes, is_wanted: Callable[[str], bool], limits: Limits) ->
         with tarfile.open(fileobj=stream, mode="r|") as tar:
             for count, info in enumerate(tar):
                 if count >= MAX_MEMBERS:
-                    raise SourceError(f"The repository has over {MAX_MEMBERS:,} files.")
+                    raise TooLargeSourceError(f"The repository has over {MAX_MEMBERS:,} files.")
                 path = normalize(info.name.partition("/")[2])
                 if not info.isdir() and is_wanted(path):
                     yield _member(tar, info, path, limits.file_bytes)

@@ -140,7 +140,7 @@ class Visitor:
         validators: Mapping[str, str] = reply.headers if visit.canonical in ("", url) else {}
         version = PageVersion(
             reader=self._reader,
-            content=fingerprint(content.title, content.text),
+            content=fingerprint(content.title, content.text, content.withheld),
             wording=wording,
             etag=validators.get("etag", ""),
             modified=validators.get("last-modified", ""),

@@ -10,7 +10,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 from ingestion.chunking import split
 from ingestion.formats.content import Unreadable, links_from
 from ingestion.formats.reader import read_file
-from ingestion.sources.base import Skipped
+from ingestion.sources.base import Private, Skipped
 
 
 def pdf(*pages, **encryption):
@@ -111,6 +111,19 @@ def test_each_question_of_a_faq_sheet_is_a_passage(tmp_path, read_source):
         "faq.CSV, row 7": "marked 비공개",
         "faq.CSV, row 8": "marked Staff only",
     }
+
+
+def test_a_faq_row_that_turns_internal_is_reported_as_withheld(tmp_path, read_source):
+    def saved(first, second):
+        rows = f"q,a,status\nRefunds?,In <b>7</b> days.,{first}\nCodes?,Use VIP50.,{second}\n"
+        (tmp_path / "faq.csv").write_text(rows)
+        return read_source(tmp_path)
+
+    before = saved("", "").documents["faq.csv"]
+    after = saved("", "internal").documents["faq.csv"]
+    assert not before.withheld and "VIP50" not in after.text
+    assert f"{after.text}\n\n{after.withheld}" == before.text
+    assert saved("draft", "internal").reasons(Private) == {"faq.csv": "no row is public"}
 
 
 def test_a_title_that_a_program_made_up_is_not_used():
