@@ -21,7 +21,8 @@ import httpx
 from citedesk.settings import Settings, load_settings
 from citedesk.wiring.answers import build_answerer
 from citedesk.wiring.chat_model import build_chat_model
-from citedesk.wiring.index import SAMPLE, build_syncer
+from citedesk.wiring.index import SAMPLE
+from citedesk.wiring.sync import build_syncer
 from rag.exchange import Question, Reply
 from rag.run import Run
 

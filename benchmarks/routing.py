@@ -16,7 +16,8 @@ from pathlib import Path
 from benchmarks.sums import NUMBER_WORDS, expected_value
 from citedesk.settings import Settings
 from citedesk.wiring.answers import build_docs_answerer
-from citedesk.wiring.index import build_syncer, open_index
+from citedesk.wiring.index import open_index
+from citedesk.wiring.sync import build_syncer
 from rag.answerer import GraphAnswerer
 from rag.exchange import Question, Reply
 from rag.search.results import Found

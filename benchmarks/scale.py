@@ -25,7 +25,7 @@ from citedesk.settings import Settings
 from citedesk.wiring.index import open_catalog, open_index, open_store
 from citedesk.wiring.search import build_encoders
 from citedesk.wiring.sources import open_source
-from citedesk.wiring.sync import SyncService
+from citedesk.wiring.sync import build_sync_service
 from ingestion.sources.base import Document
 from ingestion.sources.spec import parse_source
 from ingestion.standalone import build_index
@@ -128,7 +128,7 @@ async def start_sync(settings: Settings, folder: Path) -> asyncio.Task:
     """As `serve` runs it. Returns once it is embedding."""
     catalog = open_catalog(settings)
     name = catalog.remember(replace(corpus(folder), name="large")).name
-    syncing = asyncio.create_task(SyncService(settings).sync(name))
+    syncing = asyncio.create_task(build_sync_service(settings).sync(name))
     while not catalog.store.embeddings.exists() and not syncing.done():
         await asyncio.sleep(0.2)
     return syncing

@@ -1,6 +1,5 @@
 """A sync: sources in, and the next generation out if it is safe."""
 
-import errno
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -16,6 +15,7 @@ from ingestion.progress import Progress, silent
 from ingestion.scan import OpenSource, Scan, Tally
 from ingestion.sources.base import SourceSpec
 from rag.errors import CitedeskError, UsageError
+from rag.index.formats import explain
 from rag.index.generation import Entry, Generation
 from rag.index.history import Status, SyncRecord, Trigger
 from rag.index.live import FixedIndex
@@ -123,12 +123,12 @@ class Syncer:
                 self._apply(run, run.build)
         except (CitedeskError, OSError) as error:
             log.debug("The sync failed.", exc_info=True)
-            run.error = _explain(error)
+            run.error = explain(error)
         record = self._report(run)
         try:
             return self.catalog.store.record(record)
         except (CitedeskError, OSError) as error:
-            log.warning("This sync is missing from the history. %s", _explain(error))
+            log.warning("This sync is missing from the history. %s", explain(error))
             return record
 
     def _read(self, run: _Run, build: Build, specs: dict[str, SourceSpec]) -> None:
@@ -239,11 +239,3 @@ def _notes(run: _Run) -> list[str]:
         outcome = "It was rebuilt." if run.switched else "It is not rebuilt yet."
         notes.append(f"The index was damaged: {run.build.damage}. {outcome}")
     return notes
-
-
-def _explain(error: Exception) -> str:
-    if not isinstance(error, OSError):
-        return str(error)
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Free some space in the data folder's volume; nothing was lost."
-    return f"Cannot read or write {error.filename or 'the index'}: {error.strerror or error}."

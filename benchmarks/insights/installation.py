@@ -3,7 +3,7 @@
 import shutil
 
 from citedesk.settings import Settings
-from citedesk.wiring.index import build_syncer
+from citedesk.wiring.sync import build_syncer
 
 
 def read_articles(data):

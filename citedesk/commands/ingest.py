@@ -32,7 +32,7 @@ def ingest(
     """Sync these sources into the index, and remember them."""
     from citedesk.settings import load_settings
     from citedesk.sync_output import finish, progress_bars
-    from citedesk.wiring.index import build_syncer
+    from citedesk.wiring.sync import build_syncer
 
     typed = sources or []
     options = option.given(internal, base_url, include, exclude, space)

@@ -70,7 +70,7 @@ def remove(name: SourceName, as_json: option.Json = False) -> None:
     """Forget a source, and take its documents out of the index."""
     from citedesk.settings import load_settings
     from citedesk.sync_output import finish, progress_bars
-    from citedesk.wiring.index import build_syncer
+    from citedesk.wiring.sync import build_syncer
     from rag.index.status import live_entries
 
     settings = load_settings()

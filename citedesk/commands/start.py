@@ -15,8 +15,9 @@ def start() -> None:
     from citedesk.commands.serve import serve
     from citedesk.settings import load_settings
     from citedesk.sync_output import progress_bars, report
-    from citedesk.wiring.index import build_syncer, sample_settings
+    from citedesk.wiring.index import sample_settings
     from citedesk.wiring.sample import has_own_docs
+    from citedesk.wiring.sync import build_syncer
 
     settings = load_settings()
     if settings.has_chat_tokens:

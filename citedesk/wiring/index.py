@@ -1,19 +1,15 @@
-"""Opens the index and builds the sync from the settings."""
+"""Opens the index and the list of sources that the settings name."""
 
-import re
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, StrictBool
 
 import citedesk
-from citedesk.logs import hide_secrets
 from citedesk.settings import Settings
 from citedesk.settings.config_file import read_section
 from ingestion.catalog import Catalog, check_name
-from ingestion.progress import Progress, silent
 from ingestion.sources.base import SourceSpec
 from ingestion.sources.spec import parse_source
 from rag.errors import UsageError
@@ -22,9 +18,6 @@ from rag.index.embedded import EmbeddedStore
 from rag.index.live import LiveIndex
 from rag.index.status import IndexStatus, read_status
 from rag.index.store import IndexStore
-
-if TYPE_CHECKING:
-    from ingestion.sync import Gate, Syncer
 
 SAMPLE = Path(citedesk.__file__).parent / "sample" / "help-center"
 
@@ -48,10 +41,6 @@ def open_store(settings: Settings) -> IndexStore:
         return EmbeddedStore(settings.data_dir)
     if not settings.database_url:
         raise UsageError("CITEDESK_CHROMA_URL also needs CITEDESK_DATABASE_URL. Set both.")
-    if not re.fullmatch(
-        r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?", settings.chroma_url
-    ):
-        raise UsageError("CITEDESK_CHROMA_URL is not an address. Write it as http://host:8000.")
     from rag.index.shared import SharedStore
 
     database_url = settings.database_url.get_secret_value()
@@ -70,21 +59,6 @@ def open_catalog(settings: Settings) -> Catalog:
     except UsageError as error:
         raise UsageError(f"CITEDESK_SOURCES: {error}") from None
     return Catalog(open_store(settings), _declared(settings), listed)
-
-
-def build_syncer(settings: Settings, progress: Progress = silent) -> "Syncer":
-    from citedesk.wiring.search import build_encoders
-    from citedesk.wiring.sources import open_source
-    from ingestion.sync import Syncer
-
-    return Syncer(
-        open_catalog(settings),
-        partial(open_source, settings),
-        build_encoders(settings),
-        gate=partial(_gate, settings),
-        redact=hide_secrets,
-        progress=progress,
-    )
 
 
 def index_status(settings: Settings) -> IndexStatus:
@@ -121,12 +95,6 @@ def sample_settings(settings: Settings) -> Settings:
             "gate_questions": None,
         }
     )
-
-
-def _gate(settings: Settings) -> "Gate | None":
-    from citedesk.wiring.insights import build_gate
-
-    return build_gate(settings)
 
 
 def _declared(settings: Settings) -> dict[str, SourceSpec]:

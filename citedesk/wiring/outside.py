@@ -1,7 +1,7 @@
 """Builds the outside subgraph and the services behind it."""
 
 from citedesk.settings import Settings
-from citedesk.wiring.repositories import RepositoryCache
+from citedesk.wiring.repositories import build_repository_cache
 from rag.drafts.writer import Writer
 from rag.outside.branch import OutsideBranch
 from rag.outside.github import GitHub
@@ -20,7 +20,7 @@ def build_outside_branch(
         searcher=searcher,
         writer=writer,
         web=_web_search(settings),
-        scout=Scout(github, RepositoryCache(settings), settings.repository_seconds),
+        scout=Scout(github, build_repository_cache(settings), settings.repository_seconds),
         threshold=settings.direct_threshold,
     )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from citedesk.settings import Settings
 from rag.index.reader import IndexReader
 from rag.models.card import Role
+from rag.models.cores import available_cores
 from rag.models.encoders import EncoderOptions, Encoders
 from rag.search.results import ApprovedAnswers, Searcher
 
@@ -26,6 +27,11 @@ def build_encoders(settings: Settings, cores: int | None = None) -> Encoders:
             cores=cores or settings.cores,
         )
     )
+
+
+def spare_cores(settings: Settings) -> int:
+    """For indexing beside a bot. Niceness does nothing against a container's quota."""
+    return max(1, (settings.cores or available_cores()) - 1)
 
 
 def needed_models(settings: Settings, *, multilingual: bool) -> list[tuple[str, Role]]:

@@ -23,7 +23,7 @@ from citedesk.wiring.insights import build_approved, build_plugin
 from citedesk.wiring.ledger import open_ledger, serving_lock
 from citedesk.wiring.library import IndexLibrary, WarmingAnswerer
 from citedesk.wiring.platforms import build_platforms
-from citedesk.wiring.sync import SyncService
+from citedesk.wiring.sync import build_sync_service
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ async def _serve(settings: Settings) -> None:
         if ledger.embedded:
             with suppress(Timeout):
                 stack.enter_context(serving_lock(settings))
-        index, syncs = open_index(settings), SyncService(settings)
+        index, syncs = open_index(settings), build_sync_service(settings)
         graph = build_answerer(settings, index, build_approved(settings, ledger))
         answerer = WarmingAnswerer(graph, graph.warm, syncs.status, has_sources=has_sources)
         plugin = partial(build_plugin, settings, ledger, index)

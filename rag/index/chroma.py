@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
 import numpy as np
@@ -14,6 +13,7 @@ from chromadb.api.models.Collection import Collection
 from chromadb.config import Settings, System
 from chromadb.errors import NotFoundError
 from numpy.typing import NDArray
+from yarl import URL
 
 from rag.index.formats import VectorSearchError
 
@@ -55,12 +55,11 @@ class Chroma:
         )
 
     @classmethod
-    def server(cls, url: str, seconds: float) -> "Chroma":
-        address = urlsplit(url)
+    def server(cls, url: URL, seconds: float) -> "Chroma":
         chroma = cls(
             chroma_api_impl="chromadb.api.fastapi.FastAPI",
-            chroma_server_host=f"{address.scheme}://{address.netloc}{address.path.rstrip('/')}",
-            chroma_server_http_port=address.port or (443 if address.scheme == "https" else 80),
+            chroma_server_host=str(url.with_query(None)).rstrip("/"),
+            chroma_server_http_port=url.port,
         )
         assert isinstance(chroma._api, FastAPI)
         chroma._api._session.timeout = httpx.Timeout(seconds)

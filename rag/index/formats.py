@@ -1,5 +1,6 @@
 """The version of everything that the index stores, and what can be wrong with it."""
 
+import errno
 import json
 from typing import Any
 
@@ -28,6 +29,14 @@ class VectorSearchError(CitedeskError):
 
 class StoreUnreachableError(CitedeskError):
     """PostgreSQL did not answer."""
+
+
+def explain(error: CitedeskError | OSError) -> str:
+    if isinstance(error, CitedeskError):
+        return str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space in the data folder's volume; nothing was lost."
+    return f"Cannot read or write {error.filename or 'the index'}: {error.strerror or error}."
 
 
 def dump_versioned(fields: dict[str, Any]) -> str:

@@ -116,9 +116,9 @@ class IndexStore(ABC):
         except DamagedIndexError:
             self.edit(STATE, lambda _: IndexState().dump())
 
-    def history(self, after: int = 0) -> list[SyncRecord]:
+    def history(self) -> list[SyncRecord]:
         """Oldest first."""
-        return [record for record in load_history(self.read(HISTORY)) if record.id > after]
+        return load_history(self.read(HISTORY))
 
     def record(self, record: SyncRecord) -> SyncRecord:
         """Returns it with its id."""

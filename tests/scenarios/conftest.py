@@ -8,7 +8,8 @@ import pytest
 
 from citedesk.settings import load_settings
 from citedesk.wiring.answers import build_answerer
-from citedesk.wiring.index import SAMPLE, build_syncer
+from citedesk.wiring.index import SAMPLE
+from citedesk.wiring.sync import build_syncer
 from tests.scenarios.bot import Bot
 
 MASS_PINGS = {"everyone", "here", "channel"}

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from citedesk.settings import load_settings
-from citedesk.wiring.index import build_syncer
+from citedesk.wiring.sync import build_syncer
 from tests.standins.openai import MODEL, Status, prompt_of
 
 ARTICLES = {

@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 from citedesk.cli import build_app
 from citedesk.settings import load_settings
-from citedesk.wiring.index import build_syncer, index_status, open_index, sample_settings
+from citedesk.wiring.index import index_status, open_index, sample_settings
+from citedesk.wiring.sync import build_syncer
 from rag.errors import CitedeskError, UsageError
 
 

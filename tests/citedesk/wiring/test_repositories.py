@@ -5,30 +5,29 @@ from types import SimpleNamespace
 import pytest
 
 from citedesk.settings import load_settings
-from citedesk.wiring import repositories
-from citedesk.wiring.repositories import DAY, RepositoryCache
-from citedesk.wiring.repository_child import read_repository
+from citedesk.wiring.repositories import build_repository_cache
+from ingestion.repositories import DAY, RepositoryCache
 from rag.errors import CitedeskError
 from rag.outside.repositories import BusyError, TooLargeError
 
 
 @pytest.fixture
-def jobs(monkeypatch):
+def jobs(tmp_path):
     """Records the indexing jobs instead of running them."""
     jobs = SimpleNamespace(names=[], now=1000.0, gate=asyncio.Event())
     jobs.gate.set()
 
-    async def run_child(settings, name, folder):
+    async def fill(name, folder):
         jobs.names.append(name)
         folder.mkdir(parents=True, exist_ok=True)
         await jobs.gate.wait()
         if name == "a/broken":
             raise CitedeskError("It broke.")
+        return True
 
-    monkeypatch.setattr(repositories, "_run_child", run_child)
-    settings = load_settings({"CITEDESK_REPOSITORY_COUNT": "2"})
-    jobs.cache = RepositoryCache(settings, lambda: jobs.now)
-    jobs.root = settings.data_dir / "repositories"
+    jobs.root = tmp_path / "repositories"
+    limits = {"count": 2, "fresh_seconds": 7 * DAY, "indexing_seconds": 60}
+    jobs.cache = RepositoryCache(jobs.root, fill, None, **limits, clock=lambda: jobs.now)
     return jobs
 
 
@@ -71,7 +70,7 @@ async def test_two_askers_share_a_job_and_a_third_is_turned_away(jobs):
 
 async def test_a_large_repository_is_refused_and_not_fetched_again(github):
     github.add("a/big", {"README.md": "Words and words. " * 1000})
-    cache = RepositoryCache(
+    cache = build_repository_cache(
         load_settings({**github.environment, "CITEDESK_REPOSITORY_MEGABYTES": "0.01"})
     )
     for _ in range(2):
@@ -80,8 +79,8 @@ async def test_a_large_repository_is_refused_and_not_fetched_again(github):
     assert len(github.downloads.requests) == 1
 
 
-def test_a_large_archive_is_refused(github):
+async def test_a_large_archive_is_refused(github):
     github.add("a/big", {"video.mp4": bytes(3_000_000), "README.md": "Hello there."})
     settings = load_settings({**github.environment, "CITEDESK_REPOSITORY_MEGABYTES": "0.01"})
     with pytest.raises(TooLargeError):
-        read_repository(settings, "a/big")
+        await build_repository_cache(settings).prepare("a/big")

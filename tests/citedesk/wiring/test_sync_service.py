@@ -1,9 +1,8 @@
 import asyncio
 
 from citedesk.settings import Settings, load_settings
-from citedesk.wiring import sync
 from citedesk.wiring.index import open_index
-from citedesk.wiring.sync import SyncService
+from citedesk.wiring.sync import build_sync_service
 
 
 async def test_first_ingest_then_an_admin_s_page_and_rollback(tmp_path):
@@ -12,7 +11,7 @@ async def test_first_ingest_then_an_admin_s_page_and_rollback(tmp_path):
     page.write_text("Refunds take 7 days.")
     (tmp_path / "json.py").write_text("raise SystemExit('the working folder is not code')")
     settings = Settings(sources="docs")
-    service, index = SyncService(settings), open_index(settings)
+    service, index = build_sync_service(settings), open_index(settings)
     await service.schedule.tend(starting=True)
     page.write_text("Refunds take 14 days.")
     record = await service.sync("refunds.md")
@@ -28,7 +27,7 @@ async def test_first_ingest_then_an_admin_s_page_and_rollback(tmp_path):
 
 async def test_a_scheduled_sync_that_cannot_start_is_in_the_history(tmp_path):
     (tmp_path / "citedesk.toml").write_text("[sources.docs")
-    service = SyncService(Settings())
+    service = build_sync_service(Settings())
     await service.schedule.tend(starting=True)
     [record] = await service.history()
     assert (record.status, "not valid TOML" in record.summary) == ("failed", True)
@@ -41,8 +40,8 @@ async def test_a_child_that_dies_is_reported_and_one_that_is_cancelled_ends(monk
         return child
 
     create, children = asyncio.create_subprocess_exec, asyncio.Queue()
-    monkeypatch.setattr(sync.asyncio, "create_subprocess_exec", launch)
-    service = SyncService(Settings())
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", launch)
+    service = build_sync_service(Settings())
     running = asyncio.create_task(service.sync())
     (await children.get()).kill()
     assert "ended with status -9" in (await running).summary
@@ -62,7 +61,7 @@ async def test_the_gate_holds_a_sync_in_a_child_and_at_the_command_line(tmp_path
     monkeypatch.setenv("CITEDESK_GATE_QUESTIONS", "gate.jsonl")
     assert cli("ingest", "docs").status == 0
     page.unlink()
-    record = await SyncService(load_settings()).sync()
+    record = await build_sync_service(load_settings()).sync()
     assert record.status == "held" and "How long does a refund take?" in record.held[-1]
     held = await asyncio.to_thread(cli, "ingest")
     assert held.status == 1 and record.held[-1] in held.out

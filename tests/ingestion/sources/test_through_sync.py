@@ -3,7 +3,8 @@
 import pytest
 
 from citedesk.settings import load_settings
-from citedesk.wiring.index import build_syncer, open_store
+from citedesk.wiring.index import open_store
+from citedesk.wiring.sync import build_syncer
 from rag.index.status import live_entries
 from tests.standins.help_centers import Confluence, Freshdesk, Intercom, Zendesk
 from tests.standins.http import Response

@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 
 from citedesk.settings import load_settings
-from citedesk.wiring.index import build_syncer
+from citedesk.wiring.sync import build_syncer
 from ingestion.sources.base import SourceError
 from rag.errors import CitedeskError
 from rag.index.embedded import EmbeddedStore

@@ -155,7 +155,7 @@ def test_rollback_goes_back_once_and_its_vectors_are_reused(bench):
         roll_back(bench.store)
     again = bench.sync()
     assert (again.updated, again.embedded) == (1, 0)
-    assert [record.trigger for record in bench.store.history(after=2)] == ["rollback", "command"]
+    assert [record.trigger for record in bench.store.history()[2:]] == ["rollback", "command"]
 
 
 def test_the_gate_sees_both_generations_and_may_hold_the_sync(bench):

@@ -4,6 +4,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
+from yarl import URL
 
 from ingestion.sources.base import Private
 from ingestion.sync import Request
@@ -96,7 +97,7 @@ def test_a_lost_collection_or_local_copy_is_rebuilt(replicas, chroma_server):
     name = one.sync(one.pages(3)).generation
     (one.store.generations / name / "keys.npy").write_bytes(b"garbage")
     assert not is_damaged(one.store)
-    with closing(Chroma.server(chroma_server.url, 60)) as chroma:
+    with closing(Chroma.server(URL(chroma_server.url), 60)) as chroma:
         chroma.drop(one.store.generation(name).manifest.collection)
     assert is_damaged(two.store)
     assert two.nearest("word2") == ["p2"]
@@ -122,6 +123,6 @@ def test_an_embedded_index_moves_to_the_servers(bench, replicas, tmp_path):
 
 def test_a_silent_chroma_server_times_out():
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        chroma = Chroma.server(f"http://127.0.0.1:{silent.getsockname()[1]}", 0.2)
+        chroma = Chroma.server(URL(f"http://127.0.0.1:{silent.getsockname()[1]}"), 0.2)
         with closing(chroma), pytest.raises(VectorSearchError, match="timed out"):
             chroma.count("any")
