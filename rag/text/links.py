@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from rag.text.markdown import LINK_TARGET
 from rag.text.rendering import BARE_URL, normal_url, parse, target_of, text_of
@@ -28,7 +29,7 @@ def foreign_links(markdown: str, sources: Iterable[str]) -> list[str]:
     """
     if not (links := list(_links(markdown))):
         return []
-    theirs = {link for source in sources for link in _links(source, names_in_code=True)}
+    theirs = {link for source in sources for link in _source_links(source)}
     known = {form for _, address in theirs for form in _forms(address)}
     named = known | {_PARTS.sub(r"\1", address, count=1).rpartition("@")[2] for address in known}
     foreign = []
@@ -36,13 +37,19 @@ def foreign_links(markdown: str, sources: Iterable[str]) -> list[str]:
         if _key(address) not in (named if _NAME.fullmatch(address) else known):
             foreign.append(address)
         elif (label, address) not in theirs:
-            foreign += [shown for shown in _addresses(label) if not _leads_to(shown, address)]
+            foreign += [shown for shown in addresses(label) if not _leads_to(shown, address)]
     return list(dict.fromkeys(foreign))
 
 
 def without_addresses(markdown: str) -> str:
     """So that the digits in an address are not taken for an amount."""
     return _NAME.sub(" ; ", BARE_URL.sub(" ; ", LINK_TARGET.sub(" ; ", markdown)))
+
+
+@lru_cache(maxsize=64)
+def _source_links(source: str) -> frozenset[tuple[str, str]]:
+    """Remembered, since the claim check asks once for each sentence."""
+    return frozenset(_links(source, names_in_code=True))
 
 
 def _links(markdown: str, *, names_in_code: bool = False) -> Iterator[tuple[str, str]]:
@@ -53,15 +60,15 @@ def _links(markdown: str, *, names_in_code: bool = False) -> Iterator[tuple[str,
         if re.search("[:/.]", target := target_of(node)):
             yield (text_of(node) if node.markup not in ("linkify", "autolink") else ""), target
         elif node.type in ("link", "image"):
-            yield from (("", address) for address in _addresses(text_of(node)))
+            yield from (("", address) for address in addresses(text_of(node)))
         elif node.children:
             waiting += reversed(node.children)
         elif node.token:
             names = names_in_code or node.type == "text"
-            yield from (("", address) for address in _addresses(node.content, names=names))
+            yield from (("", address) for address in addresses(node.content, names=names))
 
 
-def _addresses(text: str, *, names: bool = True) -> list[str]:
+def addresses(text: str, *, names: bool = True) -> list[str]:
     found = BARE_URL.findall(text)
     return found + _NAME.findall(BARE_URL.sub(" ", text)) if names else found
 
