@@ -26,7 +26,7 @@ from citedesk.settings import Settings
 from citedesk.wiring.desk import build_desk
 from citedesk.wiring.ledger import ledger_path, open_ledger
 from rag.exchange import Citation
-from tests.bots.desk.office import ANSWER, REFUNDS, MemoryPlatform, ScriptedAnswerer, until
+from tests.bots.desk.office import ANSWER, REFUNDS, MemoryPlatform, ScriptedAnswerer, settled, until
 from tests.standins.servers import PostgresServer
 
 CHANNELS = 100
@@ -62,7 +62,7 @@ async def serve(settings: Settings, numbers: range, start: Any) -> tuple[float, 
             asked = time.perf_counter()
             await desk.receive(Message(place, place.thread_id, author, "Refunds?", now, True))
             stores.append(time.perf_counter() - asked)
-        await desk.idle()
+        await settled(desk)
         spent = time.perf_counter() - began, time.process_time() - cpu, stores
         stop.set()
         await running

@@ -42,6 +42,8 @@ class Message:
     mentions_others: bool = False
     attachments: int = 0
     link: str = ""
+    text_withheld: bool = False
+    """The platform kept the text from the bot."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,7 @@ def clean(message: Message) -> Cleaned:
         "attachment": message.attachments > 0,
         "cut": len(text) > MAX_CHARACTERS,
         "masked": masked != text,
+        "withheld": message.text_withheld,
     }
     names = tuple(note.upper() for note, applies in notes.items() if applies)
     return Cleaned(replace(message, text=masked[:MAX_CHARACTERS]), names)

@@ -14,8 +14,8 @@ from bots.desk import outcomes, recall
 from bots.desk.admission import UNASKED
 from bots.desk.context import Context
 from bots.desk.human_requests import asks_for_human
+from bots.desk.lease_worker import Claim, LeaseWorker
 from bots.desk.model_budget import ModelBudget
-from bots.desk.shift import Claim, Shift
 from bots.ledger import leases, marks, queue, tables
 from bots.ledger.database import LedgerError
 from bots.ledger.records import Record
@@ -30,6 +30,8 @@ SUSPECT_ATTEMPTS = 3
 """A question that was in hand in this many crashes runs apart from other such questions."""
 MAX_ATTEMPTS = 6
 LONG_JOBS_PER_WORKER = 1
+EMPTY_HINTS = {"ATTACHMENT": "attachment", "WITHHELD": "role_mentioned"}
+"""What an asker is told of a message without text, by the note on it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ class Briefing:
     started: datetime
 
 
-class Answering(Shift):
+class Answering(LeaseWorker):
     table = tables.questions
 
     def __init__(self, context: Context, answerer: Answerer) -> None:
@@ -96,8 +98,9 @@ class Answering(Shift):
         elif briefing.paused:
             await self.settle(claim, outcomes.decline, row, record, "paused")
         elif not record.text:
-            has_file = "ATTACHMENT" in record.notes
-            hint = "attachment" if has_file else "empty"
+            hint = next(
+                (EMPTY_HINTS[note] for note in record.notes if note in EMPTY_HINTS), "empty"
+            )
             await self.settle(claim, outcomes.decline, row, record, hint)
         else:
             await self._answer(claim, record, briefing)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from bots.contract import Command, DeliveryError, Message, Post
 from bots.desk import admission, posts
 from bots.desk.context import Context
-from bots.desk.markup import quote, shorten
 from bots.ledger import marks, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
 from rag.exchange import Reply
 from rag.text.catalogue import say
 from rag.text.language import detect_language
+from rag.text.markdown import quote, shorten
 
 PRIVATE_REPLY_SECONDS = 840
 """A command can be answered for 15 minutes on Discord, and for 30 on Slack."""

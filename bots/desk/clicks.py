@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 from bots.contract import Click, Post
 from bots.desk.context import Context
 from bots.desk.handoff import hand_off
-from bots.desk.markup import escape, link, quote, shorten
 from bots.desk.masking import mask
 from bots.desk.plugin import Plugin
 from bots.desk.recall import may_show
@@ -17,6 +16,7 @@ from bots.ledger.records import Record, channel_of
 from rag.exchange import Citation
 from rag.text.catalogue import say
 from rag.text.language import detect_language
+from rag.text.markdown import blockquote, escape, link, quote, shorten
 
 QUOTE_CHARACTERS = 1200
 LINE_CHARACTERS = 240
@@ -101,4 +101,4 @@ def _quotation(text: str, *, is_from_docs: bool) -> str:
         return quote(shorten(text, QUOTE_CHARACTERS))
     if len(text) > QUOTE_CHARACTERS:
         text = text[:QUOTE_CHARACTERS].rsplit(maxsplit=1)[0] + " …"
-    return "\n".join(f"> {line}" for line in text.splitlines())
+    return blockquote(text)

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from bots.contract import Inbox, Platform, Post
 from bots.desk.context import Context
-from bots.desk.markup import escape
 from bots.ledger import marks, outbox, queue
 from bots.ledger.database import LedgerError
 from rag.errors import CitedeskError
+from rag.text.markdown import escape
 
 log = logging.getLogger(__name__)
 

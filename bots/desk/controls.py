@@ -4,13 +4,13 @@ import logging
 
 from bots.contract import Command, Post
 from bots.desk.context import Context
-from bots.desk.markup import escape
 from bots.desk.status import status_lines
 from bots.desk.syncs import Syncs
 from bots.ledger import marks
 from bots.ledger.records import channel_of
 from bots.ledger.totals import totals
 from rag.errors import UsageError
+from rag.text.markdown import escape
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row
 
 from bots.contract import DeliveryError
 from bots.desk.context import Context
-from bots.desk.shift import Claim, Shift
+from bots.desk.lease_worker import Claim, LeaseWorker
 from bots.ledger import erasure, outbox, records, tables
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ MAX_ATTEMPTS = 90
 """About half an hour, at the longest back-off."""
 
 
-class Courier(Shift):
+class Courier(LeaseWorker):
     table = tables.outbox
     is_visible = True
 

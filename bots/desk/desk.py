@@ -19,12 +19,9 @@ from bots.desk.jobs import Jobs
 from bots.desk.plugin import Job, Plugin, PluginBuilder
 from bots.desk.requests import Requests
 from bots.desk.syncs import SyncDesk, Syncs
-from bots.ledger import queue
 from rag.exchange import Answerer
 
 log = logging.getLogger(__name__)
-
-WATCH_SECONDS = 0.02
 
 
 class Desk:
@@ -92,32 +89,17 @@ class Desk:
             await _cancel(stopped, *workers)
             await _cancel(platforms)
 
-    async def idle(self) -> None:
-        """Returns once no question and no post is waiting, on any replica."""
-        while True:
-            if await self.context.ledger.fetch(queue.depth) == (0, 0):
-                await self._finish_work_in_hand()
-                if await self.context.ledger.fetch(queue.depth) == (0, 0):
-                    return
-            await asyncio.sleep(WATCH_SECONDS)
-
     def _work(self) -> list[Coroutine[Any, Any, None]]:
-        shifts = (self._answering, self._courier, self._jobs)
-        work = [self._intake.run(), self._connections.keep_pulse(), *(s.run() for s in shifts)]
-        return [*work, self._syncing.run()] if self._syncing else work
+        parts = (self._intake, self._answering, self._courier, self._jobs, self._syncing)
+        return [self._connections.keep_pulse(), *(part.run() for part in parts if part)]
 
     async def _drain(self) -> None:
         log.info("Stopping: work in hand is finished or kept for the next start")
         self._answering.accepting = self._jobs.accepting = False
         with suppress(TimeoutError):
             async with asyncio.timeout(self.context.timings.drain):
-                await self._finish_work_in_hand()
-
-    async def _finish_work_in_hand(self) -> None:
-        for shift in (self._answering, self._courier):
-            shift.wake()
-            while not shift.idle:  # noqa: ASYNC110 - brief, and only at the end
-                await asyncio.sleep(WATCH_SECONDS)
+                await self._answering.finish()
+                await self._courier.finish()
 
 
 async def _cancel(*tasks: asyncio.Task[Any]) -> None:

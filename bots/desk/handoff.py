@@ -8,12 +8,12 @@ from sqlalchemy import Connection
 from bots.contract import Post
 from bots.desk import posts
 from bots.desk.context import Context
-from bots.desk.markup import escape, quote, shorten
 from bots.ledger import feedback, outbox, records, threads
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind
 from rag.text.catalogue import say
 from rag.text.language import detect_language
+from rag.text.markdown import escape, quote, shorten
 
 log = logging.getLogger(__name__)
 

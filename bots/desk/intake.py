@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from cachetools import LRUCache
 from sqlalchemy import Connection
 
-from bots.chat.recent import Recent
 from bots.contract import Message, Place
 from bots.desk import admission, manners
 from bots.desk.context import Context
@@ -27,7 +27,7 @@ class Intake:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._order = [asyncio.Lock() for _ in range(ORDER_LOCKS)]
-        self._admitted: Recent[str, None] = Recent()
+        self._admitted: LRUCache[str, None] = LRUCache(5000)
         self._deferred: asyncio.Queue[Callable[[Connection], object]] = asyncio.Queue(MAX_DEFERRED)
 
     async def receive(self, message: Message) -> None:

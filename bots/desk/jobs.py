@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from bots.desk.context import Context
+from bots.desk.lease_worker import Claim, LeaseWorker
 from bots.desk.plugin import Job
-from bots.desk.shift import Claim, Shift
 from bots.ledger import erasure, leases, marks, queue
 from bots.ledger.database import upsert
 from bots.ledger.tables import jobs, questions
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 HOUSEKEEPING_EVERY = timedelta(hours=1)
 
 
-class Jobs(Shift):
+class Jobs(LeaseWorker):
     table = jobs
 
     def __init__(self, context: Context, wanted: Sequence[Job]) -> None:

@@ -10,11 +10,11 @@ from bots.desk import posts
 from bots.desk.admission import UNASKED
 from bots.desk.context import Context
 from bots.desk.handoff import hand_off
-from bots.desk.markup import escape
 from bots.ledger import leases, outbox, records
 from bots.ledger.records import RESTORED, Record
 from bots.ledger.tables import Kind, State, questions
 from rag.exchange import Reply
+from rag.text.markdown import escape
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.contract import Button, Post, SourceLink
-from bots.desk.markup import link, quote, shorten
 from bots.ledger.records import Record
 from rag.exchange import Reply
 from rag.text.catalogue import say
 from rag.text.language import detect_language
+from rag.text.markdown import link, quote, shorten
 
 NOTES = ("attachment", "cut", "masked")
 VOTES = ("helpful", "unhelpful")

@@ -12,13 +12,13 @@ from bots.desk.asking import Asking
 from bots.desk.clicks import AnswerButtons
 from bots.desk.context import Context
 from bots.desk.controls import Controls
-from bots.desk.markup import escape, shorten
 from bots.desk.masking import mask
 from bots.desk.plugin import AdminCommand, Plugin
 from bots.desk.syncs import CONFIRM, SyncDesk
 from bots.ledger import marks
 from rag.errors import CitedeskError
 from rag.text.catalogue import say
+from rag.text.markdown import escape, shorten
 
 log = logging.getLogger(__name__)
 Request = TypeVar("Request", Command, Click, Approval)

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 
 from bots.contract import Button, Click, Command, DeliveryError, Post
 from bots.desk.context import Context
-from bots.desk.markup import escape
 from bots.ledger import marks, outbox
 from rag.errors import CitedeskError
 from rag.index.history import SyncRecord
+from rag.text.markdown import escape
 
 CONFIRM = "confirm_sync"
 BOOKMARK = "sync-news"
@@ -34,7 +34,7 @@ class Syncs(Protocol):
 
     async def status(self) -> SyncStatus: ...
 
-    async def history(self, after: int = 0) -> Sequence[SyncRecord]:
+    async def history(self) -> Sequence[SyncRecord]:
         """Oldest first, whichever process ran them."""
 
     async def run(self) -> None:

@@ -86,5 +86,6 @@ def cancel(db: Connection, *conditions: ColumnElement[bool]) -> list[str]:
 
 def depth(db: Connection) -> tuple[int, int]:
     """How many questions wait for a reply, and how many posts for their platform."""
-    waiting = select(func.count()).where(questions.c.state == State.QUEUED)
-    return db.scalar(waiting) or 0, db.scalar(select(func.count()).select_from(outbox)) or 0
+    waiting = select(func.count()).where(questions.c.state == State.QUEUED).scalar_subquery()
+    queued, unposted = db.execute(select(waiting, func.count()).select_from(outbox)).one()
+    return queued, unposted

@@ -12,6 +12,7 @@ from citedesk.wiring.desk import build_desk
 from citedesk.wiring.ledger import ledger_path
 from rag.exchange import Citation, Reply
 from rag.passage import Passage
+from tests.bots.desk.office import settled
 from tests.standins.adapters import adapter_for
 from tests.standins.chat import environment, until
 
@@ -122,7 +123,7 @@ class Bot:
         """Returns once the bot has said all that it is going to, so silence can be asserted."""
         for _ in range(2):  # Its posts come back as events.
             await self.heard_everything()
-            await self.desk.idle()
+            await settled(self.desk)
 
     def rows(self, query):
         with closing(sqlite3.connect(self.ledger_path)) as db:

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from rag.errors import CitedeskError
+from tests.bots.desk.office import settled
 from tests.standins.chat import until
 
 
@@ -34,7 +35,7 @@ async def test_a_silent_socket_shows_as_down_and_is_replaced(chat, idle_bot):
     while platform.connected:  # The gap may be a single turn of the loop.
         await asyncio.sleep(0)
     await chat.reply(question)
-    await bot.desk.idle()
+    await settled(bot.desk)
 
     assert len(chat.posts) == 1
 

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from bots.desk import courier
+from tests.bots.desk.office import settled
 from tests.scenarios.child import REFUNDS
 from tests.standins.chat import until
 from tests.standins.openai import HANG
@@ -65,7 +66,7 @@ async def test_a_locked_ledger_is_told_and_loses_nothing(chat, idle_bot):
 
     await until(lambda: any("About" in post.text for post in chat.posts))
     await until(lambda: bot.desk.context.ledger_works)
-    await bot.desk.idle()
+    await settled(bot.desk)
     assert sum("About" in post.text for post in chat.replies(question)) == 1
 
 

@@ -5,7 +5,6 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from bots.contract import Approval, Button, Click, Command, Place, Post
-from bots.desk.markup import escape, shorten
 from bots.insights import approved
 from bots.insights.approved import Approved
 from bots.insights.chat.cards import short_link
@@ -13,6 +12,7 @@ from bots.insights.chat.context import Context
 from bots.insights.tables import approved_answers
 from bots.ledger import records
 from rag.errors import UsageError
+from rag.text.markdown import escape, shorten
 
 LISTED = 20
 LONGEST_QUESTION = 1000

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bots.contract import Button, Post
-from bots.desk.markup import escape, link, shorten
 from bots.insights.report.shapes import Article, Gap, Outdated, Report
+from rag.text.markdown import escape, link, shorten
 from rag.text.phrase import count_of
 
 LISTED = 5

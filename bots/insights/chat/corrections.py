@@ -9,7 +9,6 @@ from functools import cache, partial
 from sqlalchemy import Connection, delete, select, update
 
 from bots.contract import Button, Click, DeliveryError, Post
-from bots.desk.markup import escape, shorten
 from bots.insights.audience import Audience
 from bots.insights.chat.cards import LONGEST_SIDE, outdated_card
 from bots.insights.chat.context import Context
@@ -27,6 +26,7 @@ from bots.ledger.tables import State, questions
 from rag.exchange import Citation, Reply
 from rag.quotation import quotation
 from rag.text.catalogue import say
+from rag.text.markdown import escape, shorten
 from rag.text.phrase import count_of
 
 log = logging.getLogger(__name__)

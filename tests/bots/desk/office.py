@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from bots.contract import Click, Command, Message, Person, Place, Post
 from bots.desk.context import Timings
+from bots.ledger import queue
 from bots.ledger.tables import questions
 from citedesk.settings import Settings
 from citedesk.wiring.desk import build_desk
@@ -42,6 +43,17 @@ async def until(condition, seconds=60):
         while not (result := condition()):
             await asyncio.sleep(0.005)
     return result
+
+
+async def settled(desk):
+    """Returns once no question and no post is waiting, on any replica."""
+    async with asyncio.timeout(120):
+        while await desk.context.ledger.fetch(queue.depth) != (0, 0) or _in_hand(desk):
+            await asyncio.sleep(0.01)
+
+
+def _in_hand(desk):
+    return desk._answering.claims or desk._courier.claims
 
 
 @dataclass
@@ -160,6 +172,9 @@ class Office:
         stop.set()
         await task
 
+    async def settled(self):
+        await settled(self.desk)
+
     async def restart(self, toml=None, **options):
         await self.stop()
         await self.start(toml, **options)
@@ -191,7 +206,7 @@ class Office:
     async def say(self, text=QUESTION, **options):
         """Sends a message, and waits for all that follows from it."""
         message = await self.send(text, **options)
-        await self.desk.idle()
+        await self.settled()
         return message
 
     async def command(self, line, *, user="UADMIN", command_id=None, respond=None, **place):

@@ -73,7 +73,7 @@ async def test_ask_opens_one_thread_however_many_replicas_hear_it(office):
     for _ in range(2):
         await office.start()
         await office.command("ask Is *xoxb-1234567890-abcdef* valid?", command_id="same")
-    await office.desk.idle()
+    await office.settled()
     opening, answer = office.platform.sent
     assert opening.post.text == "**Question:**\n> Is \\*\\[masked\\]\\* valid?"
     assert answer.place.thread_id == opening.post.key
@@ -117,7 +117,7 @@ async def test_staff_hear_once_of_each_sync_that_changed_or_failed(office, syncs
     syncs.finish(status="ok", changed=True, added=3)
     syncs.finish(status="failed")
     await until(lambda: any("failed" in sent.post.text for sent in office.staff_posts))
-    await office.desk.idle()
+    await office.settled()
     changed, _ = office.staff_posts
     assert "3 added" in changed.post.text
 
@@ -184,7 +184,7 @@ async def test_a_plugin_can_follow_up_correct_and_retract(office):
     for _ in range(2):
         await host.follow_up(record, ANSWER, "The docs now say:", "closed")
         await host.tell_staff(Post("A gap closed.", key="closed"), record)
-    await office.desk.idle()
+    await office.settled()
     assert office.texts(question) == [NOT_FOUND.text, f"The docs now say:\n\n{ANSWER.text}"]
     assert len(office.staff_posts) == 1
     await host.edit_answer(record, ANSWER, "Corrected.")

@@ -9,7 +9,7 @@ from tests.bots.desk.office import ANSWER, QUESTION, until
 async def test_a_person_over_the_limit_is_told_once_on_any_replica(office):
     desks = [await office.start(settings={"user_limit": 3}) for _ in range(2)]
     await asyncio.gather(*(desks[n % 2].receive(office.message()) for n in range(12)))
-    await office.desk.idle()
+    await office.settled()
     texts = [sent.post.text for sent in office.platform.sent]
     assert (texts.count(ANSWER.text), len(texts)) == (3, 4)
     assert office.texts(await office.say(user="UBOB")) == [ANSWER.text]
@@ -33,7 +33,7 @@ async def test_overflow_is_told_and_one_channel_cannot_fill_the_queue(office):
     flood = [await office.send(user=f"U{n}") for n in range(5)]
     other = await office.send(place={"channel_id": "CB"})
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     assert ["too busy" in office.texts(m)[0] for m in flood] == [False] * 3 + [True] * 2
     assert office.texts(other) == [ANSWER.text]
 
@@ -45,7 +45,7 @@ async def test_channels_take_turns(office):
         await office.send(channel, place={"channel_id": channel})
         await until(lambda: office.answerer.asked)
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     assert "".join(question.text for question in office.answerer.asked) == "AAABCABAB"
 
 
@@ -77,7 +77,7 @@ async def test_a_channel_that_cannot_be_posted_to_holds_up_nothing(office):
     await until(lambda: office.replies(other) and len(office.answerer.asked) == 11)
     assert office.platform.tries <= 5
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     assert len(office.platform.sent) == 11
 
 
@@ -133,7 +133,7 @@ async def test_a_pause_of_one_channel_holds_back_the_answer_in_hand(office):
     await until(lambda: office.replies(other) and office.replies(held))
     assert ["paused" in text for text in office.texts(held)] == [True]
     await office.command("resume here")
-    await office.desk.idle()
+    await office.settled()
     assert office.texts(held)[1:] == [ANSWER.text]
 
 

@@ -43,7 +43,7 @@ async def test_quick_follow_ups_are_answered_in_order(office):
     for text in texts:
         await office.send(text, thread=first, mention=False)
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     assert office.texts(first) == [QUESTION, *texts]
     assert [len(question.history) for question in office.answerer.asked] == [0, 2, 4, 6]
 
@@ -109,7 +109,7 @@ async def test_shadow_drafts_go_to_the_staff_channel_only(office):
     await office.say("How do *refunds* work?", mention=False)
     await office.say()
     assert "passed your question" in (await office.command(f"ask {QUESTION}"))[0].text
-    await office.desk.idle()
+    await office.settled()
     assert office.platform.sent == office.staff_posts
     assert len(office.staff_posts) == 3
     draft = office.staff_posts[0]
@@ -169,7 +169,7 @@ async def test_memory_belongs_to_one_person_in_one_thread(office):
     memory = {"awaiting": True, "round": 1}
     office.answerer.reply = Reply("quiz", "answered", "What would you do?", memory=memory)
     await office.command("quiz refunds", user="USTAFF")
-    await office.desk.idle()
+    await office.settled()
     quiz = office.message(place={"thread_id": office.platform.sent[-1].place.thread_id})
     await office.restart()
     await office.say(thread=quiz, user="UBOB")

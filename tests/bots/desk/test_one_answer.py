@@ -38,7 +38,7 @@ async def test_copies_at_once_on_several_replicas_get_one_answer(office):
     desks = [await office.start() for _ in range(3)]
     messages = [office.message(user=f"U{n}") for n in range(12)]
     await asyncio.gather(*(desk.receive(m) for m in messages for desk in desks * 2))
-    await office.desk.idle()
+    await office.settled()
     assert [len(office.replies(message)) for message in messages] == [1] * 12
     assert len(office.answerer.asked) == 12
     assert len(office.rows(tables.passages)) == 1
@@ -84,7 +84,7 @@ async def test_a_dead_replicas_question_is_taken_over_when_its_lease_ends(office
     await until(lambda: office.replies(other))
     assert not office.replies(message)
     office.skew = timedelta(seconds=61)
-    await office.desk.idle()
+    await office.settled()
     assert len(office.replies(message)) == 1
     with office.ledger.write() as db:
         assert not leases.release(db, tables.questions, stale, state="queued")
@@ -96,7 +96,7 @@ async def test_a_question_that_keeps_killing_the_bot_ends_with_a_notice(office):
         assert crash_with_claim(office, message)
         office.skew += timedelta(seconds=61)
     await office.start()
-    await office.desk.idle()
+    await office.settled()
     assert office.texts(message)[0].startswith("I can't answer right now")
     assert (office.answerer.asked, office.rows()[0].outcome) == ([], "error")
 
@@ -137,7 +137,7 @@ async def test_a_deleted_question_gets_no_answer_and_stays_deleted(office):
         await office.desk.deleted(message.place, message.id)
         await office.desk.receive(message)
         await office.desk.edited(message)
-    await office.desk.idle()
+    await office.settled()
     assert (office.platform.sent, office.rows()) == ([], [])
 
 
@@ -147,7 +147,7 @@ async def test_deleting_stops_a_post_that_waits_for_a_rate_limit(office):
     question = await office.send()
     await until(lambda: office.platform.tries)
     await office.desk.deleted(question.place, question.id)
-    await office.desk.idle()
+    await office.settled()
     assert office.platform.sent == []
 
 
@@ -172,9 +172,9 @@ async def test_an_edit_counts_until_work_starts_and_never_answers_twice(office):
     await until(lambda: office.answerer.asked)
     await office.desk.edited(replace(second, text="second?"))
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     await office.desk.edited(replace(first, text="changed?"))
-    await office.desk.idle()
+    await office.settled()
     assert [question.text for question in office.answerer.asked] == ["first?", "second?"]
 
 
@@ -185,7 +185,7 @@ async def test_an_edit_that_adds_the_mention_asks_the_question(office, mode):
     message = await office.say(mention=False)
     for _ in range(2):
         await office.desk.edited(replace(message, mentions_bot=True))
-        await office.desk.idle()
+        await office.settled()
     assert office.texts(message) == [ANSWER.text]
 
 
@@ -217,7 +217,7 @@ async def test_stopping_finishes_the_work_in_hand(office):
     await stopping
     assert (len(office.replies(question)), office.replies(late)) == (1, [])
     await office.start()
-    await office.desk.idle()
+    await office.settled()
     assert len(office.replies(late)) == 1
 
 
@@ -229,7 +229,8 @@ async def test_what_outlasts_the_drain_is_free_for_the_next_start(office):
     await office.stop()
     assert (office.rows()[0].lease, office.rows()[0].attempts) == (None, 0)
     gate.set()
-    await (await office.start()).idle()
+    await office.start()
+    await office.settled()
     assert len(office.replies(question)) == 1
 
 
@@ -267,7 +268,7 @@ async def test_a_post_stops_before_its_lease_can_pass_to_another_replica(office,
     await office.start()
     await until(lambda: office.platform.tries > tries)
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     assert [sent.resume for sent in office.replies(question)] == [True]
 
 

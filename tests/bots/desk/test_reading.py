@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bots.desk.human_requests import asks_for_human
-from bots.desk.markup import escape, link
 from bots.desk.masking import MASK, mask
+from rag.text.markdown import escape, link
 
 BODY = "a1B2c3D4" * 5
 

@@ -60,7 +60,7 @@ class Shop:
     async def work(self):
         """Runs every replica's jobs at once, and waits for the posts."""
         await asyncio.gather(*(job.run() for job in self._jobs))
-        await self.office.desk.idle()
+        await self.office.settled()
 
     async def sync(self, pages, **options):
         await asyncio.to_thread(self.index_pages, pages, **options)

@@ -23,7 +23,7 @@ async def test_gaps_brings_the_report_to_the_staff_channel_for_admins_only(shop)
 
     assert "only admins" in (await office.command("gaps", user="UANN"))[0].text
     [private] = await office.command("gaps")
-    await office.desk.idle()
+    await office.settled()
 
     [sent] = office.staff_posts[before:]
     assert sent.post.text == private.text

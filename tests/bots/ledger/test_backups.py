@@ -35,7 +35,7 @@ async def busy_day(office):
         (answer,) = office.replies(await office.say(f"환불은요? asks {user}", user=user))
         for action in ("helpful", "human"):
             await office.click(answer, action, user="UANN")
-    await office.desk.idle()
+    await office.settled()
 
 
 async def test_a_backup_moves_every_row_between_databases(office, tmp_path, monkeypatch):
@@ -63,14 +63,14 @@ async def test_a_restore_neither_loses_nor_repeats_what_was_under_way(office, tm
     answered_since = await office.send("under way then?")
     write_backup(office.ledger, tmp_path / "backup.zip", {})
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     gate = office.platform.blocked["CB"] = office.answerer.hold("now")
     unanswered = await office.send("under way now?")
     unposted = await office.send(place={"channel_id": "CB"})
     await until(lambda: office.rows(tables.outbox))
     await asyncio.to_thread(restore, office.ledger, tmp_path / "backup.zip")
     gate.set()
-    await office.desk.idle()
+    await office.settled()
     assert [office.texts(m) for m in (answered_since, unanswered, unposted)] == [[ANSWER.text]] * 3
     assert {row.state for row in office.rows()} == {"posted"}
     assert len(office.rows(tables.citations)) == 3

@@ -42,7 +42,7 @@ async def wait_for_event(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
-class Shift(ABC):
+class LeaseWorker(ABC):
     table: ClassVar[Table]
     is_visible: ClassVar[bool] = False
     """Work that people can see must stop before its lease can run out unnoticed."""
@@ -51,7 +51,7 @@ class Shift(ABC):
         self.context = context
         self.claims: set[Claim] = set()
         self.accepting = True
-        self.idle = False
+        self._idle = asyncio.Event()
         """Nothing is in hand, and the last look found nothing to claim."""
         self._wake = wake
         self._recheck = asyncio.Event()
@@ -76,8 +76,12 @@ class Shift(ABC):
         now = self.context.clock()
         return leases.Term(now, now + timedelta(seconds=self.context.timings.lease))
 
-    def wake(self) -> None:
-        self.idle = False
+    async def finish(self) -> None:
+        self._look_again()
+        await self._idle.wait()
+
+    def _look_again(self) -> None:
+        self._idle.clear()
         self._wake.set()
 
     async def settle(
@@ -112,7 +116,8 @@ class Shift(ABC):
                     pass
             except LedgerError as error:
                 self.context.ledger_failed(error)
-            self.idle = not self.claims and not self._wake.is_set()
+            if not self.claims and not self._wake.is_set():
+                self._idle.set()
             await wait_for_event(self._wake, self.context.timings.poll)
 
     async def _start_next(self) -> bool:
@@ -125,7 +130,6 @@ class Shift(ABC):
         claim.task = asyncio.create_task(self._work_safely(claim))
         claim.task.add_done_callback(lambda _: self._forget(claim))
         self.claims.add(claim)
-        self.idle = False
         self._move_fence(claim, asked)
         return True
 
@@ -141,7 +145,7 @@ class Shift(ABC):
         if claim.fence:
             claim.fence.cancel()
         self.claims.discard(claim)
-        self.wake()
+        self._look_again()
 
     async def _keep_renewing(self) -> None:
         while True:
