@@ -1,5 +1,6 @@
 """The `citedesk` command."""
 
+import errno
 import importlib
 import io
 import os
@@ -7,6 +8,7 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -42,6 +44,11 @@ def _options(
     from citedesk.logs import configure_logging
 
     configure_logging(debug=debug)
+    if "--help" not in sys.argv:
+        from citedesk.network import export_network_settings
+        from citedesk.settings.env_file import read_env_file
+
+        export_network_settings(read_env_file(Path(".env")))
 
 
 def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
@@ -86,6 +93,10 @@ def _explain(error: Exception, *, debug: bool) -> int:
     if isinstance(error, CitedeskError):
         print(f"citedesk: {hide_secrets(str(error))}", file=sys.stderr)
         return error.exit_status
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        fix = "Free some space, or set CITEDESK_DATA_DIR to a folder on another disk."
+        print(f"citedesk: The disk is full. {fix}", file=sys.stderr)
+        return 1
     cause = hide_secrets(f"{type(error).__name__}: {error}").splitlines()[0]
     print(f"citedesk: {cause}\nRun it again with --debug for the traceback.", file=sys.stderr)
     return 1

@@ -44,6 +44,8 @@ def _ask(values: dict[str, str], name: str, label: str, check: Callable[[str], o
     if values.get(name):
         label += " [set]" if secret else f" [{values[name]}]"
     while answer := _read(label, secret=secret):
+        # Without spaces a list needs no quotes, which not every reader of .env removes.
+        answer = ",".join(part.strip() for part in answer.split(","))
         try:
             check(answer)
             load_settings({name: answer}, env_file=None)

@@ -11,7 +11,7 @@ from citedesk.logs import remember_secrets
 from citedesk.settings.beyond import BeyondSettings
 from citedesk.settings.credentials import CredentialSettings
 from citedesk.settings.desk import DeskSettings
-from citedesk.settings.env_file import read_env_file
+from citedesk.settings.env_file import read_env_file, unquoted
 from citedesk.settings.insights import InsightSettings
 from citedesk.settings.model import ModelSettings
 from citedesk.settings.platforms import PlatformSettings
@@ -41,8 +41,9 @@ def load_settings(
     environ: Mapping[str, str] = os.environ, env_file: Path | None = Path(".env")
 ) -> Settings:
     """An empty value counts as unset."""
-    given = {**(read_env_file(env_file) if env_file else {}), **environ}
     names = {field.alias for field in Settings.model_fields.values()}
+    given = read_env_file(env_file) if env_file else {}
+    given |= {name: unquoted(text.strip()) for name, text in environ.items() if name in names}
     try:
         settings = Settings.model_validate(
             {name: text.strip() for name, text in given.items() if name in names and text.strip()}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from rag.errors import UsageError
-from rag.files.text import read_text
+from rag.text.decoding import read_text
 
 SECTIONS = ("sources", "channels", "tools")
 T = TypeVar("T")

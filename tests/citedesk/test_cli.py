@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +55,12 @@ def test_an_unexpected_error_shows_a_traceback_only_with_debug(cli, monkeypatch)
 def test_secrets_are_hidden(text, shown):
     remember_secrets(["xoxb-1234-abcd", "none"])
     assert hide_secrets(text) == shown
+
+
+def test_a_full_disk_is_named_with_its_fix(cli, monkeypatch):
+    monkeypatch.setattr(
+        "citedesk.settings.load_settings", lambda: Path("/dev/full").write_text("x")
+    )
+    ran = cli("status")
+    assert ran.status == 1
+    assert ran.err.startswith("citedesk: The disk is full. Free some space")

@@ -48,7 +48,21 @@ def test_a_written_value_reads_back_and_leaves_the_other_lines(value):
     ENV.write_text("# mine\nA=old\nB=kept")
     update_env_file(ENV, {"A": value})
     assert read_env_file(ENV) == {"A": value, "B": "kept"}
-    assert ENV.read_text().startswith("# mine\nB=kept\n")
+    first, written, last = ENV.read_text().splitlines()
+    assert (first, last) == ("# mine", "B=kept")
+    as_kubectl_passes_it = {"CITEDESK_MODEL": written.removeprefix("A=")}
+    assert load_settings(as_kubectl_passes_it).model == (value.strip() or None)
+
+
+def test_a_file_from_windows_can_be_changed():
+    ENV.write_text("# 도움말 문서\r\nA=old\r\n", "utf-16")
+    update_env_file(ENV, {"B": "new"})
+    assert read_env_file(ENV) == {"A": "old", "B": "new"}
+
+
+@pytest.mark.parametrize("passed", ["'U111, U222'", '"U111, U222"', "U111, U222"])
+def test_quotes_that_kubectl_keeps_are_removed(passed):
+    assert load_settings({"CITEDESK_ADMINS": passed}).admins == ("U111", "U222")
 
 
 def test_an_unknown_table_is_refused():

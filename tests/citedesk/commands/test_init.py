@@ -15,6 +15,7 @@ def test_writes_env_and_prints_both_links(cli):
     assert "https://api.slack.com/apps?new_app=1&manifest_" in ran.out
     assert "authorize?client_id=123456789012345678&" in ran.out
     assert DISCORD_TOKEN not in ran.out + ran.err
+    assert "CITEDESK_ADMINS=U1,U2\n" in Path(".env").read_text()
     assert Path(".env").stat().st_mode & 0o077 == 0
 
 
