@@ -53,15 +53,17 @@ class QuestionGate:
         listed = [from_docs_alone(question) for question in self.listed]
         before, after = self.answerer_over(live), self.answerer_over(candidate)
         docs = Docs(candidate, self.encoders)
-        answered, lost = 0, []
+        answered, lost = 0, list[tuple[Question, Reply]]()
         for question in (*listed, *(one for one in self.sampled if one not in listed)):
             if is_answer(old := await before.answer(question)):
                 answered += 1
                 if _is_lost(old, await after.answer(question), docs, question):
-                    lost.append(question)
+                    lost.append((question, old))
         # Removing one article on purpose must not wait for an admin because of a single vote.
-        enough = len(lost) > 1 or any(question in listed for question in lost)
-        return _reasons(lost, answered) if enough and len(lost) > self.tolerance * answered else []
+        enough = len(lost) > 1 or any(question in listed for question, _ in lost)
+        if not enough or len(lost) <= self.tolerance * answered:
+            return []
+        return _reasons(lost, answered, listed)
 
 
 def _is_lost(old: Reply, new: Reply, docs: Docs, question: Question) -> bool:
@@ -83,11 +85,20 @@ def _is_lost(old: Reply, new: Reply, docs: Docs, question: Question) -> bool:
     return not (changes and all(change.new for change in changes))
 
 
-def _reasons(lost: Sequence[Question], answered: int) -> list[str]:
-    shown = [question for question in lost if not question.internal_sources][:NAMED]
+def _reasons(
+    lost: Sequence[tuple[Question, Reply]], answered: int, listed: Sequence[Question]
+) -> list[str]:
+    """These are logged and kept outside the ledger, so they never hold an asker's words."""
+    shown = [
+        f"From your file: “{shorten(question.text, 150)}”"
+        if question in listed
+        else f"Voted helpful: an answer from {old.citations[0].passage.doc_id}"
+        for question, old in lost
+        if not question.internal_sources and old.citations
+    ][:NAMED]
     more = len(lost) - len(shown)
     return [
         f"{len(lost)} of {answered} questions that were answered would no longer be:",
-        *(f"“{shorten(question.text, 150)}”" for question in shown),
+        *shown,
         *[f"and {more} more"] * bool(more),
     ]

@@ -73,8 +73,9 @@ def test_a_bounded_sample_of_helpful_answers_is_asked_too(ingest, monkeypatch):
     assert ingest({})[0] == 0
 
 
-def test_the_alert_does_not_quote_questions_from_internal_channels(ingest):
+def test_the_alert_names_public_articles_and_quotes_no_asker(ingest):
     record(REFUND, helpful=True)
     record(SHIPPING, helpful=True, internal_sources=["wiki"])
     _, said = ingest(BROKEN)
-    assert REFUND in said and "and 1 more" in said and SHIPPING not in said
+    assert "refunds.md" in said and "and 1 more" in said and "shipping.md" not in said
+    assert REFUND not in said and SHIPPING not in said
