@@ -44,6 +44,7 @@ def set_bookmark(db: Connection, name: str, position: int) -> None:
     )
 
 
-def unread_since(db: Connection, name: str) -> datetime:
-    """Reads a bookmark that holds a time in seconds."""
-    return datetime.fromtimestamp(bookmark(db, name), UTC) - OVERLAP
+def unread_since(db: Connection, name: str, now: datetime) -> datetime:
+    """Reads a bookmark that holds a time in seconds. One from a clock that ran ahead is void."""
+    moment = datetime.fromtimestamp(bookmark(db, name), UTC) - OVERLAP
+    return moment if moment <= now else datetime.fromtimestamp(0, UTC)

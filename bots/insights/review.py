@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, select, tuple_
+from sqlalchemy import Connection, delete, select, tuple_, update
 
 from bots.insights.docs import Docs
 from bots.insights.gaps.collect import Collector, uncollected
 from bots.insights.gaps.recheck import ask_again, due_gaps, mark_due
 from bots.insights.outdated import OutdatedCheck
-from bots.insights.queries import batches, bookmark, set_bookmark, unread_since
-from bots.insights.tables import reviewed_documents
+from bots.insights.queries import OVERLAP, batches, bookmark, set_bookmark, unread_since
+from bots.insights.tables import gap_questions, outdated_answers, reviewed_documents
 from bots.ledger.database import Ledger, upsert
 from rag.exchange import Answerer
 from rag.index.formats import NoIndexError
@@ -66,12 +66,14 @@ class Review:
     def _follow_changes(self, docs: Docs, now: datetime) -> None:
         revision = zlib.crc32(docs.revision.encode()) + 1
         with self.ledger.read() as db:
-            reviewed, since = bookmark(db, "revision"), unread_since(db, "answers")
+            reviewed, since = bookmark(db, "revision"), unread_since(db, "answers", now)
         check = OutdatedCheck(self.ledger, docs, now)
         if reviewed != revision:
             self._review_documents(docs, check, now)
         check.check_latecomers(since)
         with self.ledger.write() as db:
+            if bookmark(db, "answers") > (now + OVERLAP).timestamp():
+                _take_back_the_future(db, now)
             set_bookmark(db, "revision", revision)
             set_bookmark(db, "answers", int(now.timestamp()))
 
@@ -91,7 +93,7 @@ class Review:
                 _remember(db, {key: live.get(key) for key in keys}, now)
 
     async def _collect(self, docs: Docs, now: datetime, limit: int | None) -> bool:
-        ids = await self.ledger.fetch(lambda db: uncollected(db, unread_since(db, "gaps")))
+        ids = await self.ledger.fetch(lambda db: uncollected(db, unread_since(db, "gaps", now)))
         if ids:
             collector = await asyncio.to_thread(Collector, self.ledger, docs)
             for batch in batches(ids[:limit]):
@@ -99,6 +101,13 @@ class Review:
         if done := ids == ids[:limit]:
             await self.ledger.change(set_bookmark, "gaps", int(now.timestamp()))
         return done
+
+
+def _take_back_the_future(db: Connection, now: datetime) -> None:
+    """The last review ran on a clock that was ahead."""
+    stamps = reviewed_documents.c.changed_at, gap_questions.c.closed_at, outdated_answers.c.found_at
+    for stamp in (*stamps, outdated_answers.c.free_at):
+        db.execute(update(stamp.table).where(stamp > now).values({stamp: now}))
 
 
 def _remember(db: Connection, digests: Mapping[DocumentKey, str | None], now: datetime) -> None:

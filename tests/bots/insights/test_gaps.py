@@ -4,7 +4,7 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from bots.insights.review import Limits
-from bots.insights.tables import gap_questions
+from bots.insights.tables import gap_questions, reviewed_documents
 from bots.ledger import erasure, records
 from bots.ledger.tables import Kind, State
 from citedesk.wiring.insights import build_review
@@ -12,9 +12,12 @@ from rag.exchange import Reply
 from tests.bots.insights.shop import IN_TEAM, PAGES, REFUND, SHORTER_REFUNDS, TEAM, WRAP, WRAP_PAGE
 
 
-def store(shop, text, user="UANN", intent="document", outcome="not_found", log=(), **options):
+def store(
+    shop, text, user="UANN", intent="document", outcome="not_found", off_topic=False, **options
+):
     message = shop.office.message(text, user=user, **options)
-    reply = Reply(intent, outcome, "A notice.", log=log, generation=shop.index.view().generation)
+    generation = shop.index.view().generation
+    reply = Reply(intent, outcome, "A notice.", off_topic=off_topic, generation=generation)
     with shop.office.ledger.write() as db:
         record = records.add(db, message, Kind.DIRECT)
         records.store_reply(db, record.id, reply, shop.office.now(), state=State.POSTED)
@@ -45,6 +48,18 @@ async def test_gaps_are_grouped_by_meaning_and_ranked_by_askers(shop):
     assert set(paypal.links) == {message.link for message in asked}
     assert paypal.article.doc_id == "payment.md"
     assert (tents.askers, tents.asked) == (1, 4)
+
+
+async def test_a_review_on_a_clock_that_ran_ahead_hides_no_later_gap(shop):
+    await shop.start()
+    shop.office.skew = timedelta(days=30)
+    review = build_review(shop.settings, shop.office.ledger, shop.index, shop.office.now)
+    await review.run()
+    shop.office.skew = timedelta()
+    store(shop, "Can I rent a tent?")
+    await review.run()
+    assert [gap.topic for gap in shop.report().gaps] == ["Can I rent a tent?"]
+    assert all(row.changed_at <= shop.office.now() for row in shop.office.rows(reviewed_documents))
 
 
 async def test_chatter_off_topic_questions_and_outages_are_no_gaps(shop):
