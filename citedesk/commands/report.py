@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -79,6 +78,7 @@ def _exported(settings: "Settings", days: int | None, limit: int) -> str:
 
     from bots.insights.export import exported_questions
     from bots.insights.report.gather import start_of
+    from bots.insights.report.shapes import json_line
     from citedesk.wiring.ledger import has_ledger, open_ledger
 
     cases = []
@@ -87,7 +87,7 @@ def _exported(settings: "Settings", days: int | None, limit: int) -> str:
             cases = list(exported_questions(db, start_of(datetime.now(settings.zone), days), limit))
     if not cases:
         raise CitedeskError("No question to export yet. They come from `citedesk serve`.")
-    return "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in cases)
+    return "".join(json_line(case) + "\n" for case in cases)
 
 
 def _check_targets(paths: list[Path]) -> None:

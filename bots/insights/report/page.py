@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bots.insights.report.charts import Chart, recent_days, stacked_chart
 from bots.insights.report.shapes import BANDS, Report
+from rag.text.markdown import CONTROL
 
 
 def render_html(report: Report) -> str:
@@ -19,9 +20,10 @@ def render_html(report: Report) -> str:
     )
     environment.filters |= {"number": "{:,}".format, "compact": _compact, "against": _against}
     environment.tests["web_address"] = lambda url: url.lower().startswith(("https://", "http://"))
-    return environment.get_template("page.html").render(
+    page = environment.get_template("page.html").render(
         report=report, bands=BANDS, charts=_charts(report)
     )
+    return CONTROL.sub(" ", page)
 
 
 def _charts(report: Report) -> dict[str, Chart]:

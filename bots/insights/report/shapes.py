@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 
+from rag.text.markdown import CONTROL
+
 BANDS = {
     "helpful": "Confirmed helpful",
     "no_feedback": "Answered, no feedback",
@@ -140,4 +142,10 @@ class Report:
         return moment.astimezone(self.generated_at.tzinfo).strftime("%Y-%m-%d %H:%M")
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, default=lambda day: day.isoformat())
+        return json_line(asdict(self))
+
+
+def json_line(data: object) -> str:
+    """Korean stays readable, and no control character is left unescaped."""
+    line = json.dumps(data, ensure_ascii=False, default=lambda day: day.isoformat())
+    return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line)

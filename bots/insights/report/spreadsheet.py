@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from bots.insights.report.shapes import Report
-from rag.text.markdown import one_line
+from rag.text.markdown import CONTROL, one_line
 
 COLUMNS = ("section", "date", "item", "count", "detail", "document", "link")
 Row = tuple[str, str, str, int | str, str, str, str]
@@ -26,7 +26,7 @@ def render_csv(report: Report) -> str:
 
 def _as_text(cell: str) -> str:
     """Keeps a spreadsheet from running the cell, or any part that it splits off, as a formula."""
-    pieces = one_line(cell).split(";")
+    pieces = one_line(CONTROL.sub(" ", cell)).split(";")
     return ";".join("'" + piece if _starts_formula(piece) else piece for piece in pieces)
 
 

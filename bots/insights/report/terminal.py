@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bots.insights.report.shapes import BANDS, Day, Gap, Report
-from rag.text.markdown import shorten
+from rag.text.markdown import CONTROL, shorten
 from rag.text.phrase import count_of
 
 ROWS = 10
@@ -45,7 +45,7 @@ def _table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
 
 def _cell(value: object) -> Text:
     """Users' text is never read as markup, and its escape sequences never reach the terminal."""
-    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in str(value)))
+    return Text(CONTROL.sub(" ", str(value)))
 
 
 def _sections(report: Report) -> Iterator[Section]:

@@ -49,6 +49,14 @@ def test_the_terminal_obeys_neither_markup_nor_escape_sequences():
     assert "\x1b" not in text
 
 
+@pytest.mark.parametrize("render", [printed, render_csv, render_html, Report.to_json])
+def test_no_form_holds_a_control_character(render):
+    controls = "\x00\x07\x08\x1b\x7f\x9b\ud83d"
+    text = render(report_saying(f"before{controls}after"))
+    assert "before" in text and "after" in text
+    assert not set(text) & set(controls)
+
+
 def test_an_empty_report_has_every_form():
     assert "0 questions" in printed(EMPTY)
     assert "No sync has run." in render_html(EMPTY)
