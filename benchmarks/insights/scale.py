@@ -15,35 +15,17 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Engine, event
-
 from benchmarks.insights.installation import Installation, read_articles
-from benchmarks.insights.traffic import Traffic
 from bots.insights.report.gather import gather
 from citedesk.wiring.index import open_index
 from citedesk.wiring.insights import after_sync, build_gate
 from citedesk.wiring.ledger import open_ledger
+from tests.bots.insights.traffic import Traffic, sqlite_steps
 
 UNANSWERED = 1000
 AFFECTED = 100
-STEPS_PER_TICK = 100
 REFUNDS = "# Refunds\n\nYou can request a refund within {} days of your first payment.\n"
 HEATMAPS = "# Heatmaps\n\nYou can print your heatmap: open it and click Print.\n"
-
-
-def sqlite_steps(work, settings):
-    """Its virtual machine's steps count the work, whatever else the computer is doing."""
-    ticks = []
-
-    def on_connect(connection, _):
-        connection.set_progress_handler(lambda: ticks.append(None), STEPS_PER_TICK)
-
-    event.listen(Engine, "connect", on_connect)
-    try:
-        work(settings)
-    finally:
-        event.remove(Engine, "connect", on_connect)
-    return len(ticks) * STEPS_PER_TICK
 
 
 def measure(label, work, site):

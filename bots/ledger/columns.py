@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Text, TypeDecorator
 
+from rag.text.decoding import encodable
+
 Id = BigInteger().with_variant(Integer, "sqlite")
 
 
@@ -27,4 +29,4 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("\0", "").encode(errors="replace").decode()
+        return value and encodable(value)

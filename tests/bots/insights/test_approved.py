@@ -130,7 +130,8 @@ def test_a_lifetime_is_positive_or_refused(typed):
 def test_without_a_ledger_none_is_made_and_its_libraries_stay_unloaded(tmp_path):
     script = (
         "import sys; from citedesk.settings import Settings; from citedesk.wiring import insights;"
-        "s = Settings(); approved = insights.build_approved(s); insights.after_sync(s);"
+        "from citedesk.wiring.approved import build_approved;"
+        "s = Settings(); approved = build_approved(s); insights.after_sync(s);"
         "assert not (approved.revision() or approved.passages(None) or insights.build_gate(s));"
         "sys.exit('sqlalchemy' in sys.modules)"
     )

@@ -1,9 +1,8 @@
-from benchmarks.insights.scale import sqlite_steps
-from benchmarks.insights.traffic import Traffic
 from citedesk.settings import load_settings
 from citedesk.wiring.insights import after_sync, build_gate
 from citedesk.wiring.ledger import open_ledger
 from tests.bots.insights.shop import PAGES
+from tests.bots.insights.traffic import Traffic, sqlite_steps
 
 
 def test_the_work_around_a_sync_does_not_grow_with_unrelated_answers(index_pages, monkeypatch):

@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import Engine, event, func, insert, select
 
 from bots.insights.queries import batches
 from bots.ledger import records
@@ -11,6 +11,7 @@ from bots.ledger.database import upsert
 from bots.ledger.tables import Kind, State, citations, passages, questions, votes
 from rag.quotation import quotation
 
+STEPS_PER_TICK = 100
 ASKING = ("Can I {} my {}?", "How do I {} the {}?", "is there a way to {} a {}", "{} {} possible?")
 VERBS = "pause lease translate print encrypt donate insure fax schedule duplicate auction rename"
 THINGS = (
@@ -72,3 +73,18 @@ class Traffic:
 def _passage_row(passage):
     names = (column.name for column in passages.c if column.name != "hash")
     return {"hash": records.passage_hash(passage)} | {n: getattr(passage, n) for n in names}
+
+
+def sqlite_steps(work, settings):
+    """Its virtual machine's steps count the work, whatever else the computer is doing."""
+    ticks = []
+
+    def on_connect(connection, _):
+        connection.set_progress_handler(lambda: ticks.append(None), STEPS_PER_TICK)
+
+    event.listen(Engine, "connect", on_connect)
+    try:
+        work(settings)
+    finally:
+        event.remove(Engine, "connect", on_connect)
+    return len(ticks) * STEPS_PER_TICK
