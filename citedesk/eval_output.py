@@ -7,11 +7,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bots.desk.markup import shorten
 from bots.terminal import printable
 from rag.evaluation.record import Comparison, Record
 from rag.evaluation.scoring import SHARES
 from rag.evaluation.strictness import Suggestion
+from rag.text.markdown import shorten
 
 LONGEST_QUESTION = 200
 _LABELS = {

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from rag.text.sentences import cut_clauses
+
 _PERSON = (
     r"(?:(?:an?|the|your|some) )?(?:(?:real|live|actual|human|support|customer service) )*"
     r"(?:human(?: being)?|person|agent|rep|representative|operator|staff(?: member)?|"
@@ -50,13 +52,12 @@ _KOREAN = re.compile(
     rf"|^(?:진짜|실제)?{_KOREAN_PERSON}(?:연결|호출|[이가]?필요(?:해요?|합니다))$"
     r"|^상담[원사](?:요|이요)?$"
 )
-_SENTENCE_END = re.compile(r"[.!?,;:\n…—]+| - ")
 LONGEST_SENTENCE = 200
 
 
 def asks_for_human(text: str) -> bool:
     plain = unicodedata.normalize("NFC", text).lower().replace("’", "'")
-    sentences = [re.findall(r"[\w']+", part) for part in _SENTENCE_END.split(plain)]
+    sentences = [re.findall(r"[\w']+", part) for part in cut_clauses(plain)]
     sentences = [words for words in sentences if words and words not in (["please"], ["pls"])]
     # One word of a list, as in "roles: admin, agent, viewer", asks for nothing.
     candidates = [words for words in sentences if len(words) > 1 or len(sentences) == 1]

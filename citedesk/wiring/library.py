@@ -1,6 +1,7 @@
 """The index as a running desk needs it: who may read a document, and when answering can start."""
 
 from bots.desk.warming import WarmingAnswerer
+
 from rag.errors import CitedeskError
 from rag.index.reader import IndexReader
 

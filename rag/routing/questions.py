@@ -3,6 +3,7 @@
 import re
 
 from rag.routing.chatter import is_small_talk, without_formulas
+from rag.text.markdown import prose
 
 LONGEST_VAGUE_MESSAGE = 200
 
@@ -77,8 +78,7 @@ def looks_like_question(text: str) -> bool:
     """Picks out requests for help in a channel's talk, with or without a question mark."""
     if is_small_talk(text) or is_vague(text):
         return False
-    prose = re.sub(r"https?://\S+|```.*?```", " ", text, flags=re.DOTALL)
-    prose = without_formulas(prose)
-    if _OPENS_A_QUESTION.search(prose) or _STATES_A_NEED.search(prose):
+    said = without_formulas(prose(text))
+    if _OPENS_A_QUESTION.search(said) or _STATES_A_NEED.search(said):
         return True
-    return bool(re.search(r"[?？¿]", prose)) and not _ADDRESSED_TO_PEOPLE.search(prose)
+    return bool(re.search(r"[?？¿]", said)) and not _ADDRESSED_TO_PEOPLE.search(said)
