@@ -30,7 +30,10 @@ oauth_config:
     - groups:history
     - groups:read
     - im:history
+    - mpim:history
+    - mpim:read
     - reactions:write
+    - usergroups:read
 settings:
   event_subscriptions:
     bot_events:
@@ -38,6 +41,7 @@ settings:
     - message.channels
     - message.groups
     - message.im
+    - message.mpim
   interactivity:
     is_enabled: true
   org_deploy_enabled: false

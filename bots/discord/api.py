@@ -11,6 +11,7 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
+from bots.chat.checks import StaffIds
 from bots.contract import DeliveryError
 
 UNKNOWN_CHANNEL = 10003
@@ -20,6 +21,8 @@ THREAD_ARCHIVED = 50083
 REPLY_NEEDS_HISTORY = 160002
 THREAD_EXISTS = 160004
 BLOCKED_TITLE = (200000, 200001, 50035)
+SPARE_SESSIONS = 20
+"""Using up the day's sessions resets the token, and replicas may start at the same moment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,10 @@ class DiscordOptions:
     api_url: str = "https://discord.com/api/v10"
     gateway_url: str = "wss://gateway.discord.gg/"
     proxy: str | None = field(default=None, repr=False)
+    staff: StaffIds = field(default_factory=StaffIds)
+    allowed_bots: frozenset[str] = frozenset()
+    servers: frozenset[str] = frozenset()
+    """Those to work in; empty for all."""
     message_content: bool = False
     silence_seconds: float = 60.0
     """A gateway that says nothing for this long is replaced."""
@@ -62,6 +69,13 @@ def translated() -> Iterator[None]:
         if "Session is closed" not in str(error):
             raise
         raise DiscordError("the client is reconnecting") from None
+
+
+async def seconds_without_sessions(client: discord.Client) -> float:
+    """How long to leave the gateway alone: 0 while enough are left. Raises DiscordError."""
+    with translated():
+        limit = (await client.http.request(Route("GET", "/gateway/bot")))["session_start_limit"]
+    return max(limit["reset_after"], 1) / 1000 if limit["remaining"] <= SPARE_SESSIONS else 0.0
 
 
 def client_arguments(options: DiscordOptions) -> dict[str, Any]:

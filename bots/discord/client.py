@@ -9,9 +9,16 @@ import discord
 
 from bots.chat.tasks import Tasks
 from bots.contract import Inbox, Message, Post
-from bots.discord.api import DiscordError, DiscordOptions, client_arguments, translated
+from bots.discord.api import (
+    DiscordError,
+    DiscordOptions,
+    client_arguments,
+    seconds_without_sessions,
+    translated,
+)
 from bots.discord.catch_up import catch_up
 from bots.discord.events import NAME, SPOKEN_TYPES, Channels
+from bots.discord.hidden import tolerate_hidden_channels
 from bots.discord.interactions import Interactions, command_definitions
 from bots.discord.posting import Poster
 from rag.text.catalogue import say
@@ -23,16 +30,31 @@ TYPING_SECONDS = 8
 LOOK_UP_WAITS = (0.2, 1, 5, 15, 45)
 
 
+class SessionsSpentError(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
 class Client(discord.Client):
     def __init__(self, options: DiscordOptions, inbox: Inbox, tasks: Tasks) -> None:
         super().__init__(**client_arguments(options))
         self.connected = False
-        self.channels = Channels(self)
+        self.channels = Channels(self, options.allowed_bots)
         self.poster = Poster(self, self.channels)
         self._inbox = inbox
         self._tasks = tasks
         self._store_seconds = options.store_seconds
         self._interactions = Interactions(inbox, self.channels)
+        tolerate_hidden_channels(self)
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        """Runs before every new session, also those that the SDK opens by itself."""
+        await super().before_identify_hook(shard_id, initial=initial)
+        try:
+            if seconds := await seconds_without_sessions(self):
+                raise SessionsSpentError(seconds)
+        except DiscordError as error:
+            log.warning("Connecting without knowing how many sessions are left. %s", error)
 
     async def register_commands(self) -> bool:
         definitions: Any = command_definitions()
@@ -66,8 +88,11 @@ class Client(discord.Client):
             await catch_up(guild, since, self._take_missed)
 
     async def _take_missed(self, message: discord.Message) -> None:
-        if heard := await self._read(message):
-            await self._store(heard)
+        try:
+            if heard := await self._read(message):
+                await self._store(heard)
+        except DiscordError as error:
+            log.warning("Missed message %s could not be read. %s", message.id, error)
 
     async def on_message(self, message: discord.Message) -> None:
         clock = asyncio.get_running_loop().time

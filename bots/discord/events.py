@@ -4,12 +4,15 @@ import re
 from typing import NamedTuple
 
 import discord
+from cachetools import TTLCache
 
 from bots.chat.recent import Recent
+from bots.chat.senders import as_person_if_allowed
 from bots.contract import Message, Person, Place
-from bots.discord.api import translated
+from bots.discord.api import DiscordError, translated
 
 NAME = "discord"
+ROLES_SECONDS = 120
 SPOKEN_TYPES = (discord.MessageType.default, discord.MessageType.reply)
 _MENTION = re.compile(r"<@[!&]?(\d{1,20})>([,:]? ?)")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
@@ -23,8 +26,10 @@ class ThreadInfo(NamedTuple):
 class Channels:
     """Knows which ids are threads. The SDK's cache lacks new and archived ones."""
 
-    def __init__(self, client: discord.Client) -> None:
+    def __init__(self, client: discord.Client, allowed_bots: frozenset[str]) -> None:
         self._client = client
+        self._allowed_bots = allowed_bots
+        self._roles: TTLCache[tuple[int, int], frozenset[str]] = TTLCache(5000, ROLES_SECONDS)
         self._looked_up: Recent[int, ThreadInfo | None] = Recent()
 
     def remember(self, thread_id: int, parent_id: int, name: str) -> None:
@@ -67,10 +72,10 @@ class Channels:
         # Only a forum post's first message lies inside the thread that bears its id.
         if message.id == message.channel.id and (post := self.known_thread(message.id)):
             text = f"{post.name}\n{text}".strip()
-        return Message(
+        heard = Message(
             place=place,
             id=str(message.id),
-            author=person(message.author, is_webhook=message.webhook_id is not None),
+            author=await self._author(message, guild_id),
             text=text,
             sent_at=message.created_at,
             mentions_bot=bool(mentioned & own),
@@ -78,6 +83,28 @@ class Channels:
             attachments=len(message.attachments),
             link=message.jump_url,
         )
+        return as_person_if_allowed(heard, [heard.author.id], self._allowed_bots)
+
+    async def _author(self, message: discord.Message, guild_id: int | None) -> Person:
+        """Only the gateway names an author's roles: history and the context menu don't."""
+        user = message.author
+        if user.bot or message.webhook_id is not None:
+            return Person(str(user.id), is_bot=True)
+        if guild_id is None or isinstance(user, discord.Member):
+            return person(user)
+        if (roles := self._roles.get((guild_id, user.id))) is None:
+            roles = self._roles[guild_id, user.id] = await self._read_roles(guild_id, user.id)
+        return Person(str(user.id), roles)
+
+    async def _read_roles(self, guild_id: int, user_id: int) -> frozenset[str]:
+        try:
+            with translated():
+                member = await self._client.http.get_member(guild_id, user_id)
+        except DiscordError as error:
+            if error.kind == "retry":
+                raise
+            return frozenset()  # They have left.
+        return frozenset(map(str, member["roles"]))
 
     def _own_ids(self, message: discord.Message) -> set[int]:
         """People often pick the role that Discord makes under the bot's name."""
@@ -85,10 +112,10 @@ class Channels:
         return {own.id for own in (self._client.user, role) if own}
 
 
-def person(user: discord.User | discord.Member, *, is_webhook: bool = False) -> Person:
+def person(user: discord.User | discord.Member) -> Person:
     # `roles` would leave out those that are not cached yet.
     role_ids = user._roles if isinstance(user, discord.Member) else ()
-    return Person(str(user.id), frozenset(map(str, role_ids)), is_bot=user.bot or is_webhook)
+    return Person(str(user.id), frozenset(map(str, role_ids)), is_bot=user.bot)
 
 
 def _plain_text(content: str, own: set[int], names: dict[int, str]) -> str:

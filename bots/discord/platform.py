@@ -4,17 +4,20 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 import discord
 
 from bots.chat.backoff import Backoff
+from bots.chat.checks import Advice
 from bots.chat.tasks import Tasks
 from bots.contract import Inbox, Place, Post
 from bots.discord.api import DiscordError, DiscordOptions
-from bots.discord.checks import CLOSE_FIXES, INTENT_FIX, TOKEN_FIX, check_setup
-from bots.discord.client import Client
+from bots.discord.checks import CLOSE_FIXES, INTENT_FIX, TOKEN_FIX, check_setup, sessions_fix
+from bots.discord.client import Client, SessionsSpentError
 from bots.discord.events import NAME
 from bots.discord.posting import Poster
+from bots.discord.staff_checks import StaffChecks
 from rag.errors import UsageError
 from rag.exchange import OnStep
 
@@ -27,7 +30,7 @@ class DiscordPlatform:
     name = NAME
 
     def __init__(self, options: DiscordOptions) -> None:
-        self._options = options
+        self._options = replace(options, staff=options.staff.only(self.owns))
         self._tasks = Tasks()
         self._client: Client | None = None
         self._logged_in = asyncio.Event()
@@ -39,6 +42,12 @@ class DiscordPlatform:
 
     async def check(self) -> Mapping[str, str | None]:
         return await check_setup(self._options)
+
+    async def check_staff(self) -> Mapping[str, str | None]:
+        if not (self._client and self._client.connected):
+            return {"Discord staff": Advice("Not checked, since Discord is not connected.")}
+        checks = StaffChecks(self._client, self._options, [g.id for g in self._client.guilds])
+        return await checks.channel_and_handoff()
 
     def owns(self, identifier: str) -> bool:
         return identifier.isascii() and identifier.isdecimal()
@@ -77,6 +86,9 @@ class DiscordPlatform:
                 await asyncio.sleep(backoff.wait())
                 try:
                     await self._listen(inbox)
+                except SessionsSpentError as spent:
+                    log.error("%s", sessions_fix(spent.seconds))
+                    await asyncio.sleep(spent.seconds)
                 except discord.LoginFailure:
                     raise UsageError(TOKEN_FIX) from None
                 except discord.PrivilegedIntentsRequired:

@@ -12,6 +12,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from bots.chat.checks import StaffIds
 from bots.chat.recent import Recent
 from bots.contract import DeliveryError
 
@@ -37,6 +38,8 @@ class SlackOptions:
     app_token: str = field(repr=False)
     api_url: str = AsyncWebClient.BASE_URL
     proxy: str | None = field(default=None, repr=False)
+    staff: StaffIds = field(default_factory=StaffIds)
+    allowed_bots: frozenset[str] = frozenset()
     post_interval: float = 1.0
     """Seconds between posts in one channel, after a short burst."""
     ping_interval: float = 5.0

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from bots.chat import wording
 from bots.chat.markup import Dialect, render
+from bots.chat.splitting import split
 from bots.contract import Button, Post
 from bots.desk.markup import shorten
 from bots.slack.api import Json
@@ -13,6 +14,7 @@ from bots.slack.manifest import APPROVE_CALLBACK
 
 MARKER_EVENT = "citedesk_post"
 MOST_BUTTONS = 25
+UPDATE_BYTES = 4000
 _SOFT_HYPHEN = "\u00ad"
 _STYLE_MARKS = {"strong": "*", "em": "_", "s": "~"}
 _ACCIDENTAL_STYLE = re.compile(r"(?<!\w)([*_~])(?=\S)(?=[^\n]{1,300}?\1(?!\w))")
@@ -72,7 +74,15 @@ def _message(text: str, marker: str) -> Json:
         "expand": True,
     }
     metadata = {"event_type": MARKER_EVENT, "event_payload": {"marker": marker}}
-    return {"text": text, "blocks": [section], "metadata": metadata}
+    # `parse` and `verbatim` keep Slack from linking what merely looks like an address.
+    return {"text": text, "parse": "none", "blocks": [section], "metadata": metadata}
+
+
+def for_update(message: Json) -> Json:
+    """An update counts its text in bytes, of which a UTF-16 unit takes up to three."""
+    if len(message["text"].encode()) <= UPDATE_BYTES:
+        return message
+    return message | {"text": split(message["text"], UPDATE_BYTES // 3 - 2)[0] + "\n…"}
 
 
 def _button(position: int, button: Button) -> Json:

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from bots.contract import Message, Person, Place
+from bots.contract import Message, Place
 from bots.slack.api import Json
+from bots.slack.groups import Groups
 
 NAME = "slack"
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
@@ -37,14 +38,19 @@ def place_of(channel: str, team: str, message: Json, *, external: bool = False) 
     return Place(NAME, channel, thread, team, direct=direct, external=external)
 
 
-def to_message(payload: Json, place: Place, bot: Identity) -> Message:
+def sender_ids(payload: Json) -> list[str]:
+    """A workflow has no user, and its bot id may differ from one run to the next."""
+    return [payload[key] for key in ("user", "workflow_id", "bot_id") if payload.get(key)]
+
+
+def to_message(payload: Json, place: Place, bot: Identity, groups: Groups) -> Message:
     text = payload.get("text") or ""
     mentioned = set(_PEOPLE.findall(text))
     is_bot = bool(payload.get("bot_id")) or payload.get("user") in (None, "USLACKBOT")
     return Message(
         place=place,
         id=payload["ts"],
-        author=Person(payload.get("user") or payload.get("bot_id") or "", is_bot=is_bot),
+        author=groups.person(next(iter(sender_ids(payload)), ""), is_bot=is_bot),
         text=plain_text(text, bot),
         sent_at=datetime.fromtimestamp(float(payload["ts"]), UTC),
         mentions_bot=bot.user_id in mentioned or payload.get("type") == "app_mention",

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from bots.chat.senders import as_person_if_allowed
 from bots.contract import Inbox, Message, Place
 from bots.slack.api import Json
-from bots.slack.events import Identity, place_of, to_message
+from bots.slack.events import Identity, place_of, sender_ids, to_message
+from bots.slack.groups import Groups
 
 _SPOKEN_SUBTYPES = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
 
@@ -14,11 +16,15 @@ class Intake:
         self,
         inbox: Inbox,
         bot: Identity,
+        groups: Groups,
+        allowed_bots: frozenset[str],
         heard: Callable[[Message], None],
         echoed: Callable[[str, Json], None],
     ) -> None:
         self._inbox = inbox
         self._bot = bot
+        self._groups = groups
+        self._allowed_bots = allowed_bots
         self._heard = heard
         self._echoed = echoed
 
@@ -50,7 +56,8 @@ class Intake:
     def _message(self, body: Json, payload: Json) -> Message | None:
         if not str(payload.get("ts")).replace(".", "", 1).isdecimal() or self._bot.wrote(payload):
             return None
-        return to_message(payload, _place(body, payload), self._bot)
+        message = to_message(payload, _place(body, payload), self._bot, self._groups)
+        return as_person_if_allowed(message, sender_ids(payload), self._allowed_bots)
 
 
 def _place(body: Json, message: Json) -> Place:

@@ -6,20 +6,22 @@ from dataclasses import replace
 
 from bots.chat.private import attend
 from bots.chat.wording import APPROVE_LOST
-from bots.contract import Approval, Click, Command, Inbox, Person, Place, Post
+from bots.contract import Approval, Click, Command, Inbox, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
 from bots.slack.blocks import approval_form
 from bots.slack.events import Identity, place_of, plain_text, to_message
+from bots.slack.groups import Groups
 from bots.slack.responding import PrivateReply
 
 log = logging.getLogger(__name__)
 
 
 class Interactions:
-    def __init__(self, api: SlackApi, inbox: Inbox, bot: Identity) -> None:
+    def __init__(self, api: SlackApi, inbox: Inbox, bot: Identity, groups: Groups) -> None:
         self._api = api
         self._inbox = inbox
         self._bot = bot
+        self._groups = groups
 
     async def command(self, body: Json) -> None:
         name, *argument = plain_text(body.get("text") or "", self._bot).split(None, 1) or ["help"]
@@ -28,7 +30,7 @@ class Interactions:
         command = Command(
             place=await self._with_sharing(place_of(channel, body.get("team_id", ""), {})),
             id=body.get("trigger_id") or body["response_url"],
-            person=Person(user),
+            person=self._groups.person(user),
             name=name.lower(),
             argument="".join(argument),
             respond=respond,
@@ -42,7 +44,7 @@ class Interactions:
         respond = self._respond(body, place, message)
         pressed = body["actions"][0]
         action, value = pressed["action_id"].partition(":")[0], pressed.get("value", "")
-        person = Person(body["user"]["id"])
+        person = self._groups.person(body["user"]["id"])
         click = Click(place, person, action, value, respond, body.get("trigger_id", ""))
         await attend(self._inbox.click(click), respond)
 
@@ -71,8 +73,8 @@ class Interactions:
         question, expires_in = (
             (values[name][name].get("value") or "").strip() for name in ("question", "expires_in")
         )
-        message = to_message(payload, place, self._bot)
-        person, form = Person(body["user"]["id"]), body["view"]["id"]
+        message = to_message(payload, place, self._bot, self._groups)
+        person, form = self._groups.person(body["user"]["id"]), body["view"]["id"]
         private = await self._is_private(place)
         await self._inbox.approve(
             Approval(message, person, question, expires_in, respond, form, private)

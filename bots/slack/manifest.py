@@ -18,6 +18,11 @@ SCOPES = {
     "im:history": "hear direct messages",
     "reactions:write": "show that it is working",
 }
+OPTIONAL_SCOPES = {
+    "mpim:history": "follow threads in group direct messages",
+    "mpim:read": "tell that a group direct message is not shared",
+    "usergroups:read": "recognise staff by user group, and check the hand-off group",
+}
 
 
 def manifest() -> dict[str, Any]:
@@ -33,7 +38,7 @@ def manifest() -> dict[str, Any]:
         "callback_id": APPROVE_CALLBACK,
         "description": wording.APPROVE_HELP,
     }
-    events = ["app_mention", "message.channels", "message.groups", "message.im"]
+    events = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
     return {
         "display_information": {
             "name": "citedesk",
@@ -45,7 +50,7 @@ def manifest() -> dict[str, Any]:
             "shortcuts": [shortcut],
             "slash_commands": [command],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": sorted(SCOPES | OPTIONAL_SCOPES)}},
         "settings": {
             "event_subscriptions": {"bot_events": events},
             "interactivity": {"is_enabled": True},

@@ -14,9 +14,16 @@ from bots.chat.tasks import Tasks
 from bots.contract import Inbox, Place, Post
 from bots.slack.api import TOKEN_ERRORS, Json, SlackApi, SlackError, SlackOptions
 from bots.slack.app import build_app
-from bots.slack.checks import APP_TOKEN_FIX, BOT_TOKEN_FIX, check_setup, refuses_app_token
+from bots.slack.checks import (
+    APP_TOKEN_FIX,
+    BOT_TOKEN_FIX,
+    check_setup,
+    check_staff,
+    refuses_app_token,
+)
 from bots.slack.connection import WATCH_SECONDS, Connection
 from bots.slack.events import NAME, Identity
+from bots.slack.groups import Groups
 from bots.slack.indicator import Indicator
 from bots.slack.intake import Intake
 from bots.slack.interactions import Interactions
@@ -36,11 +43,16 @@ class SlackPlatform:
         self._tasks = Tasks()
         self._poster = Poster(self._api)
         self._indicator = Indicator(self._api, self._tasks)
+        self._staff = options.staff.only(self.owns)
+        self._groups = Groups(self._api, self._staff.members)
         self._bot: Identity | None = None
         self._sockets: list[Connection] = []
 
     async def check(self) -> Mapping[str, str | None]:
-        return await check_setup(self._api)
+        return await check_setup(self._api, self._staff)
+
+    async def check_staff(self) -> Mapping[str, str | None]:
+        return await check_staff(self._api, self._staff)
 
     def owns(self, identifier: str) -> bool:
         return re.fullmatch(r"[A-Z][A-Z0-9_]+", identifier) is not None
@@ -64,6 +76,7 @@ class SlackPlatform:
         self._api.token_refused.clear()
         backoff = Backoff()
         async with self._api.pooled():
+            self._tasks.start(self._groups.keep_fresh(), "Reading Slack's user groups")
             try:
                 while True:
                     await asyncio.sleep(backoff.wait())
@@ -76,6 +89,7 @@ class SlackPlatform:
         """Returns when the socket has ended or could not be opened."""
         try:
             app = self._app(inbox, await self._identify())
+            await self._groups.refresh()
             socket = Connection(app, self._api.options, await self._socket_url())
         except SlackError as error:
             if error.code in TOKEN_ERRORS:
@@ -101,8 +115,10 @@ class SlackPlatform:
             del self._sockets[0]
 
     def _app(self, inbox: Inbox, bot: Identity) -> AsyncApp:
-        intake = Intake(inbox, bot, self._indicator.heard, self._echoed)
-        return build_app(self._api, intake, Interactions(self._api, inbox, bot), self._tasks)
+        allowed = self._api.options.allowed_bots
+        intake = Intake(inbox, bot, self._groups, allowed, self._indicator.heard, self._echoed)
+        interactions = Interactions(self._api, inbox, bot, self._groups)
+        return build_app(self._api, intake, interactions, self._tasks)
 
     def _echoed(self, channel: str, message: Json) -> None:
         self._tasks.start(self._poster.remove_if_stray(channel, message), "Removing a stray reply")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from bots.contract import DeliveryError, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
-from bots.slack.blocks import intended_thread, marker_of, messages
+from bots.slack.blocks import for_update, intended_thread, marker_of, messages
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Poster:
         parts = messages(post, place.thread_id)
         kept = list(references[: len(parts)])
         for ts, part in zip(kept, parts, strict=False):
-            await self._write("chat.update", part, channel=place.channel_id, ts=ts)
+            await self._write("chat.update", for_update(part), channel=place.channel_id, ts=ts)
         for ts in references[len(parts) :]:
             await self._delete(place.channel_id, ts)
         return kept + [await self._send(place, part) for part in parts[len(kept) :]]

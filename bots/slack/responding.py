@@ -1,12 +1,13 @@
 """Replies that only one person sees."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import aiohttp
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bots.contract import Post
-from bots.slack.api import TIMEOUT_SECONDS, Json, SlackApi
+from bots.slack.api import TIMEOUT_SECONDS, Json, SlackApi, SlackError
 from bots.slack.blocks import messages
 
 
@@ -20,14 +21,18 @@ class PrivateReply:
 
     async def __call__(self, post: Post) -> None:
         for part in messages(post):
-            body = {"text": part["text"], "blocks": part["blocks"]}
+            body = {"text": part["text"], "blocks": part["blocks"], "parse": part["parse"]}
             if self.thread:
-                body["thread_ts"] = self.thread
+                # The address documents threads only for what everyone sees.
+                with suppress(SlackError):
+                    await self._send_by_api(body | {"thread_ts": self.thread})
+                    continue
             # The address works where the bot is not a member, but only 5 times in 30 minutes.
             if not (self.response_url and await self._send_to_url(body)):
-                await self.api.call(
-                    "chat.postEphemeral", channel=self.channel, user=self.user, **body
-                )
+                await self._send_by_api(body)
+
+    async def _send_by_api(self, body: Json) -> None:
+        await self.api.call("chat.postEphemeral", channel=self.channel, user=self.user, **body)
 
     async def _send_to_url(self, body: Json) -> bool:
         client = AsyncWebhookClient(self.response_url, TIMEOUT_SECONDS, retry_handlers=[])

@@ -7,7 +7,7 @@ class DeskSettings(SettingsGroup):
     """People, limits and health"""
 
     admins: CommaList = Field(
-        default=(), description="Admins: Slack user ids, Discord user ids and Discord role ids."
+        default=(), description="Admins: Slack user or group ids, and Discord user or role ids."
     )
     staff: CommaList = Field(
         default=(), description="Who counts as staff, with ids as for admins. Admins do too."
@@ -17,6 +17,9 @@ class DeskSettings(SettingsGroup):
     )
     handoff: CommaList = Field(
         default=(), description="The Slack group id or Discord role id to ping for a human."
+    )
+    allowed_bots: CommaList = Field(
+        default=(), description="The ids of the workflows, webhooks and bots that may ask."
     )
     discord_servers: CommaList = Field(
         default=(), description="The ids of the Discord servers to work in; unset allows all."

@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+from bots.chat.checks import StaffIds
 from bots.contract import Platform
 from citedesk.settings import Settings
 from rag.errors import UsageError
@@ -30,6 +31,8 @@ def _slack(settings: Settings) -> Platform | None:
         app_token=app_token.get_secret_value(),
         api_url=settings.slack_api_url.rstrip("/") + "/",
         proxy=_proxy_for(settings.slack_api_url),
+        staff=_staff_ids(settings),
+        allowed_bots=frozenset(settings.allowed_bots),
     )
     return SlackPlatform(options)
 
@@ -47,8 +50,15 @@ def _discord(settings: Settings) -> Platform | None:
         gateway_url=settings.discord_gateway_url,
         proxy=_proxy_for(settings.discord_api_url),
         message_content=settings.discord_message_content,
+        staff=_staff_ids(settings),
+        allowed_bots=frozenset(settings.allowed_bots),
+        servers=frozenset(settings.discord_servers),
     )
     return DiscordPlatform(options)
+
+
+def _staff_ids(settings: Settings) -> StaffIds:
+    return StaffIds(settings.staff_channel, settings.handoff, settings.staff + settings.admins)
 
 
 def _proxy_for(url: str) -> str | None:

@@ -8,7 +8,9 @@ from bots.discord.api import DiscordOptions
 from bots.discord.platform import DiscordPlatform
 from bots.slack.api import SlackOptions
 from bots.slack.platform import SlackPlatform
-from tests.standins.chat import until
+from citedesk.settings import load_settings
+from citedesk.wiring.platforms import build_platforms
+from tests.standins.chat import environment, until
 
 
 def adapter_for(chat, **options):
@@ -19,6 +21,12 @@ def adapter_for(chat, **options):
         return SlackPlatform(SlackOptions(**defaults | options))
     urls = {"api_url": f"{chat.url}/api/v10", "gateway_url": chat.gateway_url}
     return DiscordPlatform(DiscordOptions(**{"token": chat.token, **urls} | options))
+
+
+def adapter_from_settings(chat, **settings):
+    """With the stand-in's people, as `serve` and `doctor` make it."""
+    [adapter] = build_platforms(load_settings(environment(chat) | settings))
+    return adapter
 
 
 def place_of(chat, said):
@@ -58,8 +66,8 @@ class RecordingInbox:
 
 
 @asynccontextmanager
-async def listening(chat, inbox, **options):
-    adapter = adapter_for(chat, **options)
+async def listening(chat, inbox, adapter=None, **options):
+    adapter = adapter or adapter_for(chat, **options)
     sockets = chat.open_sockets
     task = asyncio.create_task(adapter.run(inbox))
     try:

@@ -2,12 +2,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bots.chat.checks import Advice
 from bots.contract import DeliveryError, Post
 from bots.discord.invite import invite_link
 from rag.errors import UsageError
-from tests.standins.adapters import adapter_for, listening, place_of
+from tests.standins.adapters import adapter_for, adapter_from_settings, listening, place_of
 from tests.standins.chat import until
 from tests.standins.discord.gateway import PRIVILEGED
+from tests.standins.discord.world import FORUM, TEXT, VOICE
 
 
 @pytest.fixture
@@ -31,7 +33,7 @@ def test_something_else_is_refused_as_a_token(token):
 async def test_a_sound_set_up_passes_every_check_without_a_session(chat):
     checks = await adapter_for(chat, message_content=True).check()
 
-    assert (len(checks), set(checks.values()), chat.calls["connect"]) == (4, {None}, 0)
+    assert (len(checks), set(checks.values()), chat.calls["connect"]) == (6, {None}, 0)
 
 
 async def test_each_failed_check_names_its_fix(chat):
@@ -130,3 +132,110 @@ async def test_an_outage_at_start_is_waited_out(chat, inbox):
 
     async with listening(chat, inbox) as adapter:
         assert adapter.connected
+
+
+async def test_roles_are_known_in_what_was_missed_and_in_what_is_approved(chat, inbox):
+    chat.roles[chat.STAFF] = [chat.GROUP]
+    chat.departed.add(chat.USER)
+    missed = [await chat.say("hi", user=user) for user in (chat.STAFF, chat.STAFF, chat.USER)]
+    inbox.since = datetime.now(UTC) - timedelta(minutes=30)
+
+    async with listening(chat, inbox):
+        roles = [(await inbox.heard(said)).author.role_ids for said in missed]
+        await chat.approve(missed[0], user=chat.ADMIN)
+        [approval] = await until(lambda: inbox.approvals)
+
+    assert roles == [{chat.GROUP}, {chat.GROUP}, set()]
+    assert (approval.message.author.role_ids, chat.calls["member"]) == ({chat.GROUP}, 2)
+
+
+async def test_the_days_last_sessions_are_left_unused_until_the_limit_resets(chat, inbox, caplog):
+    chat.sessions_left, chat.sessions_reset_ms = 1, 10
+    assert "crash" in (await adapter_for(chat).check())["Discord sessions"]
+
+    def reset_after_two_looks(operation):
+        if chat.calls["sessions"] > 3:
+            chat.sessions_left = 1000
+
+    chat.rate_limit = reset_after_two_looks
+    async with listening(chat, inbox):
+        assert (chat.calls["sessions"], chat.calls["connect"]) == (4, 1)
+    assert "reset the token" in caplog.text
+
+
+async def test_a_limit_that_cannot_be_read_does_not_keep_the_bot_away(chat, inbox):
+    chat.fail("sessions", "http", 503, times=1000)
+
+    async with listening(chat, inbox) as adapter:
+        assert adapter.connected
+
+
+async def test_a_server_with_hidden_channels_is_served_and_they_are_not_read(chat, inbox, caplog):
+    chat.hidden_channels = {chat.OTHER_CHANNEL: TEXT, "71": VOICE, "72": FORUM}
+    missed = await chat.say("refunds?")
+    inbox.since = datetime.now(UTC) - timedelta(minutes=30)
+
+    async with listening(chat, inbox):
+        await until(lambda: inbox.received or "failed" in caplog.text)
+        chat.hidden_channels["73"] = VOICE
+        await chat.dispatch("CHANNEL_CREATE", chat.obfuscated("73"))
+        await chat.dispatch("CHANNEL_UPDATE", chat.obfuscated("72"))
+        assert "failed" not in caplog.text
+        await inbox.heard(await chat.say("shipping?"))
+
+    assert inbox.received[0].id == missed.id
+    assert (chat.calls["connect"], chat.calls["history"]) == (1, 1)
+
+
+async def test_a_public_bot_without_a_list_of_servers_gets_a_note(chat):
+    chat.is_public = True
+
+    note = (await adapter_from_settings(chat).check())["Discord access"]
+    listed = await adapter_from_settings(chat, CITEDESK_DISCORD_SERVERS=chat.SERVER).check()
+
+    assert isinstance(note, Advice) and "CITEDESK_DISCORD_SERVERS" in note
+    assert set(listed.values()) == {None}
+
+
+async def test_a_staff_channel_or_role_that_would_not_work_fails_its_check(chat):
+    async def fixes(**settings):
+        found = await adapter_from_settings(chat, **settings).check()
+        assert not any(isinstance(fix, Advice) for fix in found.values())
+        return " ".join(filter(None, found.values()))
+
+    chat.hidden_channels[chat.OTHER_CHANNEL] = TEXT
+    chat.denied[chat.CHANNEL] = 1 << 11
+    thread = chat._new_thread("77", chat.CHANNEL, "Alerts")["id"]
+    assert await fixes(CITEDESK_STAFF=chat.GROUP, CITEDESK_STAFF_CHANNEL=thread) == ""
+
+    assert "View Channel" in await fixes(CITEDESK_STAFF_CHANNEL=chat.OTHER_CHANNEL)
+    assert "Send Messages" in await fixes(CITEDESK_STAFF_CHANNEL=chat.CHANNEL)
+    assert "10003" in await fixes(CITEDESK_STAFF_CHANNEL="79")
+    assert "text channel" in await fixes(CITEDESK_STAFF_CHANNEL=chat.FORUM)
+    assert "no role" in await fixes(CITEDESK_HANDOFF=chat.STAFF)
+    assert "neither" in await fixes(CITEDESK_ADMINS="99")
+    chat.group_is_mentionable = False
+    assert "Allow anyone to @mention" in await fixes()
+    chat.permissions |= 1 << 17
+    assert await fixes() == ""
+
+
+async def test_the_staff_checks_of_a_running_bot_open_no_session(chat, inbox):
+    adapter = adapter_from_settings(chat)
+    assert [type(fix) for fix in (await adapter.check_staff()).values()] == [Advice]
+
+    async with listening(chat, inbox, adapter):
+        assert list((await adapter.check_staff()).values()) == [None, None]
+        chat.fail("info", "http", 503)
+        assert isinstance(next(iter((await adapter.check_staff()).values())), Advice)
+
+    assert (chat.calls["identify"], chat.calls["connect"]) == (1, 1)
+
+
+async def test_an_allowed_webhook_asks_like_a_person(chat, inbox):
+    said = await chat.say("refunds?", bot=True, deliver=False)
+    said.raw["webhook_id"] = chat.USER
+
+    async with listening(chat, inbox, adapter_from_settings(chat, CITEDESK_ALLOWED_BOTS=chat.USER)):
+        await chat.deliver(said)
+        assert not (await inbox.heard(said)).author.is_bot

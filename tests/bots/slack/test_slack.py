@@ -5,11 +5,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from bots.contract import DeliveryError, Post
-from bots.slack import indicator
+from bots.chat.checks import Advice
+from bots.contract import Button, DeliveryError, Post
+from bots.slack import groups, indicator
 from bots.slack.events import Identity, plain_text
 from bots.slack.manifest import create_app_link, manifest
-from tests.standins.adapters import adapter_for, place_of
+from tests.standins.adapters import adapter_for, adapter_from_settings, listening, place_of
 from tests.standins.chat import until
 
 
@@ -143,3 +144,126 @@ async def test_a_question_by_command_is_acknowledged_once_it_is_stored(
 
     await until(lambda: typed.ack_seconds)
     assert acknowledged_early == [False]
+
+
+async def test_a_long_korean_post_can_be_corrected(chat, adapter):
+    place, text = place_of(chat, await chat.say("question")), "환불은 7일 이내입니다. " * 150 + "끝"
+    references = await adapter.post(place, Post("old"))
+
+    await adapter.edit(place, references, Post(text))
+
+    assert [post.text for post in chat.posts] == [text]
+
+
+async def test_a_long_korean_post_is_whole_as_plain_text_too(chat, adapter):
+    place, text = place_of(chat, await chat.say("question")), "환불은 7일 이내입니다. " * 150 + "끝"
+    chat.fail("post", "error", "invalid_blocks")
+
+    await adapter.post(place, Post(text))
+
+    assert [post.text for post in chat.posts] == [text]
+
+
+@pytest.mark.parametrize("is_member", [True, False])
+async def test_a_private_reply_is_in_its_thread_unless_the_bot_has_left(
+    chat, adapter, inbox, is_member
+):
+    question = await chat.say("question")
+    await adapter.post(place_of(chat, question), Post("a", buttons=(Button("why", "1", "Why?"),)))
+    chat.closed_channels = set() if is_member else {chat.CHANNEL}
+    clicked = await chat.click(chat.posts[0], "why")
+
+    await (await until(lambda: inbox.clicks))[0].respond(Post("Because."))
+
+    assert [reply.thread for reply in clicked.private] == [question.id if is_member else ""]
+
+
+async def test_a_group_dm_has_follow_ups_and_is_not_shared(chat, adapter, inbox):
+    first = await chat.say("refunds?", channel=chat.GROUP_DM)
+    await chat.command("ask why?", channel=chat.GROUP_DM)
+    [command] = await until(lambda: inbox.commands)
+    assert not (command.place.external or command.place.direct)
+
+    follow_up = await inbox.heard(await chat.say("and on Free?", mention=False, thread=first))
+
+    assert follow_up.place.thread_id == first.id
+
+
+async def test_an_app_without_the_newer_scopes_works_and_is_told_what_it_would_gain(chat, inbox):
+    chat.scopes -= {"mpim:history", "mpim:read", "usergroups:read"}
+    adapter = adapter_from_settings(chat, CITEDESK_STAFF=chat.GROUP)
+
+    async with listening(chat, inbox, adapter):
+        await inbox.heard(await chat.say("refunds?", channel=chat.GROUP_DM))
+    fixes = [fix for fix in (await adapter.check()).values() if fix]
+
+    assert all(isinstance(fix, Advice) for fix in fixes)
+    assert "mpim:history (to follow threads in group direct messages)" in fixes[0]
+    assert "usergroups:read" in fixes[-1] and chat.GROUP in fixes[-1]
+
+
+async def test_a_listed_groups_members_carry_its_id_for_as_long_as_they_are_in_it(
+    chat, inbox, monkeypatch
+):
+    async def roles_of(user):
+        return (await inbox.heard(await chat.say("hi", user=user))).author.role_ids
+
+    async def refreshed():
+        calls = chat.calls["group"]
+        await until(lambda: chat.calls["group"] > calls + 1)
+
+    monkeypatch.setattr(groups, "REFRESH_SECONDS", 0.01)
+    async with listening(chat, inbox, adapter_from_settings(chat, CITEDESK_ADMINS=chat.GROUP)):
+        assert [await roles_of(chat.STAFF), await roles_of(chat.USER)] == [{chat.GROUP}, set()]
+        await chat.command("status", user=chat.STAFF)
+        assert (await until(lambda: inbox.commands))[0].person.role_ids == {chat.GROUP}
+
+        chat.fail("group", "http", 503, times=10_000)
+        await refreshed()
+        assert await roles_of(chat.STAFF) == {chat.GROUP}
+
+        chat.heal()
+        del chat.groups[chat.GROUP]
+        await refreshed()
+        assert await roles_of(chat.STAFF) == set()
+
+
+@pytest.mark.parametrize("is_allowed", [True, False])
+async def test_a_workflow_asks_like_a_person_only_if_it_is_allowed(chat, inbox, is_allowed):
+    allowed = chat.WORKFLOW if is_allowed else "BOTHER999"
+    async with listening(chat, inbox, adapter_from_settings(chat, CITEDESK_ALLOWED_BOTS=allowed)):
+        form = await chat.submit_workflow(f"<@{chat.USER}> asks: refunds?", mention=False)
+        question = await inbox.heard(form)
+        receipt = await inbox.heard(await chat.submit_workflow("Ok?", mention=False, thread=form))
+
+    assert (question.author.is_bot, question.mentions_others) == (not is_allowed, not is_allowed)
+    assert receipt.author.is_bot
+
+
+async def test_a_staff_channel_or_group_that_would_not_work_fails_its_check(chat):
+    async def fixes(**settings):
+        found = await adapter_from_settings(chat, **settings).check()
+        assert not any(isinstance(fix, Advice) for fix in found.values())
+        return " ".join(filter(None, found.values()))
+
+    assert await fixes(CITEDESK_STAFF=chat.GROUP) == await fixes(CITEDESK_HANDOFF=chat.STAFF) == ""
+    chat.closed_channels = {chat.OTHER_CHANNEL, chat.PRIVATE_CHANNEL}
+    chat.archived_channels = {chat.CHANNEL}
+    chat.groups["SEMPTY001"] = []
+
+    assert "/invite" in await fixes(CITEDESK_STAFF_CHANNEL=chat.OTHER_CHANNEL)
+    assert "/invite" in await fixes(CITEDESK_STAFF_CHANNEL=chat.PRIVATE_CHANNEL)
+    assert "archived" in await fixes(CITEDESK_STAFF_CHANNEL=chat.CHANNEL)
+    assert "no_such_subteam" in await fixes(CITEDESK_HANDOFF="SWRONG001")
+    assert "no_such_subteam" in await fixes(CITEDESK_ADMINS="SWRONG001")
+    assert "no members" in await fixes(CITEDESK_HANDOFF="SEMPTY001")
+    assert "cannot be pinged" in await fixes(CITEDESK_HANDOFF=chat.CHANNEL)
+
+
+async def test_an_outage_during_the_staff_checks_is_only_a_note(chat, inbox):
+    async with listening(chat, inbox, adapter_from_settings(chat)) as adapter:
+        assert list((await adapter.check_staff()).values()) == [None, None]
+        chat.fail("info", "http", 503)
+        chat.fail("group", "ratelimit", 30)
+
+        assert [type(fix) for fix in (await adapter.check_staff()).values()] == [Advice] * 2

@@ -44,6 +44,7 @@ class Gateway(ChatStandIn):
         self.heartbeat_gaps = []
         self.intents = None
         """What the last session asked for."""
+        self.sessions_left, self.sessions_reset_ms = 1000, 86_400_000
         self._sessions = {}
 
     @property
@@ -119,6 +120,9 @@ class Gateway(ChatStandIn):
     async def _identify(self, socket, data):
         self.calls["connect"] += 1
         self.intents = data["intents"]
+        self.sessions_left -= 1
+        if self.sessions_left <= 0:
+            self.violations.append("the day's last session, which resets the token")
         if data["token"] != self.token:
             await socket.ws.close(code=4004)
         elif self.intents & PRIVILEGED and not self.content_intent_allowed:

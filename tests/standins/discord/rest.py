@@ -11,7 +11,8 @@ from tests.standins.discord.world import TEXT, World
 
 EPHEMERAL, NO_PREVIEWS, CONTENT_INTENT_FLAG = 64, 4, 1 << 19
 DEFERRED_REPLY, FORM = 5, 9
-_STATUS = {10003: 404, 10008: 404, 10015: 404, 10062: 404, 50001: 403, 50013: 403, 160005: 403}
+_STATUS = dict.fromkeys([10003, 10004, 10007, 10008, 10013, 10015, 10062], 404)
+_STATUS |= dict.fromkeys([50001, 50013, 160005], 403)
 
 
 class Refused(Exception):
@@ -23,6 +24,9 @@ class Rest(World):
         super().__init__()
         self.commands = []
         self.interactions_endpoint_url = None
+        self.is_public = False
+        self.departed = set()
+        """Users who have left the servers."""
         self.nonces = {}
         """Clear it to let the nonces lapse."""
         self.thinking = set()
@@ -34,6 +38,10 @@ class Rest(World):
         for verb, path, operation, handler in (
             ("GET", "/users/@me", "identify", lambda _: self._user(self.BOT)),
             ("GET", "/users/@me/guilds", "info", self._guilds),
+            ("GET", "/users/{user}", "user", self._known_user),
+            ("GET", "/gateway/bot", "sessions", self._session_limit),
+            ("GET", "/guilds/{guild}", "guild", self._guild_alone),
+            ("GET", "/guilds/{guild}/members/{user}", "member", self._present_member),
             ("GET", "/oauth2/applications/@me", "info", self._application),
             ("PUT", f"/applications/{self.BOT}/commands", "commands", self._register),
             ("GET", "/channels/{channel}", "info", self._existing),
@@ -82,13 +90,34 @@ class Rest(World):
         details = {"name": "Stand-in", "permissions": str(self.permissions)}
         return [{"id": guild, **details} for guild in self._guild_ids]
 
+    def _guild_alone(self, call):
+        if call["guild"] not in self._guild_ids:
+            raise Refused(10004)
+        gateway_only = ("members", "channels", "threads", "member_count", "unavailable")
+        return {k: v for k, v in self._guild(call["guild"]).items() if k not in gateway_only}
+
+    def _known_user(self, call):
+        if not call["user"].startswith("6"):
+            raise Refused(10013)
+        return self._user(call["user"])
+
+    def _present_member(self, call):
+        if call["user"] in self.departed:
+            raise Refused(10007)
+        return self._member(call["user"])
+
+    def _session_limit(self, _):
+        limit = {"total": 1000, "remaining": self.sessions_left, "max_concurrency": 1}
+        limit["reset_after"] = self.sessions_reset_ms
+        return {"url": self.gateway_url, "shards": 1, "session_start_limit": limit}
+
     def _application(self, _):
         return {
             "id": self.BOT,
             "name": "citedesk",
             "description": "",
             "icon": None,
-            "bot_public": False,
+            "bot_public": self.is_public,
             "bot_require_code_grant": False,
             "owner": self._user("1"),
             "verify_key": "",
@@ -102,6 +131,8 @@ class Rest(World):
         return []
 
     def _existing(self, call):
+        if call["channel"] in self.hidden_channels:
+            raise Refused(50001)
         if not (channel := self._channel(call["channel"])):
             raise Refused(10003)
         return channel

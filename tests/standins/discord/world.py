@@ -9,7 +9,8 @@ from tests.standins.discord.rules import MENTION
 
 EPOCH_MS = 1420070400000
 NOW = "2026-01-01T00:00:00+00:00"
-TEXT, DIRECT, THREAD, FORUM = 0, 1, 11, 15
+TEXT, DIRECT, VOICE, THREAD, FORUM = 0, 1, 2, 11, 15
+OBFUSCATED = 1 << 17
 MOST_CHANNELS = 100
 VIEW_CHANNEL = str(1 << 10)
 
@@ -29,6 +30,11 @@ class World(Gateway):
         self.permissions = 309237730304
         self.roles = {}
         """The role ids of each user who has any."""
+        self.group_is_mentionable = True
+        self.hidden_channels = {}
+        """The type of each channel in SERVER that the bot cannot view."""
+        self.denied = {}
+        """The permissions that a channel takes from everyone."""
         self.threads = {}
         self._guild_ids = (self.SERVER, self.OTHER_SERVER)
         self._last_id = 0
@@ -76,7 +82,23 @@ class World(Gateway):
             denied = {"id": self.SERVER, "type": 0, "allow": "0", "deny": VIEW_CHANNEL}
             allowed = {"id": self.BOT_ROLE, "type": 0, "allow": VIEW_CHANNEL, "deny": "0"}
             kind["permission_overwrites"] = [denied, allowed]
+        if bits := self.denied.get(channel):
+            denied = {"id": self.SERVER, "type": 0, "allow": "0", "deny": str(bits)}
+            kind["permission_overwrites"] = [denied]
         return {"id": channel, "position": 0, **kind, **last, **self._guild_of(channel)}
+
+    def obfuscated(self, channel):
+        """Discord promises only the id, type, position and parent: the rest is null or absent."""
+        denied = {"id": self.SERVER, "type": 0, "allow": "0", "deny": VIEW_CHANNEL}
+        return dict.fromkeys(["parent_id", "topic", "last_message_id", "available_tags"]) | {
+            "id": channel,
+            "guild_id": self.SERVER,
+            "type": self.hidden_channels[channel],
+            "position": 0,
+            "name": "___hidden___",
+            "flags": OBFUSCATED,
+            "permission_overwrites": [denied],
+        }
 
     def _guild(self, guild):
         everyone = {"id": guild, "name": "@everyone", "permissions": str(self.permissions)}
@@ -85,13 +107,19 @@ class World(Gateway):
             [each for each in map(self._channel, ids) if each.get("guild_id") == guild]
             for ids in (self._channel_types, self.threads)
         )
+        roles = [everyone, own]
+        if guild == self.SERVER:
+            channels = [each for each in channels if each["id"] not in self.hidden_channels]
+            channels += map(self.obfuscated, self.hidden_channels)
+            mentionable = self.group_is_mentionable
+            roles.append({"id": self.GROUP, "name": "support", "mentionable": mentionable})
         return {
             "id": guild,
             "name": "Stand-in",
             "unavailable": False,
             "owner_id": "1",
             "member_count": 1,
-            "roles": [everyone, own, {"id": self.GROUP, "name": "support"}],
+            "roles": roles,
             "members": [self._member(self.BOT)],
             "channels": channels,
             "threads": [t for t in threads if not t["thread_metadata"]["archived"]],

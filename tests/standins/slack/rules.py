@@ -8,13 +8,15 @@ _TOKEN = re.compile(r"<(?:!subteam\^|!|@)(\w+)")
 _BARE = re.compile(r"(?<!\w)@(here|channel|everyone)\b")
 
 
-def problems(message):
+def problems(message, *, is_update=False):
     """Each broken rule as (Slack's error code, the reason)."""
     blocks = message.get("blocks") or []
     if not (message.get("text") or blocks):
         yield "no_text", "an empty message"
     if units(message.get("text") or "") > 4000:
         yield "msg_too_long", "text over 4,000"
+    if is_update and len((message.get("text") or "").encode()) > 4000:
+        yield "msg_too_long", "an update's text over 4,000 bytes"
     if len(blocks) > 50:
         yield "invalid_blocks", "over 50 blocks"
     if _repeats([block["block_id"] for block in blocks if "block_id" in block]):

@@ -10,6 +10,7 @@ from tests.standins.slack import rules
 from tests.standins.slack.sockets import SocketMode
 
 RESPONSE_URL_USES = 5
+_SCOPE_PREFIXES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
 
 
 class Refused(Exception):
@@ -23,7 +24,13 @@ class WebApi(SocketMode):
         super().__init__()
         self.bot_token, self.app_token = "xoxb-standin-bot-token", "xapp-standin-app-token"
         self.scopes = set(manifest()["oauth_config"]["scopes"]["bot"])
+        self.events = set(manifest()["settings"]["event_subscriptions"]["bot_events"])
         self.shared_channels = set()
+        self.closed_channels = set()
+        """Those that the bot is not a member of."""
+        self.archived_channels = set()
+        self.groups = {self.GROUP: [self.STAFF]}
+        """The members of each user group."""
         self.page_size = 1000
         self._last_microsecond = 0
         self._methods = {
@@ -35,7 +42,8 @@ class WebApi(SocketMode):
             "chat.postEphemeral": ("private", "chat:write", self._ephemeral),
             "conversations.replies": ("history", "channels:history", self._history),
             "conversations.history": ("history", "channels:history", self._history),
-            "conversations.info": ("info", "channels:read", self._info),
+            "conversations.info": ("info", None, self._info),
+            "usergroups.users.list": ("group", "usergroups:read", self._group),
             "assistant.threads.setStatus": ("working", "chat:write", self._indicate),
             "reactions.add": ("working", "reactions:write", self._indicate),
             "reactions.remove": ("working", "reactions:write", lambda _: {}),
@@ -84,7 +92,7 @@ class WebApi(SocketMode):
         return {**names, "url": "https://standin.slack.example/"}
 
     def _written(self, arguments, said):
-        for code, reason in rules.problems(arguments):
+        for code, reason in rules.problems(arguments, is_update="ts" in arguments):
             self.violations.append(reason)
             raise Refused(code)
         said.raw |= {k: arguments[k] for k in ("text", "blocks", "metadata") if k in arguments}
@@ -145,8 +153,28 @@ class WebApi(SocketMode):
 
     def _info(self, arguments):
         channel = arguments["channel"]
-        shared, private = channel in self.shared_channels, channel == self.PRIVATE_CHANNEL
-        return {"channel": {"is_ext_shared": shared, "is_private": private}}
+        kind = self._kind(channel)
+        if f"{_SCOPE_PREFIXES[kind]}:read" not in self.scopes:
+            raise Refused("missing_scope")
+        if kind != "channel" and channel in self.closed_channels:
+            raise Refused("channel_not_found")
+        return {
+            "channel": {
+                "is_ext_shared": channel in self.shared_channels,
+                "is_private": kind != "channel",
+                "is_member": channel not in self.closed_channels,
+                "is_archived": channel in self.archived_channels,
+            }
+        }
+
+    def _kind(self, channel):
+        kinds = {self.PRIVATE_CHANNEL: "group", self.GROUP_DM: "mpim"}
+        return "im" if self.is_direct(channel) else kinds.get(channel, "channel")
+
+    def _group(self, arguments):
+        if arguments["usergroup"] not in self.groups:
+            raise Refused("no_such_subteam")
+        return {"users": self.groups[arguments["usergroup"]]}
 
     def _indicate(self, arguments):
         channel = arguments.get("channel_id") or arguments["channel"]
@@ -169,6 +197,8 @@ class WebApi(SocketMode):
 
     def _ephemeral(self, arguments):
         """Counts towards that person's last interaction in the channel."""
+        if arguments["channel"] in self.closed_channels:
+            raise Refused("channel_not_found")
         who = (arguments["user"], arguments["channel"])
         theirs = [each for each in self.interactions.values() if (each.user, each.channel) == who]
         self._show_privately(theirs[-1], arguments)
@@ -185,6 +215,8 @@ class WebApi(SocketMode):
                 or body.get("replace_original") is not False
             ):
                 self.violations.append("a response that is public or replaces the answer")
+            if "thread_ts" in body:
+                self.violations.append("thread_ts in a response that is not in_channel")
             try:
                 self._show_privately(interaction, body)
             except Refused as refusal:
@@ -194,8 +226,13 @@ class WebApi(SocketMode):
         return await self._serve(request, "private", perform)
 
     async def event(self, channel, event, *, attempt=0):
-        """Sends any event about a channel."""
-        kind = {"channel_type": "im" if self.is_direct(channel) else "channel"}
+        """Sends any event about a channel; a message only if the app may hear it."""
+        kind = {"channel_type": self._kind(channel)}
+        prefix = _SCOPE_PREFIXES[self._kind(channel)]
+        is_heard = f"message.{prefix}" in self.events and f"{prefix}:history" in self.scopes
+        # The history scope of public channels is taken away only to refuse reading.
+        if event["type"] == "message" and not is_heard and prefix != "channels":
+            return
         payload = {
             "type": "event_callback",
             "team_id": self.TEAM,

@@ -10,7 +10,8 @@ class SlackStandIn(WebApi):
     USER, OTHER_USER, STAFF, ADMIN = "UASKER001", "UOTHER001", "USTAFF001", "UADMIN001"
     GROUP = "SSUPPORT1"
     CHANNEL, OTHER_CHANNEL, STAFF_CHANNEL = "CHELP0001", "COTHER001", "CSTAFF001"
-    PRIVATE_CHANNEL = "CSECRET01"
+    PRIVATE_CHANNEL, GROUP_DM = "CSECRET01", "CGROUPDM1"
+    WORKFLOW = "Wf0FORM001"
 
     @property
     def environment(self):
@@ -52,6 +53,15 @@ class SlackStandIn(WebApi):
         said = self.messages[raw["ts"]] = Said(raw["ts"], channel, text, user, parent, raw)
         if deliver:
             await self.deliver(said)
+        return said
+
+    async def submit_workflow(self, text, *, mention=True, thread=None):
+        """As Workflow Builder posts a form's answers: by no user, under a bot id that may vary."""
+        said = await self.say(text, mention=mention, thread=thread, deliver=False)
+        del said.raw["user"]
+        sender = {"bot_id": f"B{next(self._numbers):08d}", "workflow_id": self.WORKFLOW}
+        said.raw |= {"subtype": "bot_message", **sender}
+        await self.deliver(said)
         return said
 
     def _typed(self, text, mention):
