@@ -7,31 +7,28 @@ quotation. So code moves to the left margin, and a table becomes aligned text or
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import quote
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-from bots.chat.splitting import FENCE, split
+from bots.chat.splitting import FENCE, LONGEST_SPAN, split
 from bots.contract import Post, SourceLink
-from bots.desk.markup import shorten
+from rag.text.catalogue import catalogue, say
+from rag.text.markdown import CONTROL, shorten
+from rag.text.rendering import LONGEST_URL, parse, target_of, text_of
 
 INVISIBLE = "\u200b"
-LONGEST_URL = 800
 LONGEST_TITLE = 200
 WIDEST_GRID = 56
 """Columns of a code block that fit a thread's side panel."""
 DEEPEST_INDENT = 24
-SOURCES_HEADING = {"en": "Sources", "ko": "출처"}
 
-_MASS_MENTION = re.compile(r"@(?=everyone|here|channel)", re.IGNORECASE)
-_BARE_URL = re.compile(r"(https?://[^\s<>`]+)")
+_LIVE = re.compile(r"@(?=everyone|here|channel)|:(?=/)|\bdiscord(?:app)?(?=\.\w+/)", re.IGNORECASE)
+_SEAM = re.compile(r"(?:[^\W_]|[:/.@<])(?:[^\W_]|[:/.@])|\]\(")
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[A-Za-z0-9+#-]{1,20}")
-_BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +38,13 @@ class Dialect:
     bullet: str
     highlights_code: bool
     escape: Callable[[str], str]
-    """Keeps prose from being read as markup or as a mention."""
+    """Keeps prose from being read as markup, a mention or a link."""
     verbatim: Callable[[str], str]
     """The same for code and addresses."""
     style: Callable[[str, str], str]
     """Given "strong", "em" or "s", and one line of text."""
     link: Callable[[str, str], str]
-    """Given the label and the address."""
+    """Given the label, unescaped and empty for none, and the address."""
     code_span: Callable[[str], str]
 
 
@@ -59,28 +56,15 @@ class _Line(NamedTuple):
 
 def render(post: Post, dialect: Dialect) -> list[str]:
     """The post's messages: never none, each within the limit, and the sources last."""
-    # Without the rule for references, a line such as "[1]: see above" is not swallowed.
-    parser = MarkdownIt("js-default").disable("reference")
-    parser.inline.ruler.before("emphasis", "underscore_in_url", _underscore_in_url)
-    tree = SyntaxTreeNode(parser.parse(_CONTROL.sub("", post.text)))
     writer = _Writer(dialect)
-    lines = [*writer.blocks(tree.children), _Line(""), *writer.sources(post)]
+    lines = [*writer.blocks(parse(post.text).children), _Line(""), *writer.sources(post)]
     text = "\n".join(f"> {line.text}" if line.quoted else line.text for line in lines)
     return split(text, dialect.limit) or ["…"]
 
 
 def disarm(text: str) -> str:
-    return _MASS_MENTION.sub("@" + INVISIBLE, text)
-
-
-def _underscore_in_url(state: StateInline, silent: bool) -> bool:
-    """An address that holds `__init__` is not emphasis."""
-    word = state.pending[-LONGEST_URL:].rpartition(" ")[2]
-    if silent or state.src[state.pos] != "_" or "://" not in word:
-        return False
-    state.pending += "_"
-    state.pos += 1
-    return True
+    """Text from which a platform makes neither a mass mention nor a link."""
+    return _LIVE.sub(rf"\g<0>{INVISIBLE}", text)
 
 
 def _without_fences(text: str) -> str:
@@ -92,8 +76,8 @@ class _Writer:
         self._dialect = dialect
 
     def sources(self, post: Post) -> Iterator[_Line]:
-        if post.sources and (heading := SOURCES_HEADING.get(post.language)):
-            yield _Line(self._dialect.style("strong", heading))
+        if post.sources and post.language in catalogue()["sources"]:
+            yield _Line(self._dialect.style("strong", say("sources", post.language)))
         marks: dict[str, str] = {}
         for source in post.sources:
             line = self._source(source)
@@ -102,8 +86,8 @@ class _Writer:
             yield from self._prose(f"{numbers} {line}")
 
     def _source(self, source: SourceLink) -> str:
-        title = shorten(_CONTROL.sub(" ", source.title or source.url), LONGEST_TITLE)
-        return self._link(self._text(title), source.url)
+        title = shorten(CONTROL.sub(" ", source.title or source.url), LONGEST_TITLE)
+        return self._link(title, source.url)
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode], *, tight: bool = False) -> list[_Line]:
         lines: list[_Line] = []
@@ -154,7 +138,7 @@ class _Writer:
 
     def _table(self, node: SyntaxTreeNode) -> list[_Line]:
         rows = [row.children for section in node.children for row in section.children]
-        plain = [[_plain(cell) for cell in row] for row in rows]
+        plain = [[text_of(cell) for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*plain, strict=True)]
         # Other scripts don't line up in a monospaced font, and links are dead in a code block.
         aligns = all(
@@ -171,22 +155,30 @@ class _Writer:
         fields = []
         for position, (name, cell) in enumerate(zip(header, row, strict=True)):
             value = self._inlines(cell) if position else self._styled("strong", cell)
-            label = self._text(_plain(name)) if row is not header else ""
+            label = self._dialect.escape(text_of(name)) if row is not header else ""
             if value:
                 fields.append((f"{label}: {value}" if label else value).replace("\n", " "))
         return f"{self._dialect.bullet} {' · '.join(fields)}"
 
     def _inlines(self, node: SyntaxTreeNode) -> str:
-        return "".join(map(self._inline, node.children))
+        """Pieces that are harmless apart must not join into an address or a mention."""
+        pieces = ["", *filter(None, map(self._inline, node.children))]
+        return "".join(
+            INVISIBLE + piece if _SEAM.fullmatch(before[-1:] + piece[0]) else piece
+            for before, piece in pairwise(pieces)
+        )
 
     def _inline(self, node: SyntaxTreeNode) -> str:
         match node.type:
             case "text" | "text_special":
-                return self._text(_BREAK_TAG.sub("\n", node.content))
+                return self._dialect.escape(node.content)
             case "softbreak" | "hardbreak":
                 return "\n"
             case "code_inline":
-                return self._dialect.code_span(self._dialect.verbatim(node.content))
+                code = self._dialect.verbatim(node.content)
+                # A span that may be cut between two messages stops being code.
+                is_whole = len(code) <= LONGEST_SPAN and "`" not in code
+                return self._dialect.code_span(code if is_whole else disarm(code))
             case "strong" | "em" | "s":
                 styled = self._styled(node.type, node)
                 # A mark that touches a letter, as Korean particles do, is not read as a mark.
@@ -195,8 +187,7 @@ class _Writer:
                 closing = INVISIBLE if after and after.content[:1].isalnum() else ""
                 return opening + styled + closing
             case "link" | "image":
-                address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-                return self._link(self._text(_plain(node)), address)
+                return self._link(text_of(node), target_of(node))
         return self._inlines(node)
 
     def _styled(self, kind: str, node: SyntaxTreeNode) -> str:
@@ -209,17 +200,5 @@ class _Writer:
     def _link(self, label: str, url: str) -> str:
         address = quote(url, safe="%/:?#&=+,;@!$'*~", errors="ignore")
         if not _LINKABLE.match(address) or len(address) > LONGEST_URL:
-            return label
-        return self._dialect.link(label, self._dialect.verbatim(address))
-
-    def _text(self, text: str) -> str:
-        return "".join(
-            self._dialect.verbatim(piece) if position % 2 else disarm(self._dialect.escape(piece))
-            for position, piece in enumerate(_BARE_URL.split(text))
-        )
-
-
-def _plain(node: SyntaxTreeNode) -> str:
-    leaves = (child for child in node.walk() if child.token and not child.children)
-    text = "".join(" " if "break" in leaf.type else leaf.content for leaf in leaves)
-    return _BREAK_TAG.sub(" ", text).strip()
+            return self._dialect.escape(label)
+        return self._dialect.link("" if label == url else label, self._dialect.verbatim(address))

@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterator
 
 FENCE = "```"
+LONGEST_SPAN = 300
+"""Characters of a code span or a link's label that are sure to stay in one part."""
 
 # Links and code spans hold spaces, but break when they are cut at one.
-_WORD = re.compile(r"(?:<[^<>]{1,900}>|\[[^\[\]]{1,300}\]\(\S{1,900}\)|`[^`]{1,300}`|\S)+\s*|\s+")
+_SPAN = f"{{1,{LONGEST_SPAN}}}"
+_WORD = re.compile(
+    rf"(?:\\.|<[^<>]{{1,900}}>|\[[^\[\]]{_SPAN}\]\(\S{{1,900}}\)|`[^`]{_SPAN}`|\S)+\s*|\s+"
+)
 _CHARACTER = re.compile(r"&(?:amp|lt|gt);|\\.|.", re.DOTALL)
 
 

@@ -7,10 +7,12 @@ from typing import Any
 from uuid import uuid4
 
 import discord
+import regex
 
-from bots.chat.markup import INVISIBLE, Dialect, render
+from bots.chat.markup import INVISIBLE, Dialect, disarm, render
+from bots.chat.splitting import LONGEST_SPAN
 from bots.contract import Button, Post
-from bots.desk.markup import shorten
+from rag.text.markdown import shorten
 
 MOST_BUTTONS = 25
 _STYLE_MARKS = {"strong": "**", "em": "*", "s": "~~"}
@@ -19,17 +21,26 @@ _MARKUP = re.compile(
     r"|^(?:>|#(?=#{0,2} )|-(?=# ))",
     re.MULTILINE,
 )
+_TOKEN_START = re.compile(r"<(?=[^\s<>]{0,100}[:@])")
+_EMOJI = r"[#*\d]\ufe0f?\u20e3|[[\p{Extended_Pictographic}\p{Emoji_Component}]--\p{ASCII}]"
+_DECORATED = regex.compile(rf"((?:{_EMOJI}|\s)*+)(.*?)((?:{_EMOJI}|\s)*+)", regex.V1 | regex.S)
+_UNMASKABLE = regex.compile(rf"{_EMOJI}|:\w+:", regex.V1)
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text).replace("<@", f"<{INVISIBLE}@")
+    return _TOKEN_START.sub(f"<{INVISIBLE}", _MARKUP.sub(r"\\\g<0>", disarm(text)))
 
 
 def _link(label: str, url: str) -> str:
-    # Discord won't mask a link with a label that looks like an address.
+    """An emoji or an address in a masked link's label breaks it, and an escape shows there."""
     if not label or "://" in label:
         return f"<{url}>"
-    return f"[{label.replace('[', '(').replace(']', ')')}]({url})"
+    if len(label) <= LONGEST_SPAN and (decorated := _DECORATED.fullmatch(label)):
+        before, words, after = decorated.groups()
+        words = words.replace("[", "(").replace("]", ")")
+        if words and _escape(words) == words and not _UNMASKABLE.search(words):
+            return f"{_escape(before)}[{words}]({url}){_escape(after)}"
+    return f"{_escape(label)} <{url}>"
 
 
 MARKDOWN = Dialect(

@@ -82,6 +82,8 @@ class Channels:
             mentions_others=bool(mentioned - own),
             attachments=len(message.attachments),
             link=message.jump_url,
+            # Without the intent, only a mention of the bot itself lets the text through.
+            text_withheld=not message.content and bool(own & {r.id for r in message.role_mentions}),
         )
         return as_person_if_allowed(heard, [heard.author.id], self._allowed_bots)
 

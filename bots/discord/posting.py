@@ -9,12 +9,12 @@ import discord
 
 from bots.chat.markup import disarm
 from bots.contract import Place, Post
-from bots.desk.markup import shorten
 from bots.discord import api
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import Part, parts_of
 from bots.discord.events import Channels
 from rag.text.catalogue import say
+from rag.text.markdown import shorten
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ import re
 from uuid import uuid4
 
 from bots.chat import wording
-from bots.chat.markup import Dialect, render
+from bots.chat.markup import Dialect, disarm, render
 from bots.chat.splitting import split
 from bots.contract import Button, Post
-from bots.desk.markup import shorten
 from bots.slack.api import Json
 from bots.slack.manifest import APPROVE_CALLBACK
+from rag.text.markdown import shorten
 
 MARKER_EVENT = "citedesk_post"
 MOST_BUTTONS = 25
@@ -26,7 +26,7 @@ def _entities(text: str) -> str:
 
 def _escape(text: str) -> str:
     # mrkdwn has no escape, but a mark that follows a soft hyphen opens nothing.
-    return _ACCIDENTAL_STYLE.sub(rf"{_SOFT_HYPHEN}\1", _entities(text))
+    return _ACCIDENTAL_STYLE.sub(rf"{_SOFT_HYPHEN}\1", _entities(disarm(text)))
 
 
 MRKDWN = Dialect(
@@ -36,7 +36,7 @@ MRKDWN = Dialect(
     escape=_escape,
     verbatim=_entities,
     style=lambda kind, text: f"{_STYLE_MARKS[kind]}{text}{_STYLE_MARKS[kind]}",
-    link=lambda label, url: f"<{url}|{label}>" if label else f"<{url}>",
+    link=lambda label, url: f"<{url}|{_escape(label)}>" if label else f"<{url}>",
     code_span=lambda code: "`" + code.replace("`", "ˋ") + "`",
 )
 

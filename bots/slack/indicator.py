@@ -9,9 +9,9 @@ from contextlib import asynccontextmanager, suppress
 from bots.chat.recent import Recent
 from bots.chat.tasks import Tasks
 from bots.contract import Message, Place
-from bots.desk.markup import shorten
 from bots.slack.api import SlackApi, SlackError
 from rag.exchange import OnStep
+from rag.text.markdown import shorten
 
 log = logging.getLogger(__name__)
 

@@ -105,6 +105,17 @@ async def test_without_the_intent_mentions_are_answered_and_staff_are_still_noti
     assert (bot.answerer.asked[1].text, len(chat.posts)) == ("and gift cards?", 1)
 
 
+async def test_without_the_intent_a_mention_of_the_bots_role_gets_a_hint(chat, idle_bot):
+    idle_bot.options["discord"] = {}
+    await idle_bot.start()
+
+    by_role = await chat.say(f"<@&{chat.BOT_ROLE}> refunds?", mention=False)
+    bare = await chat.say("")
+
+    assert "my role" in (await chat.reply(by_role)).text
+    assert "Ask me a question" in (await chat.reply(bare)).text
+
+
 async def test_an_invalid_session_is_replaced_and_what_it_missed_is_read(chat, bot, monkeypatch):
     async def no_pause(*_, **__):
         """In place of the five seconds that the SDK waits."""

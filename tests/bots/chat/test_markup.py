@@ -22,7 +22,9 @@ GRID = "```\nPlan  Price\n----  -----\nPro   $9\n```"
         (f"[docs]({URL}) [1]", f"<{SLACK_URL}|docs> [1]", f"[docs]({URL}) [1]"),
         (f"![shot]({URL})", f"<{SLACK_URL}|shot>", f"[shot]({URL})"),
         ("[here](../a.md) [x](slack://open)", "here x", "here x"),
-        ("see https://a.example/_x_", "see https://a.example/_x_", "see https://a.example/_x_"),
+        (f"see {URL}.", f"see <{SLACK_URL}>.", f"see <{URL}>."),
+        ("https://a.example/_x_/y", "<https://a.example/_x_/y>", "<https://a.example/_x_/y>"),
+        (f"`{URL}`", f"`{SLACK_URL}`", f"`{URL}`"),
         ("one\ntwo", "one\ntwo", "one\ntwo"),
         ("3. a\n4. b\n   - c", "3. a\n4. b\n   • c", "3. a\n4. b\n   - c"),
         ("a < b & c_d 2 * 3", "a &lt; b &amp; c_d 2 * 3", "a < b & c_d 2 * 3"),
@@ -65,6 +67,50 @@ def test_sources_come_last_by_number_title_and_link():
     assert render(post, MARKDOWN) == [f"Yes [1][2]\n\n**출처**\n[1] [A <b> (c)]({url})\n[2] 환불"]
 
 
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        ("🚀 Getting started 👍🏽", f"🚀 [Getting started]({URL}) 👍🏽"),
+        ("1️⃣ 환불 🇰🇷", f"1️⃣ [환불]({URL}) 🇰🇷"),
+        ("Set api_key in 360° view", f"[Set api_key in 360° view]({URL})"),
+        ("Slack ↔️ Jira", f"Slack ↔️ Jira <{URL}>"),
+        ("The __init__ file", rf"The \_\_init\_\_ file <{URL}>"),
+        ("🎉", f"🎉 <{URL}>"),
+        ("", f"<{URL}>"),
+    ],
+)
+def test_discord_masks_only_what_it_can(title, shown):
+    [content] = render(Post("Yes", sources=(SourceLink(1, title, URL),)), MARKDOWN)
+
+    assert discord_rules.broken_links(content) == []
+    assert content.endswith(f"[1] {shown}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "www.other.example and a@other.example",
+        "steam://run/1 discord.gg/other",
+        r"\<mailto:a@other.example> \<tel:123> <tel:123>",
+        "https:[](x)//other.example https:/[/other.example](x)",
+        "**https:__//other.example__**",
+        r"\[a\][](x)(other.example)",
+        "[https://other.example](x)",
+        "``` a `` https://other.example ```",
+        "https://other.example/" + "x" * 900,
+        "word " * 380 + "`" + "a " * 200 + "https://other.example`",
+    ],
+    ids=lambda text: text[:30],
+)
+def test_nothing_else_becomes_a_link(text):
+    post = Post(text, sources=(SourceLink(1, "https://other.example"),))
+
+    for message in messages(post):
+        assert slack_rules.links(message) == slack_rules.links(message | {"blocks": None}) == []
+    for content in render(post, MARKDOWN):
+        assert discord_rules.links(content) == []
+
+
 PIECES = [
     *("\n", "\n\n", " ", "    ", "> ", "- ", "1. ", "# ", "`", "``", "```", "````", "~~~", "\\"),
     *("*", "**", "_", "|", "|-|-|", "[", "](", ")", "<", ">", "&lt;", "&#96;", "<br>", "\x00"),
@@ -85,6 +131,7 @@ def test_any_text_gives_valid_messages_that_ping_nobody(text, title):
     for content in render(post, MARKDOWN):
         assert list(discord_rules.problems({"content": content})) == []
         assert content.count("```") % 2 == 0
+        assert discord_rules.broken_links(content) == []
 
 
 @pytest.mark.parametrize("mention", ["@everyone", "@here", "<@1>", "<@!1>", "<@&1>", "&#64;here"])

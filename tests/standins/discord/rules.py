@@ -2,9 +2,19 @@
 
 import re
 
+import regex
+
 from tests.standins.chat import units
 
 MENTION = re.compile(r"<@([!&]?)(\d+)>")
+_LINK = re.compile(
+    r"\\[^\w\s]|```.+?```|(`+).*?[^`]\1(?!`)"
+    r"|\[(?P<label>[^\[\]]*)\]\((?P<masked>[^\s()]+)\)"
+    r"|<(?P<wrapped>[^:\s>\u200b]+:/[^\s>]+|(?:mailto|tel|sms):[^\s>]+|[\w.+-]+@[\w.-]+)>"
+    r"|(?P<bare>(?:(?:https?|steam)://|discord\.gg/|discord(?:app)?\.com/invite/)[^\s<]+)",
+    re.DOTALL | re.IGNORECASE,
+)
+_UNMASKABLE = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}|[\u20e3\\]|://|<@")
 
 
 def problems(message):
@@ -48,3 +58,14 @@ def pings(message):
 def buttons(message):
     found = (button for row in message.get("components") or [] for button in row["components"])
     return dict(button["custom_id"].split(":", 1) for button in found)
+
+
+def links(content):
+    """Where a click could lead, outside code."""
+    return [found[found.lastgroup] for found in _LINK.finditer(content) if found.lastgroup]
+
+
+def broken_links(content):
+    """Masked links that show raw, or with their backslashes."""
+    masked = (found for found in _LINK.finditer(content) if found["masked"])
+    return [found[0] for found in masked if _UNMASKABLE.search(found["label"])]

@@ -1,10 +1,13 @@
 """Slack's limits on a message, and whom it would ping."""
 
+import html
 import re
 
 from tests.standins.chat import units
 
 _TOKEN = re.compile(r"<(?:!subteam\^|!|@)(\w+)")
+_LINK = re.compile(r"<([a-z]+:[^|<>]+)[^<>]*>", re.I)
+_ADDRESS = re.compile(r"(?:https?://)?[\w-]+\.[a-z]{2,}\S*", re.I)
 _BARE = re.compile(r"(?<!\w)@(here|channel|everyone)\b")
 
 
@@ -68,3 +71,13 @@ def pings(message):
 def buttons(message):
     rows = (block for block in message.get("blocks") or [] if block["type"] == "actions")
     return {button["action_id"].split(":")[0]: button for row in rows for button in row["elements"]}
+
+
+def links(message):
+    """Where a click could lead. Slack links bare addresses unless it is told not to."""
+    texts = [(text["text"], text.get("verbatim")) for text in _sections(message)]
+    found = []
+    for text, is_verbatim in texts or [(message["text"], message.get("parse") == "none")]:
+        found += _LINK.findall(text)
+        found += [] if is_verbatim else _ADDRESS.findall(_LINK.sub(" ", text))
+    return [html.unescape(link) for link in found]
