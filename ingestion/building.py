@@ -17,7 +17,7 @@ from rag.index.draft import Draft
 from rag.index.formats import DamagedIndexError
 from rag.index.generation import DocumentKey, Entry, Generation, Manifest, seal
 from rag.index.passages import PassageFile
-from rag.index.state import IndexState
+from rag.index.state import IndexState, documents_withdrawn_in_part
 from rag.index.store import IndexStore
 from rag.models.encoders import Encoders
 from rag.passage import Passage
@@ -39,6 +39,9 @@ class Build:
         self._draft = Draft(self.base)
         self._touched: set[DocumentKey] = set()
         self._withdrawn = set(self._state.withdrawn_keys())
+        self._withdrawn_in_part = documents_withdrawn_in_part(self._withdrawn)
+        self.removed = frozenset(self._state.removed)
+        self.added_again: set[str] = set()
         self._republished: set[DocumentKey] = set()
         self.withdrawals = 0
         self.queue = EmbeddingQueue(encoders, store.embeddings, self._with_undone(), progress)
@@ -60,20 +63,27 @@ class Build:
         for entry in entries:
             self.drop(entry.key)
         remaining = {entry.id for entry in self._draft.added}
-        moved = sum(entry.id in remaining for entry in entries)
+        moved = sum(entry.id in remaining or name in self.removed for entry in entries)
         return Tally(name, len(entries), removed=len(entries), moved=moved)
 
-    def withdraw(self, key: DocumentKey) -> None:
+    def withdraw(self, *keys: DocumentKey) -> None:
         """Takes effect now, whatever becomes of this build."""
-        self._republished.discard(key)
-        indexed = key in self._touched or any(key in one.entries for one in self._served)
-        if indexed and key not in self._withdrawn:
-            self._store.change(lambda state: state.set_withdrawn(state.withdrawn_keys() | {key}))
-            self._withdrawn.add(key)
-            self.withdrawals += 1
+        self._republished.difference_update(keys)
+        if new := set(keys) - self._withdrawn:
+            self._store.change(lambda state: state.set_withdrawn(state.withdrawn_keys() | new))
+            self._withdrawn |= new
+            self.withdrawals += len(new)
+
+    def is_indexed(self, key: DocumentKey) -> bool:
+        return key in self._touched or any(key in one.entries for one in self._served)
+
+    def old_passages(self, key: DocumentKey) -> list[Passage]:
+        """Those that are served now, or would be after a rollback."""
+        return [passage for one in self._served for passage in one.document(key)]
 
     def is_withdrawn(self, key: DocumentKey) -> bool:
-        return key in self._withdrawn
+        """Wholly or in part."""
+        return key in self._withdrawn or key in self._withdrawn_in_part
 
     def republish(self, key: DocumentKey) -> None:
         """Takes effect only with this build, since the old copy may say something else."""
@@ -146,6 +156,7 @@ class Build:
 
     def _lift(self, state: IndexState) -> None:
         state.set_withdrawn(state.withdrawn_keys() - self._republished)
+        state.removed = {k: v for k, v in state.removed.items() if k not in self.added_again}
 
     def _note_damage(self, error: DamagedIndexError) -> None:
         self.damage = error.cause

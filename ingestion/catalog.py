@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ingestion.nesting import Nesting
 from ingestion.sources.base import SourceSpec
 from ingestion.sources.spec import parse_source
 from rag.errors import UsageError
@@ -29,6 +30,21 @@ class Catalog:
 
     def specs(self) -> dict[str, SourceSpec]:
         return self._merge(self.store.state())
+
+    def nesting(self, state: IndexState) -> Nesting:
+        """A source that is gone still counts, unless another has taken over its very place."""
+        specs = self._merge(state)
+        former = (*map(_stored, state.places.values()), *self._undeclared(state))
+        known = {spec.name: spec for spec in former} | specs
+        for name in known.keys() & state.internal:
+            known[name] = replace(known[name], internal=True)
+        taken = {_place(spec) for spec in specs.values()}
+        internal = [name for name, spec in known.items() if spec.internal]
+        return Nesting(known, [n for n in internal if n in specs or _place(known[n]) not in taken])
+
+    def overlaps(self) -> list[str]:
+        """A sentence for each internal source that lies inside another source, or around one."""
+        return self.nesting(self.store.state()).overlaps(self.specs())
 
     def origin(self, name: str) -> str:
         if name in self.declared:
@@ -76,6 +92,11 @@ class Catalog:
             if spec.name in state.sources or not (spec.name in self.declared or listed):
                 state.sources[spec.name] = asdict(spec)
             state.internal = [name for name in state.internal if name != spec.name]
+            state.places = {
+                name: old
+                for name, old in state.places.items()
+                if _place(_stored(old)) != _place(spec)
+            }
             self._mark(state)
 
         self.store.change(change)
@@ -84,6 +105,16 @@ class Catalog:
     def forget(self, name: str) -> None:
         def change(state: IndexState) -> None:
             state.sources.pop(name, None)
+
+        self.store.change(change)
+
+    def remove(self, name: str) -> None:
+        """Hides its documents at once, unless the settings name it too."""
+
+        def change(state: IndexState) -> None:
+            state.remove_source(name)
+            if name in self._merge(state):
+                del state.removed[name]
 
         self.store.change(change)
 
@@ -102,6 +133,8 @@ class Catalog:
         replaced = {spec.name for spec in self._undeclared(state) if _place(spec) in places}
         gone = replaced.union(state.internal) - specs.keys()
         state.internal = sorted(gone.union(name for name in specs if specs[name].internal))
+        if state.internal:
+            state.places |= {name: asdict(spec) for name, spec in specs.items()}
 
     def _merge(self, state: IndexState) -> dict[str, SourceSpec]:
         specs = dict(self.declared)

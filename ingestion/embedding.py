@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -45,10 +45,13 @@ class EmbeddingQueue:
         self._worker = ThreadPoolExecutor(1, "embedding")
         self._work: _Work | None = None
         self._waiting: list[Passage] = []
+        self._closed = False
         self.embedded = 0
         self.seconds = 0.0
 
     def close(self) -> None:
+        """Gives up the batch under way, so that Ctrl-C need not wait for it."""
+        self._closed = True
         self._worker.shutdown(cancel_futures=True)
 
     def model_for(self, languages: Counter[str]) -> str:
@@ -116,6 +119,8 @@ class EmbeddingQueue:
         embedder = self._encoders.embedder(work.model)
 
         def advance(count: int) -> None:
+            if self._closed:
+                raise CancelledError
             work.done += count
             self._progress("Embedding", work.done, len(work.queued))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cachetools import TTLCache
 
-from ingestion.sources.base import Document, Source, SourceError
+from ingestion.sources.base import Document, Source, TooLargeSourceError
 from ingestion.standalone import build_index, open_folder
 from rag.errors import CitedeskError
 from rag.exchange import Question
@@ -121,9 +121,7 @@ def index_repository(
                 documents.append(finding)
                 if (size := size + len(finding.text.encode(errors="replace"))) > most_bytes:
                     return False
-    except SourceError as error:
-        if "too large" in str(error):
-            return False
-        raise
+    except TooLargeSourceError:
+        return False
     build_index(folder, f"github:{name}", documents, encoders)
     return True

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from ingestion import chunking
 from ingestion.formats.content import READER_VERSION
+from ingestion.nesting import Nesting
 from ingestion.sources.base import (
     Document,
     Failed,
@@ -23,7 +24,9 @@ from ingestion.sources.base import (
 from rag.errors import CitedeskError
 from rag.index.generation import DocumentKey, Entry
 from rag.index.history import Status
+from rag.index.state import passage_key
 from rag.passage import Passage
+from rag.text.decoding import encodable
 
 MOST_LOST_SHARE = 0.3
 MOST_LOST_DOCUMENTS = 5
@@ -39,7 +42,11 @@ class Changes(Protocol):
 
     def drop(self, key: DocumentKey) -> None: ...
 
-    def withdraw(self, key: DocumentKey) -> None: ...
+    def withdraw(self, *keys: DocumentKey) -> None: ...
+
+    def is_indexed(self, key: DocumentKey) -> bool: ...
+
+    def old_passages(self, key: DocumentKey) -> list[Passage]: ...
 
     def is_withdrawn(self, key: DocumentKey) -> bool: ...
 
@@ -58,7 +65,7 @@ class Tally:
     unchanged: int = 0
     blanked: int = 0
     moved: int = 0
-    """Of those removed, the ones that the same sync read under another source's name."""
+    """Of those removed, the ones that another source now holds, or that go on request."""
     skipped: list[tuple[str, str]] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
 
@@ -81,7 +88,10 @@ class Tally:
 
 
 class Scan:
-    def __init__(self, spec: SourceSpec, old: Mapping[str, Entry], changes: Changes) -> None:
+    def __init__(
+        self, spec: SourceSpec, old: Mapping[str, Entry], changes: Changes, nesting: Nesting
+    ) -> None:
+        self._nesting = nesting
         self._spec = spec
         self._old = old
         self._changes = changes
@@ -98,6 +108,9 @@ class Scan:
     def run(
         self, open_source: OpenSource, only: str | None, force: bool, on_seen: Callable[[int], None]
     ) -> Tally:
+        self._changes.withdraw(
+            *[entry.key for entry in self._old.values() if self._gives_up(entry)]
+        )
         for finding in self._findings(open_source, only):
             self._take(finding)
             on_seen(self.seen)
@@ -134,8 +147,9 @@ class Scan:
             self.tally.failed.append((self._spec.name, finding.reason))
             return
         self._seen.add(finding.id)
-        if isinstance(finding, Private):
-            self._changes.withdraw((self._spec.name, finding.id))
+        key = self._spec.name, finding.id
+        if isinstance(finding, Private) and self._changes.is_indexed(key):
+            self._changes.withdraw(key)
         # A listing that shifts between its pages names a document twice.
         if finding.id in self._settled:
             return
@@ -159,13 +173,20 @@ class Scan:
 
     def _take_document(self, document: Document) -> None:
         entry, old = self._entry(document), self._old.get(document.id)
+        if self._gives_up(entry):
+            return
         same = old is not None and old.digest == entry.digest
-        if not (old and same and old.recipe == entry.recipe):
-            passages = chunking.split(self._spec.name, _encodable(document))
+        is_stored = old is not None and same and old.recipe == entry.recipe
+        if not is_stored or document.withheld or self._changes.is_withdrawn(entry.key):
+            passages = self._split(document)
+            self._withdraw_withheld(document, passages)
             if not passages:
                 self._take(Skipped(document.id, "no text", drop=True))
                 return
-            self._changes.put(entry, passages)
+            if not is_stored:
+                self._changes.put(entry, passages)
+            for passage in passages:
+                self._changes.republish(passage_key(*entry.key, passage.digest))
         self._changes.republish(entry.key)
         self._settled.add(document.id)
         if old is None:
@@ -175,6 +196,35 @@ class Scan:
         else:
             self.tally.updated += 1
             self.tally.blanked += entry.characters < BLANK_SHARE * old.characters
+
+    def _gives_up(self, entry: Entry) -> bool:
+        """Leaves out a document that belongs to an internal source."""
+        if owner := self._nesting.owner(entry):
+            self.tally.skipped.append((entry.id, f"part of the internal source {owner}"))
+            self.tally.moved += entry.id in self._old
+            self._remove(entry.id)
+        return bool(owner)
+
+    def _withdraw_withheld(self, document: Document, public: list[Passage]) -> None:
+        """A row is known by its question or its answer, since either may have changed too."""
+        if not document.withheld:
+            return
+        key = self._spec.name, document.id
+        private = self._split(replace(document, text=document.withheld))
+        headings, texts = {p.headings[-1:] for p in private}, {p.text for p in private}
+        still_public = {(p.headings[-1:], p.text) for p in public}
+        self._changes.withdraw(
+            *(
+                passage_key(*key, old.digest)
+                for old in self._changes.old_passages(key)
+                if (old.headings[-1:] in headings or old.text in texts)
+                and (old.headings[-1:], old.text) not in still_public
+            )
+        )
+
+    def _split(self, document: Document) -> list[Passage]:
+        mended = replace(document, title=encodable(document.title), text=encodable(document.text))
+        return chunking.split(self._spec.name, mended)
 
     def _entry(self, document: Document) -> Entry:
         return Entry(
@@ -203,11 +253,3 @@ class Scan:
 def _digest(*parts: object) -> str:
     text = "\0".join(map(str, parts))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
-
-
-def _encodable(document: Document) -> Document:
-    """JSON may hold half of a surrogate pair, which tokenizers and databases refuse."""
-    title, text = (
-        part.encode(errors="replace").decode() for part in (document.title, document.text)
-    )
-    return replace(document, title=title, text=text)

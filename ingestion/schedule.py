@@ -80,9 +80,12 @@ class Schedule:
             log.warning("Cannot tell whether a sync is due; trying again later. %s", error)
 
     def _owed(self, starting: bool) -> tuple[Trigger, datetime] | None:
+        if starting:
+            self.store.scrub_history()
         if not (sources := self.sources()):
             return None
-        now, history = self.clock(), self.store.history()
+        now = self.clock()
+        history = self.store.history_until(now)
         due = self.nightly.last(now)
         tried = [record for record in history if record.full and record.finished >= due]
         if self.store.state().live is None:

@@ -37,7 +37,7 @@ class Request:
     """Their names; None for all, which also drops the documents of sources that are gone."""
     page: str | None = None
     remove: str | None = None
-    """A source whose documents go."""
+    """The source that was just removed."""
     force: bool = False
     trigger: Trigger = "command"
     target: str = ""
@@ -74,7 +74,7 @@ class Syncer:
     def sync_once(self, request: Request, due: datetime) -> SyncRecord | None:
         """Does nothing if another process or replica has synced everything since `due`."""
         with self.catalog.store.sync_lock(self._waiting):
-            history = self.catalog.store.history()
+            history = self.catalog.store.history_until(datetime.now(UTC))
             if any(record.full and record.finished >= due for record in history):
                 return None
             return self._sync(request)
@@ -92,7 +92,7 @@ class Syncer:
 
     def remove(self, name: str) -> SyncRecord:
         """Forgets a remembered source and drops its documents."""
-        self.catalog.forget(name)
+        self.catalog.remove(name)
         return self.sync(Request((), remove=name, force=True))
 
     def request_for(self, target: str, *, force: bool, trigger: Trigger) -> Request:
@@ -124,12 +124,7 @@ class Syncer:
         except (CitedeskError, OSError) as error:
             log.debug("The sync failed.", exc_info=True)
             run.error = explain(error)
-        record = self._report(run)
-        try:
-            return self.catalog.store.record(record)
-        except (CitedeskError, OSError) as error:
-            log.warning("This sync is missing from the history. %s", explain(error))
-            return record
+        return self.catalog.store.record(self._report(run))
 
     def _read(self, run: _Run, build: Build, specs: dict[str, SourceSpec]) -> None:
         request = run.request
@@ -138,16 +133,20 @@ class Syncer:
         old: dict[str, dict[str, Entry]] = defaultdict(dict)
         for entry in build.base.entries.values() if build.base else ():
             old[entry.source][entry.id] = entry
+        for name in build.removed & old.keys():
+            run.tallies.append(build.drop_source(name, old.pop(name).values()))
+        build.added_again = specs.keys() & build.removed
+        nesting = self.catalog.nesting(self.catalog.store.state())
         for name in specs:
             if request.sources is not None and name not in request.sources:
                 continue
             stage = f"Reading {name}"
             on_seen = partial(self._seen, stage)
-            scan = Scan(specs[name], old[name], build)
+            scan = Scan(specs[name], old[name], build, nesting)
             run.tallies.append(scan.run(self.open_source, request.page, request.force, on_seen))
             self.progress(stage, scan.seen, scan.seen)
         for name in old.keys() - specs.keys():
-            if request.sources is None or name == request.remove:
+            if request.sources is None:
                 run.tallies.append(build.drop_source(name, old[name].values()))
 
     def _seen(self, stage: str, count: int) -> None:

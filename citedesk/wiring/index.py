@@ -49,8 +49,9 @@ def open_store(settings: Settings) -> IndexStore:
 
 def open_index(settings: Settings) -> LiveIndex:
     """Its `view` raises NoIndexError until something is indexed."""
-    internal = frozenset(name for name, spec in _declared(settings).items() if spec.internal)
-    return LiveIndex(open_store(settings), internal)
+    catalog = open_catalog(settings)
+    internal = frozenset(name for name, spec in catalog.declared.items() if spec.internal)
+    return LiveIndex(catalog.store, internal, lambda state: catalog.nesting(state).owner)
 
 
 def open_catalog(settings: Settings) -> Catalog:

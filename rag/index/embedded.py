@@ -1,6 +1,5 @@
 """The index of one machine: files, and Chroma inside the process."""
 
-import os
 import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -11,8 +10,8 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from rag.errors import UsageError
-from rag.index.formats import load_versioned
+from rag.errors import CitedeskError, UsageError
+from rag.index.formats import explain, load_versioned
 from rag.index.generation import CHROMA, Generation, flush, verify
 from rag.index.scratch import scratch_folder, sweep_scratch
 from rag.index.store import MOST_CHURN, Edit, IndexStore, OnProgress, SyncRunningError
@@ -46,6 +45,12 @@ class EmbeddedStore(IndexStore):
         return unreadable
 
     def edit(self, name: str, edit: Edit) -> None:
+        try:
+            self._edit(name, edit)
+        except OSError as error:
+            raise CitedeskError(explain(error)) from error
+
+    def _edit(self, name: str, edit: Edit) -> None:
         with self._lock(name):
             old = self.read(name)
             if (new := edit(old)) == old:
@@ -137,11 +142,12 @@ class EmbeddedStore(IndexStore):
 
 def _replace(path: Path, text: str) -> None:
     draft = path.with_suffix(".new")
-    with draft.open("w", encoding="ascii") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        draft.write_text(text, "ascii")
+        flush(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
     flush(path.parent)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from rag.index.formats import dump_versioned, load_versioned
@@ -14,6 +14,8 @@ Trigger = Literal["command", "admin", "nightly", "start", "repair", "rollback"]
 KEPT_RECORDS = 400
 KEPT_PROBLEMS = 20
 SHOWN_PROBLEMS = 5
+CLOCK_SKEW = timedelta(minutes=5)
+"""How far another replica's clock may be ahead."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,10 @@ class SyncRecord:
         failed = [{"id": "", "reason": reason, "source": ""}]
         full = trigger != "rollback" and not target
         return cls(now, now, "failed", trigger, target=target, full=full, failed=failed)
+
+    def is_ahead_of(self, now: datetime) -> bool:
+        """Written under a wrong clock, so it says nothing about what is due."""
+        return self.finished > now + CLOCK_SKEW
 
     @property
     def headline(self) -> str:
@@ -100,9 +106,17 @@ def problem_line(label: str, problem: dict[str, str]) -> str:
 def load_history(text: str | None) -> list[SyncRecord]:
     """Oldest first. Nothing depends on a history, so a damaged one counts as empty."""
     try:
-        return [SyncRecord.from_json(fields) for fields in load_versioned(text or "")["records"]]
+        stored = load_versioned(text or "")
+        records = [SyncRecord.from_json(fields) for fields in stored["records"]]
     except (ValueError, TypeError, KeyError):
         return []
+    if stored.get("scrubbed"):
+        return records
+    # Without that mark, the gate's quoted questions may be askers'.
+    return [
+        replace(one, held=[line for line in one.held if not line.startswith("“")])
+        for one in records
+    ]
 
 
 def dump_history(records: Sequence[SyncRecord]) -> str:
@@ -110,4 +124,4 @@ def dump_history(records: Sequence[SyncRecord]) -> str:
         replace(one, skipped=one.skipped[:KEPT_PROBLEMS], failed=one.failed[:KEPT_PROBLEMS])
         for one in records[-KEPT_RECORDS:]
     )
-    return dump_versioned({"records": [record.to_json() for record in brief]})
+    return dump_versioned({"scrubbed": True, "records": [record.to_json() for record in brief]})

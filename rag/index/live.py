@@ -2,9 +2,10 @@
 
 import logging
 import threading
+from collections.abc import Callable
 
 from rag.index.formats import DamagedIndexError, NoIndexError, StoreUnreachableError
-from rag.index.generation import Generation
+from rag.index.generation import Entry, Generation
 from rag.index.state import IndexState
 from rag.index.store import STATE, IndexStore
 from rag.index.vectors import VectorSearch
@@ -16,10 +17,17 @@ log = logging.getLogger(__name__)
 class LiveIndex:
     """Looks at the state on every call, so it follows whatever any process does."""
 
-    def __init__(self, store: IndexStore, internal: frozenset[str] = frozenset()) -> None:
-        """`internal` are sources to treat as internal even before a sync has marked them."""
+    def __init__(
+        self,
+        store: IndexStore,
+        internal: frozenset[str] = frozenset(),
+        misplaced: Callable[[IndexState], Callable[[Entry], object]] = lambda _: lambda _: False,
+    ) -> None:
+        """Both count before any sync: `internal` names internal sources, and `misplaced` gives
+        the test for a document that another source read from inside one."""
         self._store = store
         self._internal = internal
+        self._misplaced = misplaced
         self._loading = threading.Lock()
         self._current: tuple[str | None, Audiences] | None = None
 
@@ -31,6 +39,12 @@ class LiveIndex:
             return self._follow().internal_sources
         except NoIndexError:
             return self._internal.union(self._store.state().internal)
+
+    def check(self) -> None:
+        """Cheap. Raises CitedeskError if there is no index, or its files were deleted."""
+        generation = self._follow().generation
+        if not all((generation.folder / name).exists() for name in generation.manifest.checksums):
+            self._store.check_vectors(self._store.generation(generation.name, recheck=True))
 
     def _follow(self) -> Audiences:
         current = self._current
@@ -61,17 +75,22 @@ class LiveIndex:
         state = self._store.parse_state(text)
         if state.live is None:
             raise NoIndexError
-        if self._current and (old := self._current[1]).generation.name == state.live:
-            return Audiences(old.generation, old.vectors, state, self._internal)
-        generation = self._store.generation(state.live)
-        return Audiences(generation, VectorSearch(self._store, generation), state, self._internal)
+        old = self._current[1] if self._current else None
+        if old and old.generation.name == state.live:
+            generation, vectors = old.generation, old.vectors
+        else:
+            generation = self._store.generation(state.live)
+            vectors = VectorSearch(self._store, generation)
+            if old:
+                old.vectors.close()
+        return Audiences(generation, vectors, state, self._internal, self._misplaced(state))
 
 
 class FixedIndex:
     """One generation, live or not, under the withdrawals and marks of one moment."""
 
     def __init__(self, store: IndexStore, generation: Generation, state: IndexState) -> None:
-        self._audiences = Audiences(generation, VectorSearch(store, generation), state, frozenset())
+        self._audiences = Audiences(generation, VectorSearch(store, generation), state)
 
     def view(self, internal_sources: frozenset[str] = frozenset()) -> GenerationView:
         return self._audiences.view(internal_sources)

@@ -51,6 +51,12 @@ class IndexView(Protocol):
 
     def passages(self, rows: Sequence[int]) -> list[Passage]: ...
 
+    def shows(self, source: str, doc_id: str, digest: str = "") -> bool:
+        """Whether this audience may read the document, and its passage with that digest.
+
+        A passage that was merely edited since may still be shown; a withdrawn one may not.
+        """
+
     def document(self, source: str, doc_id: str) -> list[Passage]:
         """Its passages in order; none if it is missing or hidden."""
 

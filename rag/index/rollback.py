@@ -6,21 +6,29 @@ from rag.errors import CitedeskError
 from rag.index.formats import DamagedIndexError
 from rag.index.history import SyncRecord
 from rag.index.state import IndexState
-from rag.index.status import count_documents
+from rag.index.status import count_documents, live_entries
 from rag.index.store import IndexStore
 
 
 def roll_back(store: IndexStore) -> SyncRecord:
-    """Withdrawals and internal marks stay. A second rollback is refused, not an undo."""
+    """Withdrawals, internal marks and removals stay. A second rollback is refused, not an undo."""
 
     def switch(state: IndexState) -> None:
         state.live, state.previous = state.previous, None
 
     started = datetime.now(UTC)
     with store.sync_lock(None):
-        _check_previous(store)
+        held = _previous_sources(store)
+        served = {entry.source for entry in live_entries(store)}
+        removed = store.state().removed
         store.change(switch)
         generation, documents = count_documents(store)
+        notes = [
+            f"{name} stays removed. To read it again, add it with `citedesk ingest`."
+            if name in removed
+            else f"The documents of {name} are served again."
+            for name in sorted(held - served)
+        ]
         return store.record(
             SyncRecord(
                 started,
@@ -30,15 +38,18 @@ def roll_back(store: IndexStore) -> SyncRecord:
                 generation=generation,
                 changed=True,
                 documents=documents,
-                notes=["The next sync reads the sources again, so correct them before then."],
+                notes=[
+                    *notes,
+                    "The next sync reads the sources again, so correct them before then.",
+                ],
             )
         )
 
 
-def _check_previous(store: IndexStore) -> None:
+def _previous_sources(store: IndexStore) -> set[str]:
     if (previous := store.state().previous) is None:
         raise CitedeskError("There is no previous generation to return to.")
     try:
-        store.generation(previous, recheck=True)
+        return {source for source, _ in store.generation(previous, recheck=True).entries}
     except DamagedIndexError as error:
         raise CitedeskError(f"The previous generation is damaged: {error.cause}.") from None

@@ -17,7 +17,6 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select, text
 from sqlalchemy.dialects.postgresql import insert
-from yarl import URL
 
 from rag.errors import CitedeskError, UsageError
 from rag.index.formats import (
@@ -30,6 +29,7 @@ from rag.index.generation import Generation
 from rag.index.scratch import scratch_folder
 from rag.index.store import MOST_CHURN, Edit, IndexStore, OnProgress, SyncRunningError
 from rag.index.tables import LOCK_CLASS, SYNC_LOCK, Database, explained, files, records
+from rag.urls import web_url
 
 if TYPE_CHECKING:
     from rag.index.chroma import Chroma
@@ -52,7 +52,9 @@ class SharedStore(IndexStore):
     def __init__(self, data_dir: Path, database_url: str, chroma_url: str) -> None:
         super().__init__(data_dir / "replica")
         self._database = Database(database_url, DATABASE_SECONDS)
-        self._chroma_url = _address(chroma_url)
+        if (address := web_url(chroma_url)) is None:
+            raise UsageError("CITEDESK_CHROMA_URL is not an address. Write it as http://host:8000.")
+        self._chroma_url = address
         self._lock_holder: Connection | None = None
 
     def read(self, name: str) -> str | None:
@@ -200,13 +202,6 @@ class SharedStore(IndexStore):
     @staticmethod
     def _collections(record: str | None) -> dict[str, Any]:
         return load_versioned(record) if record else {}
-
-
-def _address(text: str) -> URL:
-    with suppress(ValueError):
-        if (url := URL(text)).scheme in ("http", "https") and url.host and not url.user:
-            return url
-    raise UsageError("CITEDESK_CHROMA_URL is not an address. Write it as http://host:8000.")
 
 
 def _read(connection: Connection, name: str) -> str | None:

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from rag.errors import CitedeskError
@@ -52,7 +52,7 @@ class IndexStatus:
 
 
 def read_status(store: IndexStore, next_sync: datetime | None = None) -> IndexStatus:
-    state, history = store.state(), store.history()
+    state, history = store.state(), store.history_until(datetime.now(UTC))
     entries: list[Entry] = []
     model, damage = "", None
     if state.live:
@@ -83,9 +83,8 @@ def live_entries(store: IndexStore) -> list[Entry]:
     with suppress(DamagedIndexError):
         if state.live:
             withdrawn = state.withdrawn_keys()
-            return [
-                e for e in store.generation(state.live).entries.values() if e.key not in withdrawn
-            ]
+            entries = store.generation(state.live).entries.values()
+            return [e for e in entries if e.key not in withdrawn and e.source not in state.removed]
     return []
 
 

@@ -1,10 +1,12 @@
 """Where generations, the state and the history are kept."""
 
+import logging
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag.errors import CitedeskError
-from rag.index.formats import DamagedIndexError
+from rag.index.formats import DamagedIndexError, explain
 from rag.index.generation import Generation, flush
 from rag.index.history import SyncRecord, dump_history, load_history
 from rag.index.state import IndexState
@@ -28,6 +30,8 @@ MOST_CHURN = 0.2
 Edit = Callable[[str | None], str]
 OnProgress = Callable[[int, int], None]
 """Told how many are done, and of how many."""
+
+log = logging.getLogger(__name__)
 
 
 class SyncRunningError(CitedeskError):
@@ -120,17 +124,31 @@ class IndexStore(ABC):
         """Oldest first."""
         return load_history(self.read(HISTORY))
 
+    def history_until(self, now: datetime) -> list[SyncRecord]:
+        return [record for record in self.history() if not record.is_ahead_of(now)]
+
+    def scrub_history(self) -> None:
+        """Erases the askers' questions that earlier versions stored with a held sync."""
+        if self.read(HISTORY) is not None:
+            self.edit(HISTORY, lambda text: dump_history(load_history(text)))
+
     def record(self, record: SyncRecord) -> SyncRecord:
-        """Returns it with its id."""
+        """Returns it with its id, or with 0 if it could not be stored: what it tells stands."""
+
+        numbered = record
 
         def edit(text: str | None) -> str:
-            nonlocal record
+            nonlocal numbered
             records = load_history(text)
-            record = replace(record, id=records[-1].id + 1 if records else 1)
-            return dump_history([*records, record])
+            numbered = replace(record, id=records[-1].id + 1 if records else 1)
+            return dump_history([*records, numbered])
 
-        self.edit(HISTORY, edit)
-        return record
+        try:
+            self.edit(HISTORY, edit)
+        except (CitedeskError, OSError) as error:
+            log.warning("This result is missing from the history. %s", explain(error))
+            return record
+        return numbered
 
     def publish(self, folder: Path) -> None:
         """Puts a finished generation where readers look. It is not live yet."""

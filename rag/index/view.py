@@ -1,14 +1,15 @@
 """One generation as one audience may see it."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rag.index.generation import DocumentKey, Entry, Generation, count_languages, shares
-from rag.index.state import IndexState
+from rag.index.state import IndexState, documents_withdrawn_in_part, passage_key
 from rag.index.vectors import VectorSearch
 from rag.passage import Passage
 
@@ -19,10 +20,19 @@ class GenerationView:
     def __init__(
         self, generation: Generation, vectors: VectorSearch, hidden: frozenset[DocumentKey]
     ) -> None:
+        """`hidden` holds documents, and single passages by their `passage_key`."""
         self._generation = generation
         self._vectors = vectors
         self._hidden = hidden
-        self._visible = ~generation.mask(hidden) if hidden else None
+        visible = ~generation.mask(hidden & generation.entries.keys())
+        self._cut: dict[DocumentKey, list[Passage]] = {}
+        for key in (documents_withdrawn_in_part(hidden) - hidden) & generation.entries.keys():
+            passages = generation.document(key)
+            shown = [self.shows(*key, passage.digest) for passage in passages]
+            visible[generation.spans[key]] = shown
+            if not all(shown):
+                self._cut[key] = list(compress(passages, shown))
+        self._visible = None if visible.all() else visible
         self.generation = generation.name
         self.embedding_model = generation.manifest.embedding_model
         self.size = len(generation.keys)
@@ -52,12 +62,21 @@ class GenerationView:
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         return [self._generation.passages[row] for row in rows]
 
+    def shows(self, source: str, doc_id: str, digest: str = "") -> bool:
+        keys = (source, doc_id), passage_key(source, doc_id, digest)
+        return keys[0] in self._generation.entries and self._hidden.isdisjoint(keys)
+
     def document(self, source: str, doc_id: str) -> list[Passage]:
         key = source, doc_id
+        if key in self._cut:
+            return list(self._cut[key])
         return [] if key in self._hidden else self._generation.document(key)
 
     def documents(self) -> Mapping[DocumentKey, Entry]:
-        return {key: e for key, e in self._generation.entries.items() if key not in self._hidden}
+        entries = {key: e for key, e in self._generation.entries.items() if key not in self._hidden}
+        for key, left in self._cut.items():
+            entries[key] = entries[key]._replace(digest=f"{entries[key].digest}-{len(left)}")
+        return entries
 
     @cached_property
     def _vocabulary(self) -> Mapping[str, int]:
@@ -72,13 +91,16 @@ class Audiences:
         generation: Generation,
         vectors: VectorSearch,
         state: IndexState,
-        also_internal: frozenset[str],
+        also_internal: frozenset[str] = frozenset(),
+        is_misplaced: Callable[[Entry], object] = lambda _: False,
     ) -> None:
         self.generation = generation
         self.vectors = vectors
         entries = generation.entries
         marked = also_internal.union(state.internal)
-        self._withdrawn = frozenset(key for key in state.withdrawn_keys() if key in entries)
+        self._withdrawn = state.withdrawn_keys().union(
+            key for key, e in entries.items() if e.source in state.removed or is_misplaced(e)
+        )
         self._internal = [key for key, e in entries.items() if e.internal or e.source in marked]
         self.internal_sources = marked.union(source for source, _ in self._internal)
         self._views: dict[frozenset[str], GenerationView] = {}

@@ -74,14 +74,14 @@ def test_gaps_and_outdated_answers_follow_every_command_that_changes_the_index(
     run("ingest", "docs", "more")
     run("sources", "remove", "more")
     run("rollback")
-    assert seen == [3, 1, 3]
+    assert seen == [3, 1, 1]
 
 
 def test_documents_whose_source_is_gone_are_listed_until_removed(tmp_path):
     write(tmp_path / "docs", 1)
-    run("ingest", "docs")
-    run("sources", "remove", "docs")
-    run("rollback")
+    (config := tmp_path / "citedesk.toml").write_text('[sources.docs]\nlocation = "docs"')
+    run("ingest")
+    config.unlink()
     assert "docs: still indexed (no longer a source)\n  1 document;" in run("sources").stdout
     assert report("sources", "remove", "docs")["removed"] == 1
     assert report("sources") == []

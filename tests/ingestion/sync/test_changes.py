@@ -84,7 +84,7 @@ def test_a_document_listed_twice_is_indexed_once(bench):
 
 def test_half_a_surrogate_pair_does_no_harm(bench):
     assert bench.sync([Document("a\udc80", "T\ud800", "Broken \ud83d emoji.")]).status == "ok"
-    assert bench.text("a\udc80") == "Broken ? emoji."
+    assert bench.text("a\udc80") == "Broken \ufffd emoji."
 
 
 def test_one_source_or_page_leaves_the_rest_alone(bench):
