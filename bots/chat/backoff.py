@@ -9,7 +9,10 @@ STEADY_SECONDS = 60.0
 
 
 class Backoff:
-    """No wait after a connection that lasted; a doubling one while they keep failing."""
+    """No wait after a connection that lasted; a doubling one while they keep failing.
+
+    Not tenacity's, whose count of attempts never starts again.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock

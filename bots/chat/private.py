@@ -10,7 +10,7 @@ from rag.text.catalogue import say
 log = logging.getLogger(__name__)
 
 
-async def attend(work: Awaitable[None], respond: Respond) -> None:
+async def apologise_on_failure(work: Awaitable[None], respond: Respond) -> None:
     try:
         await work
     except Exception:

@@ -10,6 +10,7 @@ import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from bots.chat.checks import StaffIds
 from bots.contract import DeliveryError
@@ -53,6 +54,15 @@ class DiscordError(DeliveryError):
         super().__init__(f"A call to Discord failed: {cause}", kind)
         self.status = status
         self.code = code
+
+
+patiently = retry(
+    retry=retry_if_exception(lambda error: getattr(error, "kind", "") == "retry"),
+    wait=wait_exponential(multiplier=0.2, exp_base=4),
+    stop=stop_after_attempt(6),
+    reraise=True,
+)
+"""Outlasts about a minute's outage, for reading what Discord will not send again."""
 
 
 @contextmanager

@@ -7,13 +7,12 @@ from datetime import datetime
 
 import discord
 
-from bots.discord.api import DiscordError, translated
+from bots.discord.api import DiscordError, patiently, translated
 
 log = logging.getLogger(__name__)
 
 MOST_PER_CHANNEL = 1000
 CHANNELS_AT_ONCE = 4
-TRIES = 4
 
 
 async def catch_up(
@@ -24,8 +23,11 @@ async def catch_up(
 
     async def read(channel: discord.TextChannel | discord.Thread) -> None:
         async with turns:
-            for message in await _missed(channel, since):
-                await take(message)
+            try:
+                for message in await _missed(channel, since):
+                    await take(message)
+            except DiscordError as error:
+                log.warning("Catching up on channel %s: %s", channel.id, error)
 
     channels: list[discord.TextChannel | discord.Thread] = [*guild.text_channels, *guild.threads]
     active = (c for c in channels if (c.last_message_id or first_id) >= first_id and _readable(c))
@@ -39,18 +41,11 @@ def _readable(channel: discord.TextChannel | discord.Thread) -> bool:
     return governing is None or me is None or governing.permissions_for(me).read_message_history
 
 
+@patiently
 async def _missed(
     channel: discord.TextChannel | discord.Thread, since: datetime
 ) -> list[discord.Message]:
     """The newest messages since then, oldest first."""
-    for attempt in range(TRIES):
-        history = channel.history(limit=MOST_PER_CHANNEL, after=since, oldest_first=False)
-        try:
-            with translated():
-                return sorted([message async for message in history], key=lambda m: m.id)
-        except DiscordError as error:
-            log.warning("Catching up on channel %s: %s", channel.id, error)
-            if error.kind != "retry":
-                break
-            await asyncio.sleep(2**attempt)
-    return []
+    history = channel.history(limit=MOST_PER_CHANNEL, after=since, oldest_first=False)
+    with translated():
+        return sorted([message async for message in history], key=lambda m: m.id)

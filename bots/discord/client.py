@@ -13,6 +13,7 @@ from bots.discord.api import (
     DiscordError,
     DiscordOptions,
     client_arguments,
+    patiently,
     seconds_without_sessions,
     translated,
 )
@@ -27,7 +28,6 @@ from rag.text.language import detect_language
 log = logging.getLogger(__name__)
 
 TYPING_SECONDS = 8
-LOOK_UP_WAITS = (0.2, 1, 5, 15, 45)
 
 
 class SessionsSpentError(Exception):
@@ -147,17 +147,10 @@ class Client(discord.Client):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         self._tasks.start(self._interactions.handle(interaction), "A Discord interaction")
 
+    @patiently
     async def _read(self, message: discord.Message) -> Message | None:
         if message.author == self.user or message.type not in SPOKEN_TYPES:
             return None
-        # A thread that the SDK has not cached is looked up, and the event will not come again.
-        for wait in LOOK_UP_WAITS:
-            try:
-                return await self.channels.read(message)
-            except DiscordError as error:
-                if error.kind != "retry":
-                    raise
-            await asyncio.sleep(wait)
         return await self.channels.read(message)
 
     async def show_typing(self, channel_id: int, thread_id: int, done: asyncio.Event) -> None:

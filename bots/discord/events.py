@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 import discord
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 
-from bots.chat.recent import Recent
 from bots.chat.senders import as_person_if_allowed
 from bots.contract import Message, Person, Place
 from bots.discord.api import DiscordError, translated
@@ -30,7 +29,7 @@ class Channels:
         self._client = client
         self._allowed_bots = allowed_bots
         self._roles: TTLCache[tuple[int, int], frozenset[str]] = TTLCache(5000, ROLES_SECONDS)
-        self._looked_up: Recent[int, ThreadInfo | None] = Recent()
+        self._looked_up: LRUCache[int, ThreadInfo | None] = LRUCache(5000)
 
     def remember(self, thread_id: int, parent_id: int, name: str) -> None:
         self._looked_up[thread_id] = ThreadInfo(parent_id, name)

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import Any, cast
 
 import discord
+from cachetools import LRUCache
 
 from bots.chat import wording
-from bots.chat.private import attend
-from bots.chat.recent import Recent
+from bots.chat.private import apologise_on_failure
 from bots.contract import Approval, Click, Command, Inbox, Message, Place, Post
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import parts_of
@@ -68,7 +68,7 @@ class Interactions:
         self._inbox = inbox
         self._channels = channels
         # Without the privileged intent, a message's text is shown only with the menu's event.
-        self._being_approved: Recent[str, discord.Message] = Recent(200)
+        self._being_approved: LRUCache[str, discord.Message] = LRUCache(200)
 
     async def handle(self, interaction: discord.Interaction) -> None:
         data = cast(Json, interaction.data or {})
@@ -84,7 +84,7 @@ class Interactions:
             # Every replica hears it; the one whose acknowledgement counts does the work.
             log.info("Leaving an interaction alone: %s", error)
             return
-        await attend(self._pass_on(interaction, data, respond), respond)
+        await apologise_on_failure(self._pass_on(interaction, data, respond), respond)
         if not (is_click or respond.used):
             with suppress(DiscordError), translated():
                 await interaction.delete_original_response()

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import aiohttp
+from cachetools import LRUCache
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bots.chat.checks import StaffIds
-from bots.chat.recent import Recent
 from bots.contract import DeliveryError
 
 Json = dict[str, Any]
@@ -58,14 +58,10 @@ class SlackError(DeliveryError):
 class Pacer:
     """Spaces the turns of each key apart, after a short burst."""
 
-    def __init__(
-        self,
-        interval: float,
-        clock: Callable[[], float] = time.monotonic,
-    ) -> None:
+    def __init__(self, interval: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._interval = interval
         self._clock = clock
-        self._booked_until: Recent[str, float] = Recent()
+        self._booked_until: LRUCache[str, float] = LRUCache(5000)
 
     def book(self, key: str) -> float:
         """Takes the next turn, and returns the seconds until it comes."""
@@ -103,21 +99,19 @@ class SlackApi:
 
     async def call(self, method: str, **arguments: Any) -> Json:
         """Waits its turn, and waits out rate limits. Raises SlackError."""
-        key = f"{method} {arguments.get('channel', '')}"
+        channel, is_post = arguments.get("channel", ""), method == "chat.postMessage"
+        # Not tenacity: a post's wait is its channel's, and is shared through the pacer.
         for _ in range(RATE_LIMITED_TRIES):
-            if method == "chat.postMessage":
-                await asyncio.sleep(self._pacer.book(key))
+            if is_post:
+                await asyncio.sleep(self._pacer.book(channel))
             try:
                 return _data(await self.once(method, **arguments))
             except _RateLimitedError as limit:
-                await asyncio.sleep(self._hold(method, key, limit.seconds))
+                if is_post:
+                    self._pacer.hold(channel, limit.seconds)
+                else:
+                    await asyncio.sleep(limit.seconds)
         raise SlackError(method, "ratelimited")
-
-    def _hold(self, method: str, key: str, seconds: float) -> float:
-        if method != "chat.postMessage":
-            return seconds
-        self._pacer.hold(key, seconds)
-        return 0.0
 
     async def once(self, method: str, **arguments: Any) -> AsyncSlackResponse:
         """One try, for what is useless when late. Raises SlackError."""

@@ -6,16 +6,17 @@ import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from bots.chat.recent import Recent
+from cachetools import LRUCache
+
 from bots.chat.tasks import Tasks
 from bots.contract import Message, Place
 from bots.slack.api import SlackApi, SlackError
 from rag.exchange import OnStep
+from rag.text.catalogue import say
 from rag.text.markdown import shorten
 
 log = logging.getLogger(__name__)
 
-FIRST_STATUS = "is thinking…"
 STEP_SECONDS = 1.0
 RENEW_SECONDS = 90.0
 """Slack drops a status after two minutes."""
@@ -27,14 +28,14 @@ class Indicator:
         warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
         self._api = api
         self._tasks = tasks
-        self._last_heard: Recent[Place, str] = Recent()
+        self._last_heard: LRUCache[Place, str] = LRUCache(5000)
 
     def heard(self, message: Message) -> None:
         self._last_heard[message.place] = message.id
 
     @asynccontextmanager
     async def working(self, place: Place) -> AsyncIterator[OnStep]:
-        steps = [FIRST_STATUS]
+        steps = [say("thinking", "en")]
         done = asyncio.Event()
         self._tasks.start(self._show(place, steps, done), "Slack's working indicator")
         try:

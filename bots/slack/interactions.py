@@ -4,7 +4,7 @@ import json
 import logging
 from dataclasses import replace
 
-from bots.chat.private import attend
+from bots.chat.private import apologise_on_failure
 from bots.chat.wording import APPROVE_LOST
 from bots.contract import Approval, Click, Command, Inbox, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
@@ -27,26 +27,27 @@ class Interactions:
         name, *argument = plain_text(body.get("text") or "", self._bot).split(None, 1) or ["help"]
         channel, user = body["channel_id"], body["user_id"]
         respond = PrivateReply(self._api, channel, user, body.get("response_url", ""))
+        place, _ = await self._describe(place_of(channel, body.get("team_id", ""), {}))
         command = Command(
-            place=await self._with_sharing(place_of(channel, body.get("team_id", ""), {})),
+            place=place,
             id=body.get("trigger_id") or body["response_url"],
             person=self._groups.person(user),
             name=name.lower(),
             argument="".join(argument),
             respond=respond,
         )
-        await attend(self._inbox.command(command), respond)
+        await apologise_on_failure(self._inbox.command(command), respond)
 
     async def click(self, body: Json) -> None:
         # A private message is described only by its container.
         message = body.get("message") or body.get("container") or {}
-        place = await self._with_sharing(_place(body, message))
+        place, _ = await self._describe(_place(body, message))
         respond = self._respond(body, place, message)
         pressed = body["actions"][0]
         action, value = pressed["action_id"].partition(":")[0], pressed.get("value", "")
         person = self._groups.person(body["user"]["id"])
         click = Click(place, person, action, value, respond, body.get("trigger_id", ""))
-        await attend(self._inbox.click(click), respond)
+        await apologise_on_failure(self._inbox.click(click), respond)
 
     async def open_form(self, body: Json) -> None:
         message = body["message"]
@@ -60,11 +61,13 @@ class Interactions:
 
     async def submit_form(self, body: Json) -> None:
         body = body | json.loads(body["view"]["private_metadata"])
-        place = await self._with_sharing(_place(body, body["message"]))
+        place, private = await self._describe(_place(body, body["message"]))
         respond = self._respond(body, place, body["message"])
-        await attend(self._approve(body, place, respond), respond)
+        await apologise_on_failure(self._approve(body, place, private, respond), respond)
 
-    async def _approve(self, body: Json, place: Place, respond: PrivateReply) -> None:
+    async def _approve(
+        self, body: Json, place: Place, private: bool, respond: PrivateReply
+    ) -> None:
         payload = await self._read(place, body["message"]["ts"])
         if payload is None:
             await respond(Post(APPROVE_LOST))
@@ -75,20 +78,9 @@ class Interactions:
         )
         message = to_message(payload, place, self._bot, self._groups)
         person, form = self._groups.person(body["user"]["id"]), body["view"]["id"]
-        private = await self._is_private(place)
         await self._inbox.approve(
             Approval(message, person, question, expires_in, respond, form, private)
         )
-
-    async def _is_private(self, place: Place) -> bool:
-        if place.direct:
-            return True
-        try:
-            info = await self._api.call("conversations.info", channel=place.channel_id)
-        except SlackError as error:
-            log.warning("%s", error)
-            return True
-        return bool((info.get("channel") or {}).get("is_private", True))
 
     async def _read(self, place: Place, ts: str) -> Json | None:
         """A form can carry 3,000 characters, which is less than a message."""
@@ -110,17 +102,18 @@ class Interactions:
         url, thread = body.get("response_url", ""), message.get("thread_ts", "")
         return PrivateReply(self._api, place.channel_id, body["user"]["id"], url, thread)
 
-    async def _with_sharing(self, place: Place) -> Place:
-        """Unlike an event, an interaction does not say whether its channel is shared."""
+    async def _describe(self, place: Place) -> tuple[Place, bool]:
+        """With whether it is shared, which an interaction does not say; and whether private."""
         if place.direct:
-            return place
+            return place, True
         try:
-            info = await self._api.call("conversations.info", channel=place.channel_id)
+            info = (await self._api.call("conversations.info", channel=place.channel_id))["channel"]
         except SlackError as error:
             # When in doubt it is shared. Where the bot is no member, it cannot post anyway.
             log.warning("%s", error)
-            return replace(place, external=error.kind == "retry" or error.code == "missing_scope")
-        return replace(place, external=bool((info.get("channel") or {}).get("is_ext_shared")))
+            info = {"is_ext_shared": error.kind == "retry" or error.code == "missing_scope"}
+        is_private = bool(info.get("is_private", True))
+        return replace(place, external=bool(info.get("is_ext_shared"))), is_private
 
 
 def _place(body: Json, message: Json) -> Place:

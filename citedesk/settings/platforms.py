@@ -1,8 +1,12 @@
-from urllib.parse import urlsplit
+from typing import Annotated
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import AfterValidator, Field, SecretStr, field_validator
 
 from citedesk.settings.group import SettingsGroup
+from rag.urls import require_url
+
+WebAddress = Annotated[str, AfterValidator(require_url)]
+SocketAddress = Annotated[str, AfterValidator(lambda url: require_url(url, ("wss", "ws")))]
 
 
 class PlatformSettings(SettingsGroup):
@@ -16,7 +20,7 @@ class PlatformSettings(SettingsGroup):
         alias="SLACK_APP_TOKEN",
         description="Slack's app-level token (xapp-…) with the scope connections:write.",
     )
-    slack_api_url: str = Field(
+    slack_api_url: WebAddress = Field(
         "https://slack.com/api/",
         alias="SLACK_API_URL",
         description="Slack's API, ending in /api/; for GovSlack, proxies and tests.",
@@ -29,12 +33,12 @@ class PlatformSettings(SettingsGroup):
         description="Ask for Discord's privileged Message Content intent: "
         "needed for auto channels and for follow-ups without a mention.",
     )
-    discord_api_url: str = Field(
+    discord_api_url: WebAddress = Field(
         "https://discord.com/api/v10",
         alias="DISCORD_API_URL",
         description="Discord's API, ending in /api/v10; for proxies and tests.",
     )
-    discord_gateway_url: str = Field(
+    discord_gateway_url: SocketAddress = Field(
         "wss://gateway.discord.gg/",
         alias="DISCORD_GATEWAY_URL",
         description="Discord's gateway; for proxies and tests.",
@@ -50,20 +54,3 @@ class PlatformSettings(SettingsGroup):
         if token and not all("!" <= char <= "~" for char in token.get_secret_value()):
             raise ValueError("a token has no spaces or special characters; copy it again")
         return token
-
-    @field_validator("slack_api_url", "discord_api_url")
-    @classmethod
-    def _is_web_address(cls, url: str) -> str:
-        return _with_scheme(url, "https", "http")
-
-    @field_validator("discord_gateway_url")
-    @classmethod
-    def _is_socket_address(cls, url: str) -> str:
-        return _with_scheme(url, "wss", "ws")
-
-
-def _with_scheme(url: str, *schemes: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in schemes or not parts.hostname:
-        raise ValueError(f"write an address that starts with {schemes[0]}://")
-    return url

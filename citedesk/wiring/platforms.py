@@ -7,8 +7,7 @@ from bots.chat.checks import StaffIds
 from bots.contract import Platform
 from citedesk.settings import Settings
 from rag.errors import UsageError
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+from rag.urls import is_loopback
 
 
 def build_platforms(settings: Settings) -> list[Platform]:
@@ -64,6 +63,6 @@ def _staff_ids(settings: Settings) -> StaffIds:
 def _proxy_for(url: str) -> str | None:
     """As HTTPS_PROXY, HTTP_PROXY and NO_PROXY say."""
     parts = urlsplit(url)
-    if parts.hostname in _LOOPBACK or proxy_bypass(parts.hostname or ""):
+    if is_loopback(url) or proxy_bypass(parts.hostname or ""):
         return None
     return getproxies().get(parts.scheme)

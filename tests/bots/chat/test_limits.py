@@ -1,7 +1,6 @@
-"""Waits and memories that must stay bounded."""
+"""Waits that must stay bounded."""
 
 from bots.chat.backoff import LONGEST_WAIT, Backoff
-from bots.chat.recent import Recent
 from bots.slack.api import Pacer
 
 
@@ -32,11 +31,3 @@ def test_a_rate_limit_holds_back_the_whole_channel():
     pacer.hold("a", 30)
 
     assert [pacer.book("a"), pacer.book("a"), pacer.book("b")] == [30, 31, 0]
-
-
-def test_the_oldest_entry_is_forgotten():
-    recent = Recent(2)
-    for key in "abac":
-        recent[key] = True
-
-    assert list(recent) == ["a", "c"]

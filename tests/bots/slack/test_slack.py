@@ -267,3 +267,11 @@ async def test_an_outage_during_the_staff_checks_is_only_a_note(chat, inbox):
         chat.fail("group", "ratelimit", 30)
 
         assert [type(fix) for fix in (await adapter.check_staff()).values()] == [Advice] * 2
+
+
+async def test_an_approval_asks_about_its_channel_once(chat, adapter, inbox):
+    await chat.approve(await chat.say("Yes.", user=chat.STAFF, channel=chat.PRIVATE_CHANNEL))
+
+    [approval] = await until(lambda: inbox.approvals)
+
+    assert (approval.private, chat.calls["info"]) == (True, 1)
