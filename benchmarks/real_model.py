@@ -20,11 +20,9 @@ import httpx
 
 from citedesk.settings import Settings, load_settings
 from citedesk.wiring.answers import build_answerer
-from citedesk.wiring.chat_model import build_chat_model
 from citedesk.wiring.index import SAMPLE
 from citedesk.wiring.sync import build_syncer
 from rag.exchange import Question, Reply
-from rag.run import Run
 
 QUESTIONS = [
     "How long do I have to ask for a refund?",
@@ -79,12 +77,7 @@ def faults(reply: Reply, settings: Settings) -> Iterator[str]:
 
 
 async def ask_all(settings: Settings) -> list[str]:
-    pieces: list[str] = []
-    prompt = [{"role": "user", "content": "Name the capital of France in one sentence."}]
-    run = Run(float(SECONDS))
-    whole = await build_chat_model(settings).complete(prompt, run, on_text=pieces.append)
-    print(f"Streamed in {len(pieces)} pieces: {whole.text}")
-    found = [] if "".join(pieces) == whole.text else ["the streamed text differs"]
+    found: list[str] = []
     answerer = build_answerer(settings)
     for text in QUESTIONS:
         reply = await answerer.answer(Question(text))

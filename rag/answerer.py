@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import cast
 
-from rag.exchange import OnStep, Question, Reply
+from rag.exchange import OnStep, Outage, Question, Reply
 from rag.graph import MOST_STEPS, build_graph
 from rag.run import Run
 from rag.state import Parts, State
@@ -31,6 +31,11 @@ class GraphAnswerer:
         self.graph = build_graph(parts)
         self._budget = budget or Budget()
 
+    @property
+    def outage(self) -> Outage | None:
+        writer = self.parts.writer
+        return (writer.model.outage or (writer.judge or writer.model).outage) if writer else None
+
     async def warm(self) -> None:
         """Loads the index and the encoders now, outside any deadline. Raises CitedeskError."""
         await asyncio.to_thread(self.parts.searcher.warm)
@@ -43,16 +48,21 @@ class GraphAnswerer:
         state: State = {"question": question, "run": run, "retries": 0, "researches": 0}
         try:
             state = cast(State, await self.graph.ainvoke(state, {"recursion_limit": MOST_STEPS}))
-            await self._keep(state)
         except Exception:
             logger.exception("The graph failed")
             state["reply"] = Reply("document", "error", say("error", run.language))
         reply = state["reply"]
+        try:
+            await self._keep(state)
+        except Exception:
+            logger.exception("The reply was not kept for repeats")
         carried = {key: value for key, value in question.memory.items() if key != "awaiting"}
         return replace(
             reply,
             llm_calls=run.llm_calls,
             tokens=run.tokens,
+            model_answered=run.model_answered,
+            outage=self.outage,
             ms=round(run.elapsed * 1000),
             language=reply.language if reply.language != "en" else run.language,
             log=tuple(state.get("log", ())),

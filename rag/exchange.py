@@ -111,6 +111,8 @@ class Reply:
     off_topic: bool = False
     """The question is not about what the docs cover, even if it was answered from outside."""
     outage: Outage | None = None
+    model_answered: bool = False
+    """A request to a chat model succeeded for this very reply."""
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -16,6 +16,8 @@ SECONDS = 10.0
 MAX_BYTES = 5_000_000
 LONGEST_PAUSE = 3.0
 """A longer Retry-After is not worth keeping the asker waiting."""
+UNPROXIED: Mapping[str, None] = {f"all://{h}": None for h in ("localhost", "127.0.0.1", "[::1]")}
+"""Mounts for an HTTP client: no proxy can reach this machine's own ports."""
 
 T = TypeVar("T")
 _certificates = functools.cache(httpx.create_ssl_context)
@@ -69,6 +71,7 @@ class Remote:
         client = httpx.AsyncClient(
             headers={"User-Agent": "citedesk", "Accept": "application/json", **self.headers},
             verify=_certificates(),
+            mounts=UNPROXIED,
             follow_redirects=True,
             timeout=None,
         )

@@ -16,6 +16,7 @@ class Run:
     clock: Callable[[], float] = time.monotonic
     llm_calls: int = 0
     tokens: int = 0
+    model_answered: bool = False
     started: float = field(init=False)
 
     def __post_init__(self) -> None:

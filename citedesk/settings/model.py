@@ -1,24 +1,17 @@
 import json
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from citedesk.settings.group import SettingsGroup
+from rag.urls import require_url
 
 
 def _json_object(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) else value
     except ValueError:
-        raise ValueError('write a JSON object, such as {"max_tokens": 800}') from None
-
-
-def _web_address(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("write a whole address, such as http://localhost:11434/v1")
-    return value
+        raise ValueError('write a JSON object, such as {"top_p": 0.9}') from None
 
 
 class ModelSettings(SettingsGroup):
@@ -31,7 +24,7 @@ class ModelSettings(SettingsGroup):
     openai_api_key: SecretStr | None = Field(
         default=None, alias="OPENAI_API_KEY", description="The key for the model's server."
     )
-    openai_base_url: Annotated[str, AfterValidator(_web_address)] | None = Field(
+    openai_base_url: Annotated[str, AfterValidator(require_url)] | None = Field(
         default=None,
         alias="OPENAI_BASE_URL",
         description="Any OpenAI-compatible server, such as http://localhost:11434/v1.",
@@ -62,9 +55,13 @@ class ModelSettings(SettingsGroup):
     model_temperature: float | None = Field(
         default=None, ge=0, le=2, description="The sampling temperature; unset, none is sent."
     )
+    model_reasoning_effort: Annotated[str, AfterValidator(str.lower)] | None = Field(
+        default=None,
+        description="How long the model thinks, such as `none` or `low`; unset, its own default.",
+    )
     model_extra_body: Annotated[dict[str, Any], BeforeValidator(_json_object)] | None = Field(
         default=None,
-        description='JSON added to each model request, such as {"max_tokens": 800}.',
+        description='JSON added to each model request, such as {"top_p": 0.9}.',
     )
     cached_answers: int = Field(
         default=1000, ge=0, description="How many recent answers are kept for repeats; 0 for none."

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from citedesk.settings import Settings
+from citedesk.wiring.approved import build_approved
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.chat_model import build_chat_model
 from citedesk.wiring.index import open_index
-from citedesk.wiring.insights import build_approved
 from citedesk.wiring.search import build_searcher
 from rag.answerer import Budget, GraphAnswerer
 from rag.cache import AnswerCache

@@ -18,6 +18,7 @@ def build_chat_model(
         timeout=settings.model_timeout_seconds,
         retries=settings.model_retries,
         temperature=settings.model_temperature if temperature is None else temperature,
+        reasoning_effort=settings.model_reasoning_effort,
         extra_body=settings.model_extra_body,
     )
     if settings.openai_base_url:

@@ -64,6 +64,8 @@ class Evaluation:
         """Why the figures do not describe a working bot, if so."""
         if fault := next((r.reply.fault for r in self._results if r.reply.fault), None):
             return fault
+        if outage := next((r.reply.outage for r in self._results if r.reply.outage), None):
+            return f"A model went down during the run. {outage.cause}"
         if all(result.reply.outcome == "error" for result in self._results):
             return "Every reply was an error. Run `citedesk doctor`."
         if self._grader and self._grader.is_down:

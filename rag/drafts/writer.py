@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rag.claims.check import ClaimReport, check_claims
-from rag.drafts.rules import check_facts, check_form, keep_own_brackets, with_citations
+from rag.drafts.rules import check_facts, check_form, check_links, keep_own_brackets, with_citations
 from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Failure, Verdict
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
@@ -47,7 +47,9 @@ class Writer:
     ) -> Verdict:
         draft = Draft(draft) if isinstance(draft, str) else draft
         text = keep_own_brackets(draft.text, passages)
-        if verdict := check_form(replace(draft, text=text), len(passages)):
+        if verdict := check_form(replace(draft, text=text), len(passages)) or check_links(
+            text, passages
+        ):
             return verdict
         report = await asyncio.to_thread(check_claims, text, passages, question.text)
         verdict = check_facts(report) or await self._ask_judge(

@@ -11,7 +11,6 @@ from rag.models.replies import extract_json, read_bool
 from rag.prompts import DATA_ONLY, asked, messages, numbered, tagged
 from rag.run import Run
 
-MOST_FAILURES_IN_A_ROW = 5
 SECONDS_FOR_A_VERDICT = 3600.0
 """Never reached: the model's own timeout and retries end a request."""
 LONGEST_REASON = 200
@@ -56,16 +55,11 @@ class Grader:
         self.model = model
         self.failure = ""
         """Why the last request failed, if one did."""
-        self._failures_in_a_row = 0
-        self._has_replied = False
+        self._has_given_up = self._has_replied = False
 
     @property
     def is_down(self) -> bool:
         return self._has_given_up or (bool(self.failure) and not self._has_replied)
-
-    @property
-    def _has_given_up(self) -> bool:
-        return self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW
 
     async def grade(self, case: Case, reply: Reply) -> Grade:
         faithful = await self._faithfulness(case, reply)
@@ -112,9 +106,9 @@ class Grader:
             completion = await self.model.complete(prompt, Run(SECONDS_FOR_A_VERDICT))
         except ModelError as error:
             self.failure = str(error)
-            self._failures_in_a_row += 1
+            self._has_given_up |= self.model.outage is not None
             return {}
-        self._failures_in_a_row, self._has_replied = 0, True
+        self._has_replied = True
         return extract_json(completion.text, key) or {}
 
 

@@ -1,37 +1,61 @@
 """A chat model behind any OpenAI-compatible server. Every request spends from a question's run."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+import contextvars
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from rag.errors import CitedeskError
+from rag.exchange import Outage
 from rag.models.replies import strip_reasoning
 from rag.run import Run
+from rag.text.decoding import encodable
 
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessage
 
-ChatMessage = dict[str, Any]
-"""In OpenAI's form: {"role": "system" | "user" | "assistant" | "tool", "content": ...}."""
+    from rag.models.client import Client
+
+ChatMessage: TypeAlias = "dict[str, Any] | AIMessage"
+"""In OpenAI's form, {"role": ..., "content": ...}, or a completion's `message`."""
+Tools = Sequence[Mapping[str, Any]]
+"""OpenAI function definitions."""
 
 KEPT_BACK_SECONDS = 4.0
 """Left of the deadline for an excerpt, or a fifth of a deadline shorter than 20 s."""
 LONGEST_RETRY_WAIT = 5.0
-_ADVICE = {
-    401: "Check OPENAI_API_KEY.",
-    403: "Check that OPENAI_API_KEY may use this model.",
-    404: "Check the model's name and OPENAI_BASE_URL.",
-    429: "Check the account's rate limit and credit.",
+FAILURES_OF_AN_OUTAGE = 3
+PROBE_SECONDS = 10.0
+_SET_UP_CODES = ("unknown_parameter", "unsupported_parameter", "unsupported_value")
+_TRIAL_TOOL = {
+    "name": "opening_hours",
+    "description": "Gives the shop's opening hours.",
+    "parameters": {"type": "object", "properties": {"day": {"type": "string"}}},
 }
+
+logger = logging.getLogger(__name__)
 
 
 class ModelError(CitedeskError):
-    """The model is down, too slow, or wrote nothing. The message holds no secret."""
+    """The model gave nothing usable. The message holds no secret."""
 
 
 class CallsSpentError(ModelError):
     """The question has used all its model calls."""
+
+
+class ServerError(ModelError):
+    """Any other question would have failed too."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +69,8 @@ class ChatOptions:
     temperature: float | None = None
     """Dropped if the server refuses it."""
     extra_body: Mapping[str, Any] | None = None
+    reasoning_effort: str | None = None
+    between_probes: Callable[[float], Awaitable[object]] = asyncio.sleep
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +80,9 @@ class ToolCall:
     arguments: Mapping[str, Any] | None
     """None when the model's arguments were not a JSON object."""
 
+    def answered(self, result: str) -> ChatMessage:
+        return {"role": "tool", "tool_call_id": self.id, "content": result}
+
 
 @dataclass(frozen=True, slots=True)
 class Completion:
@@ -61,75 +90,119 @@ class Completion:
     """Without reasoning; empty only beside tool calls."""
     tool_calls: tuple[ToolCall, ...] = ()
     cut_short: bool = False
-
-    @property
-    def message(self) -> ChatMessage:
-        """The assistant's turn, to send back before the tools' results."""
-        calls = [
-            {"id": call.id, "name": call.name, "args": dict(call.arguments or {})}
-            for call in self.tool_calls
-        ]
-        return {"role": "assistant", "content": self.text, "tool_calls": calls}
+    message: ChatMessage = field(default_factory=dict)
+    """The model's own turn, with its sealed reasoning. Send it back before each call's result."""
 
 
 class ChatModel:
     def __init__(self, options: ChatOptions) -> None:
-        # Imported here: it costs most of a second, which a bot without a model never pays.
-        import openai
-        from langchain_openai import ChatOpenAI
-        from pydantic import SecretStr
-
         self.name = options.model
+        self.outage: Outage | None = None
         self._options = options
-        self._temperature = options.temperature
-        self._client = ChatOpenAI(
-            model=options.model,
-            api_key=SecretStr(options.api_key),
-            base_url=options.base_url,
-            timeout=options.timeout,
-            max_retries=0,  # Retried in `complete`, so that each request counts.
-            temperature=options.temperature,
-            extra_body=options.extra_body,
-            use_responses_api=False,
-            # The default client is shared by the process, and so by unrelated event loops.
-            http_async_client=openai.DefaultAsyncHttpxClient(),
-        )
+        self._client = _connect(options)
+        self._failures = 0
+        self._prober: asyncio.Task[None] | None = None
 
     async def complete(
-        self,
-        messages: Sequence[ChatMessage],
-        run: Run,
-        *,
-        tools: Sequence[Mapping[str, Any]] = (),
-        on_text: Callable[[str], None] | None = None,
+        self, messages: Sequence[ChatMessage], run: Run, *, tools: Tools = ()
     ) -> Completion:
-        """`tools` are OpenAI function definitions. `on_text` gets unverified text as it streams.
+        """Raises only ModelError, and during an outage at once."""
+        # A prober ends with its event loop; this request then stands in for it.
+        if self.outage and self._is_probing:
+            raise ModelError(self.outage.cause)
+        try:
+            completion = await self._ask(messages, run, tools)
+        except ServerError as error:
+            self._remember(error)
+            raise
+        # A probe leaves the count, since a model may manage that and no real question.
+        self._failures, run.model_answered = 0, True
+        return completion
 
-        Raises only ModelError. A request that timed out is not repeated.
-        """
+    async def try_out(self, seconds: float, *, tools: bool = False) -> None:
+        """A real request, even in an outage; with `tools`, both rounds. Raises ModelError."""
+        run = Run(seconds)
+        if not tools:
+            await self._ask([{"role": "user", "content": "Reply with the word OK."}], run, ())
+            return
+        offered = [{"type": "function", "function": _TRIAL_TOOL}]
+        request = {"role": "user", "content": "When do you open on Monday? Use the tool."}
+        first = await self._ask([request], run, offered)
+        if not first.tool_calls:
+            raise ModelError("The model called no tool. Choose a model and a server that can.")
+        results = [call.answered("9:00 to 17:00") for call in first.tool_calls]
+        await self._ask([request, first.message, *results], run, offered)
+
+    @property
+    def _is_probing(self) -> bool:
+        return bool(self._prober and not self._prober.done())
+
+    def _remember(self, error: ServerError) -> None:
+        self._failures += 1
+        if self._failures >= FAILURES_OF_AN_OUTAGE and not self.outage:
+            self.outage = Outage(f"{self.name}: {error}", datetime.now(UTC))
+            logger.warning("The model is down, and no longer waited for. %s", self.outage.cause)
+        if self.outage and not self._is_probing:
+            # Outside the context of the question's graph, which it outlives.
+            self._prober = asyncio.create_task(self._probe(), context=contextvars.Context())
+
+    async def _probe(self) -> None:
+        while self.outage:
+            await self._options.between_probes(PROBE_SECONDS)
+            with suppress(ModelError):
+                await self.try_out(self._options.timeout + KEPT_BACK_SECONDS)
+
+    async def _ask(self, messages: Sequence[ChatMessage], run: Run, tools: Tools) -> Completion:
+        def wait(state: RetryCallState) -> float:
+            asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
+            usual = self._options.retry_wait * state.attempt_number
+            return float("inf") if asked is None else max(usual, asked)
+
+        def stop(state: RetryCallState) -> bool:
+            return (
+                state.attempt_number > self._options.retries
+                or run.llm_calls >= run.max_llm_calls
+                or state.upcoming_sleep > min(LONGEST_RETRY_WAIT, _usable_seconds(run))
+            )
+
+        failed = retry_if_exception_type(ServerError)
+        retrying = AsyncRetrying(retry=failed, wait=wait, stop=stop, reraise=True)
+        message: AIMessage = await retrying(self._request, messages, run, tools)
+        if self.outage:
+            logger.info("The model %s answers again.", self.name)
+        self.outage = None
+        return _read(message, run)
+
+    async def _request(
+        self, messages: Sequence[ChatMessage], run: Run, tools: Tools
+    ) -> "AIMessage":
         import openai
 
-        failures = 0
-        while True:
-            seconds = self._spend_call(run)
-            sent_temperature = self._temperature is not None
-            try:
-                async with asyncio.timeout(seconds):
-                    message = await self._request(messages, tools, on_text)
-                return _read(message, run)
-            except (TimeoutError, openai.APITimeoutError):
-                raise ModelError(f"The model did not answer within {seconds:.0f} s.") from None
-            except (openai.APIStatusError, openai.APIConnectionError) as error:
-                if sent_temperature and self._drop_temperature(error):
-                    continue
-                failures += 1
-                wait = _retry_wait(error, self._options.retry_wait * failures)
-                spent = run.llm_calls >= run.max_llm_calls or failures > self._options.retries
-                if wait is None or spent or wait >= _usable_seconds(run):
-                    raise ModelError(_explain(error)) from None
-                await asyncio.sleep(wait)
-            except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError):
-                raise ModelError("The model's server sent no chat completion.") from None
+        from rag.models.client import retry_after
+
+        client, seconds = self._client, self._spend_call(run)
+        offered: dict[str, Any] = {"tools": list(tools)} if tools else {}
+        try:
+            async with asyncio.timeout(seconds):
+                return await client.ainvoke(list(messages), **offered)
+        except (TimeoutError, openai.APITimeoutError):
+            # The last seconds of a slow question say nothing about the server.
+            had_time = seconds >= min(self._options.timeout, run.seconds) / 2
+            problem = f"The model did not answer within {seconds:.0f} s."
+            raise (ServerError if had_time else ModelError)(problem) from None
+        except openai.APIConnectionError:
+            problem = "Cannot reach the model's server. Check OPENAI_BASE_URL and the network."
+            raise ServerError(problem, 0) from None
+        except openai.APIStatusError as error:
+            if adapted := client.adapted_to(error, has_tools=bool(tools)):
+                self._client = adapted
+                return await self._request(messages, run, tools)
+            # An asker must not be able to switch the model off with what a filter refuses.
+            if error.status_code in (400, 413, 422) and error.code not in _SET_UP_CODES:
+                raise ModelError(client.explain(error)) from None
+            raise ServerError(client.explain(error), retry_after(error)) from None
+        except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError):
+            raise ServerError("The model's server sent no chat completion.") from None
 
     def _spend_call(self, run: Run) -> float:
         if run.llm_calls >= run.max_llm_calls:
@@ -139,35 +212,35 @@ class ChatModel:
         run.llm_calls += 1
         return seconds
 
-    def _drop_temperature(self, error: Exception) -> bool:
-        refused = getattr(error, "status_code", None) == 400 and "temperature" in str(error)
-        if not refused:
-            return False
-        self._client.temperature = self._temperature = None
-        return True
 
-    async def _request(
-        self,
-        messages: Sequence[ChatMessage],
-        tools: Sequence[Mapping[str, Any]],
-        on_text: Callable[[str], None] | None,
-    ) -> "AIMessage":
-        extra: dict[str, Any] = {"tools": list(tools)} if tools else {}
-        if on_text is None:
-            return await self._client.ainvoke(list(messages), **extra)
-        whole, shown = None, ""
-        async for chunk in self._client.astream(list(messages), **extra):
-            whole = chunk if whole is None else whole + chunk
-            # An unfinished tag may turn out to open reasoning.
-            text = strip_reasoning(whole.text)
-            if text.startswith(shown) and text != shown and text.rfind("<") <= text.rfind(">"):
-                on_text(text[len(shown) :])
-                shown = text
-        if whole is None:
-            raise ModelError("The model wrote nothing.")
-        if rest := strip_reasoning(whole.text).removeprefix(shown):
-            on_text(rest)
-        return whole
+def _connect(options: ChatOptions) -> "Client":
+    # Imported here: it costs most of a second, which a bot without a model never pays.
+    import openai
+    from pydantic import SecretStr
+    from yarl import URL
+
+    from rag.models.client import Client
+    from rag.remote import UNPROXIED
+
+    # Azure shows a deployment's address with the endpoint and a version.
+    url, body = URL(options.base_url), dict(options.extra_body or {})
+    base = str(url.with_query(None)).rstrip("/")
+    return Client(
+        model=options.model,
+        api_key=SecretStr(options.api_key),
+        base_url=base.removesuffix("/chat/completions").removesuffix("/responses"),
+        default_query=dict(url.query),
+        default_headers={"api-key": options.api_key} if "api-version" in url.query else None,
+        timeout=options.timeout,
+        max_retries=0,  # Retried in `_ask`, so that each request counts.
+        temperature=options.temperature,
+        # The two APIs name these differently, and the client translates only its own fields.
+        reasoning_effort=body.pop("reasoning_effort", options.reasoning_effort),
+        max_completion_tokens=body.pop("max_completion_tokens", None),
+        extra_body=body or None,
+        # The default client is shared by the process, and so by unrelated event loops.
+        http_async_client=openai.DefaultAsyncHttpxClient(mounts=UNPROXIED),
+    )
 
 
 def _usable_seconds(run: Run) -> float:
@@ -175,32 +248,17 @@ def _usable_seconds(run: Run) -> float:
 
 
 def _read(message: "AIMessage", run: Run) -> Completion:
+    from rag.models.client import to_send_back
+
     run.tokens += message.usage_metadata["total_tokens"] if message.usage_metadata else 0
     calls = [ToolCall(c["id"] or "", c["name"], c["args"]) for c in message.tool_calls]
     calls += [ToolCall(c["id"] or "", c["name"] or "", None) for c in message.invalid_tool_calls]
-    text = strip_reasoning(message.text).encode(errors="replace").decode()
+    about = message.response_metadata
+    cut = (
+        about.get("finish_reason") in ("length", "content_filter") or "incomplete_details" in about
+    )
+    text = encodable(strip_reasoning(message.text))
     if not text and not calls:
-        raise ModelError("The model wrote nothing.")
-    cut_short = message.response_metadata.get("finish_reason") == "length"
-    return Completion(text, tuple(calls), cut_short)
-
-
-def _retry_wait(error: Exception, usual: float) -> float | None:
-    """None when another request would meet the same refusal."""
-    response = getattr(error, "response", None)
-    if response is None:
-        return usual
-    if response.status_code < 500 and response.status_code not in (408, 409, 429):
-        return None
-    try:
-        wait = max(0.0, float(response.headers.get("retry-after", usual)))
-    except ValueError:
-        return usual
-    return wait if wait <= LONGEST_RETRY_WAIT else None
-
-
-def _explain(error: Exception) -> str:
-    """The server's own words are left out: they may repeat the key or the question."""
-    if (status := getattr(error, "status_code", None)) is None:
-        return "Cannot reach the model's server. Check OPENAI_BASE_URL and the network."
-    return f"The model's server answered {status}. {_ADVICE.get(status, '')}".strip()
+        why = ": a filter or its token limit cut it off" if cut else ""
+        raise ModelError(f"The model wrote nothing{why}.")
+    return Completion(text, tuple(calls), cut, to_send_back(message))

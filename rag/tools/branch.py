@@ -13,6 +13,7 @@ from rag.passage import Passage
 from rag.run import Run
 from rag.subgraph import Done, Subgraph
 from rag.text.catalogue import say
+from rag.text.links import foreign_links
 from rag.text.marks import without_marks
 from rag.tools import words
 from rag.tools.caller import Mistake, Stop, run_call
@@ -113,15 +114,15 @@ class ToolsBranch:
         if words.NO_TOOL in text:
             turn.mistake = None
             return "fallback"
-        if asked := _question_back(text, turn.question):
+        if not turn.completion.cut_short and (asked := _question_back(text, turn.question)):
             return turn.finish(asked, "clarify")
         return "check" if turn.calls or (turn.earlier and not turn.mistake) else "fallback"
 
     async def _call(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
         turn.rounds += 1
-        requests = turn.completion.tool_calls[:MAX_CALLS_PER_ROUND]
-        turn.messages.append(Completion(turn.completion.text, requests).message)
-        for request in requests:
+        requests = turn.completion.tool_calls
+        turn.messages.append(turn.completion.message)
+        for request in requests[:MAX_CALLS_PER_ROUND]:
             # A model that repeats itself must not repeat a tool's effects.
             same = (
                 c for c in turn.calls if (c.name, c.arguments) == (request.name, request.arguments)
@@ -140,14 +141,15 @@ class ToolsBranch:
                 turn.calls += [] if result in turn.calls else [result]
                 content = result.result_text
                 turn.log.append(f"tool: {result.name}")
-            turn.messages.append({"role": "tool", "tool_call_id": request.id, "content": content})
+            turn.messages.append(request.answered(content))
+        turn.messages += [r.answered(words.NOT_RUN) for r in requests[MAX_CALLS_PER_ROUND:]]
         return "fallback" if _needs_location(turn) else "think"
 
     async def _check(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
         turn.run.step(say("tool_checking", turn.run.language))
         turn.drafts += 1
         text = without_marks(turn.completion.text)
-        results = "\n\n".join(call.evidence.text for call in [*turn.earlier, *turn.calls])
+        results = "\n\n".join(call.evidence for call in [*turn.earlier, *turn.calls])
         evidence = Passage("tool", "results", "Tool results", results)
         assert self._writer
         verdict = await self._writer.verify(turn.question, f"{text} [1]", [evidence], turn.run)
@@ -185,6 +187,6 @@ def _needs_location(turn: Exchange) -> bool:
 def _question_back(text: str, question: Question) -> str:
     """The model's question for a missing detail. It has no source, so it may state no fact."""
     asked = text.removeprefix(words.ASK).strip()
-    if not text.startswith(words.ASK) or len(asked) > MAX_ASK_BACK:
+    if not text.startswith(words.ASK) or len(asked) > MAX_ASK_BACK or foreign_links(asked, ()):
         return ""
     return "" if check_claims(asked, [question.text], marks=False).missing else asked

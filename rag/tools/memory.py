@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from rag.passage import Passage
+from rag.text.links import without_addresses
 
 KEY = "tool_calls"
 CALLS_KEPT = 4
@@ -25,10 +25,13 @@ class Call:
         return self.result if isinstance(self.result, str) else _as_json(self.result)
 
     @property
-    def evidence(self) -> Passage:
-        """What a reply is checked against."""
-        text = f"{self.name}({_as_json(self.arguments)}) returned:\n{self.result_text}"
-        return Passage("tool", self.name, self.name, text)
+    def request_text(self) -> str:
+        return f"{self.name}({_as_json(self.arguments)})"
+
+    @property
+    def evidence(self) -> str:
+        """What a reply is checked against. A link in an argument is the asker's, and no source."""
+        return f"{without_addresses(self.request_text)} returned:\n{self.result_text}"
 
 
 def bounded(result: Any) -> Any:

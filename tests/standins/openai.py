@@ -1,13 +1,17 @@
 """A strict, scriptable stand-in for an OpenAI-compatible chat server, on loopback.
 
-A scripted reply is a text, a dict (sent as JSON text), a `Call`, a `Status`, a `Raw`, `HANG`, or
-a function from the request's body to one of these.
+A scripted reply is a text, a dict (sent as JSON text), a `Call`, a `Status`, a `Raw`, `HANG`,
+`DRIP`, or a function from the request's body to one of these.
+
+It speaks Chat Completions and Responses, also at Azure's dated addresses. A model named gpt-5 or
+later keeps the rules of OpenAI's reasoning models, and one named gemini signs its tool calls.
 """
 
 import json
 import re
 import threading
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -16,9 +20,19 @@ from rag.models.chat import ChatModel, ChatOptions
 KEY = "sk-standin-0123456789"
 MODEL = "standin-model"
 HANG = object()
+DRIP = object()
+"""Headers that never end."""
+AZURE_PATH = "/openai/deployments/help/chat/completions?api-version=2024-10-21"
+SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
+REASONING = {"type": "reasoning", "id": "rs_1", "summary": []}
 KNOWN_FIELDS = {
     *("model", "messages", "stream", "stream_options", "temperature", "tools", "tool_choice"),
     *("max_tokens", "max_completion_tokens", "response_format", "chat_template_kwargs"),
+    "reasoning_effort",
+}
+RESPONSES_FIELDS = {
+    *("model", "input", "stream", "temperature", "tools", "tool_choice", "max_output_tokens"),
+    *("reasoning", "store", "include", "text"),
 }
 
 
@@ -35,6 +49,8 @@ class Status:
     code: int
     message: str = "The request failed."
     retry_after: float | None = None
+    error_code: str | None = None
+    param: str | None = None
 
 
 @dataclass
@@ -48,6 +64,7 @@ class Raw:
 @dataclass
 class CutShort:
     text: str
+    filtered: bool = False
 
 
 def prompt_of(request):
@@ -58,6 +75,7 @@ class OpenAIStandIn:
     def __init__(self):
         self.requests = []
         self.violations = []
+        self.has_responses = True
         self.default = Status(500, "No reply was scripted.")
         self._replies = deque()
         self._closed = threading.Event()
@@ -86,12 +104,21 @@ class OpenAIStandIn:
         defaults = {"model": MODEL, "api_key": KEY, "base_url": self.url, "retry_wait": 0.0}
         return ChatModel(ChatOptions(**{**defaults, **options}))
 
-    def reply_to(self, path, authorization, request):
-        if authorization != f"Bearer {KEY}":
-            return Status(401, f"Incorrect API key provided: {authorization}")
-        if path != "/v1/chat/completions":
+    def reply_to(self, path, headers, request):
+        key = f"Bearer {headers['api-key']}" if path == AZURE_PATH else headers["Authorization"]
+        if key != f"Bearer {KEY}":
+            return Status(401, f"Incorrect API key provided: {key}", error_code="invalid_api_key")
+        if path == "/v1/responses" and self.has_responses:
+            if unknown := sorted(request.keys() - RESPONSES_FIELDS):
+                return Status(400, error_code="unknown_parameter", param=unknown[0])
+            problem = _responses_problem(request)
+        elif path in ("/v1/chat/completions", AZURE_PATH):
+            if refusal := _reasoning_refusal(request):
+                return refusal
+            problem = _problem(request)
+        else:
             return Status(404, "Unknown path.")
-        if problem := _problem(request):
+        if problem:
             self.violations.append(problem)
             return Status(400, problem)
         self.requests.append(request)
@@ -100,6 +127,40 @@ class OpenAIStandIn:
         if reply is HANG:
             self._closed.wait()
         return reply
+
+
+def _reasoning_refusal(request):
+    if not re.match(r"gpt-[5-9]", request.get("model", "")):
+        return None
+    if "max_tokens" in request:
+        return Status(400, error_code="unsupported_parameter", param="max_tokens")
+    if request.get("tools") and request.get("reasoning_effort") != "none":
+        return Status(400, "To use function tools, use /v1/responses.", param="reasoning_effort")
+    return None
+
+
+def _responses_problem(request):
+    if any("name" not in tool or "parameters" not in tool for tool in request.get("tools", ())):
+        return "A tool is flat here, with its name and parameters."
+    unanswered, reasoned = set(), False
+    for item in request["input"]:
+        kind = item.get("type", "message")
+        if kind == "reasoning":
+            if request.get("store") is False and item.get("encrypted_content") != "sealed":
+                return "Items are not persisted when store is false."
+            reasoned = True
+        elif kind == "function_call":
+            if not reasoned:
+                return "A function_call was provided without its reasoning item."
+            unanswered.add(item["call_id"])
+        elif kind == "function_call_output":
+            if item["call_id"] not in unanswered:
+                return "No tool call found for this output."
+            unanswered.remove(item["call_id"])
+            reasoned = False
+        elif kind != "message" or item["role"] not in ("system", "developer", "user", "assistant"):
+            return "Invalid input item."
+    return "No tool output found for a function call." if unanswered else None
 
 
 def _problem(request):
@@ -111,6 +172,14 @@ def _problem(request):
         name = tool.get("function", {}).get("name", "")
         if tool.get("type") != "function" or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
             return "Invalid tool definition."
+    for calls in filter(None, (message.get("tool_calls") for message in request["messages"])):
+        signature = SIGNATURE if request["model"].startswith("gemini") else None
+        if calls[0].get("extra_content") != signature:
+            return "A function call must come back with its thought_signature, if it had one."
+        try:
+            [json.loads(call["function"]["arguments"]) for call in calls]
+        except ValueError:
+            return "vLLM and Ollama parse the arguments of earlier calls."
     return _conversation_problem(request["messages"])
 
 
@@ -134,7 +203,10 @@ def _conversation_problem(messages):
 
 def _choice(reply, number):
     if isinstance(reply, CutShort):
-        return {"role": "assistant", "content": reply.text}, "length"
+        return {
+            "role": "assistant",
+            "content": reply.text,
+        }, "content_filter" if reply.filtered else "length"
     if isinstance(reply, str | dict):
         content = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
         return {"role": "assistant", "content": content}, "stop"
@@ -154,38 +226,54 @@ def _choice(reply, number):
     return {"role": "assistant", "content": None, "tool_calls": calls}, "tool_calls"
 
 
+def _completion(request, message, finish_reason):
+    if request["model"].startswith("gemini") and "tool_calls" in message:
+        message["tool_calls"][0]["extra_content"] = SIGNATURE
+    return {
+        "object": "chat.completion",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120},
+    }
+
+
+def _response(request, message, finish_reason):
+    sealed = "reasoning.encrypted_content" in request.get("include", ())
+    output = [{**REASONING, "encrypted_content": "sealed" if sealed else None}]
+    for call in message.get("tool_calls", ()):
+        ids = {"id": f"fc_{call['id']}", "call_id": call["id"]}
+        output.append({"type": "function_call", **ids, **call["function"]})
+    if message["content"] is not None:
+        content = [{"type": "output_text", "text": message["content"], "annotations": []}]
+        output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})
+    cut = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(finish_reason)
+    return {
+        "object": "response",
+        "status": "incomplete" if cut else "completed",
+        "incomplete_details": {"reason": cut} if cut else None,
+        "output": output,
+        "usage": {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120},
+    }
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         standin = self.server.standin
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = standin.reply_to(self.path, self.headers["Authorization"], request)
+        reply = standin.reply_to(self.path, self.headers, request)
         if isinstance(reply, Status):
-            error = {"message": reply.message, "type": "error", "param": None, "code": None}
+            error = {"message": reply.message, "param": reply.param, "code": reply.error_code}
             self._send(json.dumps({"error": error}), reply.code, retry_after=reply.retry_after)
         elif isinstance(reply, Raw):
             self._send(reply.body, content_type=reply.content_type)
+        elif reply is DRIP:
+            with suppress(OSError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+                while not standin._closed.wait(0.02):
+                    self.wfile.write(b"a")
         elif reply is not HANG:
-            self._complete(request, *_choice(reply, len(standin.requests)))
-
-    def _complete(self, request, message, finish_reason):
-        head = {"id": "chatcmpl-1", "created": 0, "model": request["model"]}
-        if not request.get("stream"):
-            choices = [{"index": 0, "message": message, "finish_reason": finish_reason}]
-            usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
-            body = {**head, "object": "chat.completion", "choices": choices, "usage": usage}
-            return self._send(json.dumps(body))
-        pieces = re.findall(r".{1,5}", message["content"] or "", re.DOTALL)
-        deltas = [({"role": "assistant", "content": piece}, None) for piece in pieces]
-        events = [
-            {
-                **head,
-                "object": "chat.completion.chunk",
-                "choices": [{"index": 0, "delta": delta, "finish_reason": reason}],
-            }
-            for delta, reason in [*deltas, ({}, finish_reason)]
-        ]
-        body = "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"
-        return self._send(body, content_type="text/event-stream")
+            form = _response if "input" in request else _completion
+            body = form(request, *_choice(reply, len(standin.requests)))
+            self._send(json.dumps({"id": "reply-1", "model": request["model"], **body}))
 
     def _send(self, body, status=200, content_type="application/json", retry_after=None):
         data = body.encode()

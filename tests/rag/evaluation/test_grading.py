@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from rag.evaluation.grading import MOST_FAILURES_IN_A_ROW, UNKNOWN, Grade, Grader
+from rag.evaluation.grading import UNKNOWN, Grade, Grader
 from rag.evaluation.questions import Case
 from rag.evaluation.scoring import Result, summarise
 from rag.exchange import Citation, Question, Reply
+from rag.models.chat import FAILURES_OF_AN_OUTAGE
 from rag.passage import Passage
 from tests.standins.openai import Status, prompt_of
 
@@ -94,4 +95,4 @@ async def test_a_grader_that_is_down_is_not_asked_for_ever(grader, openai_server
     for _ in range(10):
         await grader.grade(WITH_GOLD, ANSWER)
     assert grader.is_down
-    assert len(openai_server.requests) == MOST_FAILURES_IN_A_ROW
+    assert len(openai_server.requests) == FAILURES_OF_AN_OUTAGE

@@ -73,6 +73,17 @@ async def test_a_reply_made_across_a_change_is_not_kept(graph_over, openai_serve
     assert not is_cached(await bot.ask(QUESTION))
 
 
+async def test_a_reply_that_cannot_be_kept_is_given_all_the_same(graph_over, openai_server):
+    bot = graph_over(REFUNDS, server=openai_server)
+
+    def breaks_the_index(request):
+        bot.searcher.revision = lambda: 1 / 0
+        return YES
+
+    openai_server.script(GOOD, breaks_the_index)
+    assert (await bot.ask(QUESTION)).text == GOOD
+
+
 def test_the_least_recently_used_reply_goes_first():
     cache, reply = AnswerCache(size=2), Reply("document", "answered", "")
     for key in "abac":

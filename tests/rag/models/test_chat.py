@@ -4,8 +4,19 @@ from hypothesis import strategies as st
 
 from rag.models.chat import CallsSpentError, ModelError
 from rag.models.replies import extract_json, read_bool, strip_reasoning
+from rag.remote import Remote, RemoteError
 from rag.run import Run
-from tests.standins.openai import HANG, Call, CutShort, Raw, Status
+from tests.standins.openai import (
+    AZURE_PATH,
+    DRIP,
+    HANG,
+    KEY,
+    Call,
+    CutShort,
+    OpenAIStandIn,
+    Raw,
+    Status,
+)
 
 HELLO = [{"role": "user", "content": "Hello"}]
 TOOLS = [{"type": "function", "function": {"name": "order", "parameters": {"type": "object"}}}]
@@ -21,22 +32,90 @@ async def test_a_completion_spends_a_call_and_its_tokens(openai_server):
     assert "temperature" not in openai_server.requests[0]
 
 
-async def test_tool_calls_make_the_round_trip(openai_server):
+@pytest.mark.parametrize("name", ["plain", "gemini-3-pro", "gpt-5.6-sol", "gpt-5.6-terra"])
+async def test_tool_calls_make_the_round_trip(openai_server, name):
     openai_server.script([Call("order", {"id": 7}), Call("order", "{broken")], "Shipped.")
-    model, run = openai_server.chat_model(), Run()
+    model, run = openai_server.chat_model(model=name, retries=0), Run()
     first = await model.complete(HELLO, run, tools=TOOLS)
     assert [call.arguments for call in first.tool_calls] == [{"id": 7}, None]
     results = [{"role": "tool", "tool_call_id": c.id, "content": "ok"} for c in first.tool_calls]
     second = await model.complete([*HELLO, first.message, *results], run, tools=TOOLS)
     assert second.text == "Shipped."
+    assert run.tokens == 240
 
 
-async def test_streamed_text_leaves_out_reasoning(openai_server):
-    openai_server.script("<think>a secret plan</think>One, two, 2 < 3.")
-    pieces = []
-    await openai_server.chat_model().complete(HELLO, Run(), on_text=pieces.append)
-    assert len(pieces) > 1
-    assert "".join(pieces) == "One, two, 2 < 3."
+async def test_the_responses_api_gets_the_same_settings_and_stores_nothing(openai_server):
+    openai_server.default = "Hi."
+    options = {"reasoning_effort": "low", "extra_body": {"max_completion_tokens": 9}}
+    for name in ("plain", "gpt-5.6-sol"):
+        await openai_server.chat_model(model=name, **options).complete(HELLO, Run())
+    chat, responses = openai_server.requests
+    assert (chat["reasoning_effort"], chat["max_completion_tokens"]) == ("low", 9)
+    assert (responses["reasoning"], responses["max_output_tokens"]) == ({"effort": "low"}, 9)
+    assert responses["store"] is False
+
+
+@pytest.mark.parametrize("extra_body", [None, {"max_tokens": 9}])
+async def test_a_set_up_that_needs_chat_completions_keeps_them(openai_server, extra_body):
+    openai_server.default, openai_server.has_responses = "Hi.", bool(extra_body)
+    model, run = openai_server.chat_model(model="my-codex", extra_body=extra_body), Run()
+    assert [(await model.complete(HELLO, run)).text for _ in range(2)] == ["Hi.", "Hi."]
+    assert run.llm_calls == 3
+
+
+@pytest.mark.parametrize("name", ["plain", "gpt-5.6-sol"])
+@pytest.mark.parametrize("filtered", [False, True])
+async def test_a_filtered_reply_is_cut_short_like_a_long_one(openai_server, name, filtered):
+    openai_server.script(CutShort("Refunds take", filtered))
+    assert (await openai_server.chat_model(model=name).complete(HELLO, Run())).cut_short
+
+
+async def test_an_error_gives_the_servers_code_and_parameter(openai_server):
+    model = openai_server.chat_model(model="gpt-5", extra_body={"max_tokens": 9})
+    with pytest.raises(ModelError, match=r"400.*unsupported_parameter.*max_tokens.*EXTRA_BODY"):
+        await model.complete(HELLO, Run())
+    openai_server.script(Status(400, error_code=KEY, param="what the asker wrote"))
+    with pytest.raises(ModelError, match=r"answered 400\.$"):
+        await openai_server.chat_model().complete(HELLO, Run())
+
+
+@pytest.mark.parametrize("path", [AZURE_PATH, AZURE_PATH.replace("/chat/completions", "")])
+async def test_azures_address_keeps_its_version(openai_server, path):
+    openai_server.script("Hi.")
+    model = openai_server.chat_model(base_url=openai_server.url.replace("/v1", path))
+    assert (await model.complete(HELLO, Run())).text == "Hi."
+
+
+async def test_a_proxy_does_not_capture_a_server_on_this_machine(openai_server, monkeypatch):
+    openai_server.script("Hi.", Raw("[1]"))
+    with OpenAIStandIn() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        assert (await openai_server.chat_model().complete(HELLO, Run())).text == "Hi."
+        assert await fetch_from(openai_server) == [1]
+
+
+async def test_the_limit_covers_a_server_that_drips_its_headers(openai_server):
+    openai_server.default = DRIP
+    with pytest.raises(ModelError, match="did not answer"):
+        await openai_server.chat_model(timeout=0.2).complete(HELLO, Run())
+    with pytest.raises(RemoteError, match="did not answer"):
+        await fetch_from(openai_server, seconds=0.2)
+
+
+async def fetch_from(server, **options):
+    remote = Remote("Search", server.url, {"Authorization": f"Bearer {KEY}"}, **options)
+    return await remote.fetch("/chat/completions", list, body={"model": "m", "messages": HELLO})
+
+
+async def test_a_trial_of_tools_needs_a_call_and_a_second_round(openai_server):
+    model = openai_server.chat_model(model="gemini-3-pro")
+    openai_server.script(Call("opening_hours"), "From nine.", "I have no tools.")
+    await model.try_out(45, tools=True)
+    assert openai_server.requests[1]["messages"][-1]["role"] == "tool"
+    with pytest.raises(ModelError, match="called no tool"):
+        await model.try_out(45, tools=True)
 
 
 async def test_a_rate_limit_is_retried_and_counted(openai_server):
@@ -51,6 +130,7 @@ async def test_a_rate_limit_is_retried_and_counted(openai_server):
     [
         (Status(500), 3),
         (Status(400), 1),
+        (Status(429, error_code="insufficient_quota"), 1),
         (Status(429, retry_after=120), 1),
         (Raw("<html>Sign in</html>", "text/html"), 1),
         (Raw("{"), 1),
