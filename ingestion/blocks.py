@@ -1,36 +1,44 @@
-"""The blocks of plain Markdown, and how an oversized one is cut."""
+"""The blocks of a document that are kept whole, and how an oversized one is cut."""
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import pairwise
 
-from ingestion.formats.markdown.code import FENCE, LIST_ITEM, fence_end
+from rag.text.markdown import FENCE_LINE, LIST_ITEM, Block, blocks, cells
+from rag.text.sentences import cut_sentences
 
-Kind = Literal["heading", "paragraph", "list", "table", "code"]
-
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+\S")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
-_BREAKS = (re.compile(r"(?<=[.!?。])(?<!\d\.)(?=\s)"), re.compile(r"(?=\n)"), re.compile(r"(?= )"))
-
-
-@dataclass(frozen=True, slots=True)
-class Block:
-    kind: Kind
-    text: str
+_BREAKS: tuple[Callable[[str], list[str]], ...] = (
+    partial(cut_sentences, any_case=True),
+    re.compile(r"(?=\n)").split,
+    re.compile(r"(?= )").split,
+)
 
 
-def parse_blocks(text: str) -> Iterator[Block]:
-    lines, at = text.split("\n"), 0
-    while at < len(lines):
-        if not lines[at].strip():
-            at += 1
-            continue
-        kind = _kind(lines, at)
-        end = _end(kind, lines, at)
-        yield Block(kind, "\n".join(lines[at:end]).rstrip())
-        at = end
+def whole_blocks(document: str) -> list[Block]:
+    """A list takes in what is listed, indented or set close below it: steps whose author indented
+    their details too little, or changed the bullet, are still one procedure."""
+    lines = document.split("\n")
+    runs: list[list[Block]] = []
+    for block in blocks(document):
+        close = lines[block.lines.start - 1].strip()
+        belongs = block.kind.endswith("_list") or block.text[:1].isspace() or close
+        if runs and runs[-1][0].kind.endswith("_list") and belongs and block.kind != "heading":
+            runs[-1].append(block)
+        elif block.text:
+            runs.append([block])
+    return [_as_list(run, lines) if run[0].kind.endswith("_list") else run[0] for run in runs]
+
+
+def _as_list(run: list[Block], lines: list[str]) -> Block:
+    items = [item for block in run if block.kind.endswith("_list") for item in block.children]
+    margin = len(run[0].text) - len(run[0].text.lstrip())
+    outermost = (item.lines.start for item in items if item.text[: margin + 1].strip())
+    starts = [*outermost, run[-1].lines.stop]
+    children = [Block("list_item", range(a, b), "\n".join(lines[a:b])) for a, b in pairwise(starts)]
+    text = "\n".join(item.text for item in children).rstrip()
+    return Block("list", range(starts[0], starts[-1]), text, children)
 
 
 def cut(block: Block, size: int) -> list[str]:
@@ -41,85 +49,28 @@ def cut(block: Block, size: int) -> list[str]:
         if len(header) <= size and lines[2:]:
             rows = (part for row in lines[2:] for part in _row_parts(row, 2 * size))
             return [f"{header}\n{piece}" for piece in _join(rows, "\n", size)]
-    if block.kind == "code" and (fence := FENCE.match(lines[0])) and len(lines[0]) < size:
-        code = lines[1 : fence_end(lines, 0)]
+    if block.kind == "fence" and len(lines[0]) < size and (fence := FENCE_LINE.match(lines[0])):
+        code = lines[1:] if lines[-1].strip().strip(fence[2]) else lines[1:-1]
         parts = (part for line in code for part in _join(_atoms(line, size, 0), "", size))
         return [
             f"{lines[0]}\n{piece}\n{fence[1]}{fence[2]}" for piece in _join(parts, "\n", size)
         ] or [""]
     if block.kind == "list":
-        parts = (part for item in _items(lines) for part in _item_parts(item, size))
+        parts = (part for item in block.children for part in _item_parts(item, size))
         return [piece.rstrip() for piece in _join(parts, "\n", size)]
     return _cut_prose(block.text, size)
 
 
-def _kind(lines: list[str], at: int) -> Kind:
-    line = lines[at]
-    if _HEADING.match(line):
-        return "heading"
-    if LIST_ITEM.match(line):
-        return "list"
-    if _is_fence(line):
-        return "code"
-    if "|" in line and at + 1 < len(lines) and _TABLE_RULE.match(lines[at + 1]):
-        return "table"
-    return "paragraph"
-
-
-def _is_fence(line: str) -> bool:
-    return ("```" in line or "~~~" in line) and FENCE.match(line) is not None
-
-
-def _end(kind: Kind, lines: list[str], start: int) -> int:
-    if kind == "code":
-        return fence_end(lines, start) + 1
-    if kind == "list":
-        return _list_end(lines, start)
-    at = start + 1
-    while kind != "heading" and at < len(lines) and lines[at].strip():
-        continues = "|" in lines[at] if kind == "table" else _kind(lines, at) == "paragraph"
-        if not continues:
-            break
-        at += 1
-    return at
-
-
-def _list_end(lines: list[str], at: int) -> int:
-    after_gap = False
-    while at < len(lines):
-        line = lines[at]
-        if line.strip():
-            is_outside = not line[0].isspace() and not LIST_ITEM.match(line)
-            if _HEADING.match(line) or (is_outside and after_gap):
-                break
-            if _is_fence(line):
-                at = fence_end(lines, at)
-        after_gap = not line.strip()
-        at += 1
-    return at
-
-
-def _items(lines: list[str]) -> Iterator[str]:
-    margin = len(lines[0]) - len(lines[0].lstrip())
-    start = at = 0
-    while at < len(lines):
-        if at > start and LIST_ITEM.match(lines[at]) and lines[at][: margin + 1].strip():
-            yield "\n".join(lines[start:at])
-            start = at
-        at = fence_end(lines, at) + 1 if _is_fence(lines[at]) else at + 1
-    yield "\n".join(lines[start:])
-
-
-def _item_parts(item: str, size: int) -> list[str]:
+def _item_parts(item: Block, size: int) -> list[str]:
     """An oversized item is cut at the blocks inside it, which lose one level of indentation."""
-    marker = LIST_ITEM.match(item)
-    if len(item) <= 2 * size or not marker:
-        return [item]
-    first, _, rest = item[marker.end() :].partition("\n")
-    if marker.end() > 40 or LIST_ITEM.match(first) or re.search(r"^ {80}", rest, re.M):
-        return _cut_prose(item, size)  # Nested beyond reason; recursing would not end well.
+    if len(item.text) <= 2 * size:
+        return [item.text]
+    marker = LIST_ITEM.match(item.text)
+    first, _, rest = item.text[marker.end() if marker else 0 :].partition("\n")
+    if not marker or marker.end() > 40 or LIST_ITEM.match(first) or re.search("(?m)^ {80}", rest):
+        return _cut_prose(item.text, size)  # Nested beyond reason; recursing would not end well.
     parts = []
-    for block in parse_blocks(f"{first}\n{textwrap.dedent(rest)}"):
+    for block in whole_blocks(f"{first}\n{textwrap.dedent(rest)}"):
         parts += [block.text] if len(block.text) <= 2 * size else cut(block, size)
     return [f"{part}\n" for part in (marker[0] + "".join(parts[:1]), *parts[1:])]
 
@@ -128,8 +79,8 @@ def _row_parts(row: str, size: int) -> list[str]:
     """An oversized row becomes several, each with the same first cell and its text in place."""
     if len(row) <= size:
         return [row]
-    cells = re.split(r"(?<!\\)\|", row.strip().strip("|"))
-    columns = [_cut_prose(cell, max(size // len(cells), 100)) for cell in cells]
+    whole = cells(row)
+    columns = [_cut_prose(cell, max(size // len(whole), 100)) for cell in whole]
     depth = max(map(len, columns))
     if len(columns[0]) == 1:
         columns[0] *= depth
@@ -149,7 +100,7 @@ def _atoms(text: str, size: int, level: int) -> Iterator[str]:
     elif level == len(_BREAKS):
         yield from (text[at : at + size] for at in range(0, len(text), size))
     else:
-        for part in _BREAKS[level].split(text):
+        for part in _BREAKS[level](text):
             yield from _atoms(part, size, level + 1)
 
 

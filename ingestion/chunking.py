@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ingestion.blocks import Block, cut, parse_blocks
+from ingestion.blocks import cut, whole_blocks
 from ingestion.formats.markdown import split_heading
 from ingestion.sources.base import Document
 from rag.passage import Passage
+from rag.text.markdown import Block
 
-CHUNKER_VERSION = 1
+CHUNKER_VERSION = 2
 """Raise it when the cuts change, so that the next sync cuts every document again."""
 
 TARGET_CHARACTERS = 1000
@@ -18,6 +19,8 @@ WHOLE_CHARACTERS = 2000
 """A table, list or code block up to this size is never cut."""
 LEAD_IN_CHARACTERS = 300
 MAX_HEADING_CHARACTERS = 300
+
+_PROSE = ("paragraph", "blockquote", "hr")
 
 
 @dataclass(slots=True)
@@ -52,12 +55,12 @@ def _sections(document: Document) -> list[_Section]:
     sections = [_Section()]
     above: list[tuple[int, _Section]] = [(0, sections[0])]
     slugs: Counter[str] = Counter()
-    for at, block in enumerate(parse_blocks(document.text)):
+    for at, block in enumerate(whole_blocks(document.text)):
         if block.kind != "heading":
             sections[-1].blocks.append(block)
             continue
-        marks, heading = block.text.split(maxsplit=1)
-        words, anchor = split_heading(heading)
+        marks, *heading = block.text.split(maxsplit=1)
+        words, anchor = split_heading("".join(heading))
         if not words or (at == 0 and words.casefold() == document.title.casefold()):
             continue
         while above[-1][0] >= len(marks):
@@ -92,12 +95,12 @@ def _units(blocks: list[Block]) -> Iterator[str]:
     """What may not be parted: a block or a piece of one, with the sentence that leads into it."""
     lead_in = ""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        is_prose = block.kind == "paragraph"
+        is_prose = block.kind in _PROSE
         is_whole = len(block.text) <= (TARGET_CHARACTERS if is_prose else WHOLE_CHARACTERS)
         pieces = [block.text] if is_whole else cut(block, TARGET_CHARACTERS)
         pieces[0], lead_in = lead_in + pieces[0], ""
         introduces = following and (
-            following.kind != "paragraph" or block.text.endswith((":", "**"))
+            following.kind not in _PROSE or block.text.endswith((":", "**"))
         )
         if is_prose and introduces and len(pieces[-1]) <= LEAD_IN_CHARACTERS:
             lead_in = pieces.pop() + "\n\n"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from rag.exchange import Citation
 from rag.passage import Passage
-from rag.text.marks import code_blocks, escaped, replace_marks
+from rag.text.markdown import blockquote, code_lines
+from rag.text.marks import escaped, replace_marks
 
 LONGEST_REPLY = 1200
 
@@ -28,17 +29,17 @@ def quotation(parts: Sequence[tuple[Passage, str]]) -> tuple[str, tuple[Citation
 def _quote(citation: Citation) -> str:
     text = replace_marks(citation.quote, escaped)
     lines = text.split("\n")
-    code = {number for block in code_blocks(text) for number in block}
+    code = code_lines(text)
     quoted: list[str] = []
     for number, line in enumerate(lines):
         prose = not {number - 1, number} & code
         if number and prose and _continues(lines[number - 1], line):
             quoted[-1] += f" {line.strip()}"
         else:
-            quoted.append(f"> {line}" if line.strip() else ">")
+            quoted.append(line)
     # After a fence or a table's row, a mark on the same line would break the block.
     apart = len(lines) - 1 in code or _ENDS_A_BLOCK.search(lines[-1])
-    return "\n".join(quoted) + ("\n\n" if apart else " ") + f"[{citation.n}]"
+    return blockquote("\n".join(quoted)) + ("\n\n" if apart else " ") + f"[{citation.n}]"
 
 
 def _continues(before: str, line: str) -> bool:

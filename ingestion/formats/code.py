@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from ingestion.formats.content import Content, Unreadable
-from ingestion.formats.markdown.code import fenced
-from rag.files.text import decode
+from rag.text.decoding import decode
+from rag.text.markdown import fenced
 
 SECTION_CHARACTERS = 900
 MAX_CODE_BYTES = 500_000

@@ -20,7 +20,8 @@ from rag.search.results import Found, Searcher
 from rag.subgraph import Done, Subgraph
 from rag.text.catalogue import say
 from rag.text.language import detect_language
-from rag.text.phrase import literal
+from rag.text.markdown import literal, one_line
+from rag.text.rendering import BARE_URL
 from rag.text.stopwords import content_terms
 
 CALLS_PER_TURN = 2
@@ -84,7 +85,7 @@ class QuizBranch:
             language = run.language if run.language != "en" else detect_language(topic or "")
             quiz = Quiz(topic or "", language, now)
         elif not quiz.topic:
-            quiz.topic = " ".join(question.text.split())
+            quiz.topic = one_line(question.text)
         quiz.updated, run.language = now, quiz.language
         run.max_llm_calls = min(run.max_llm_calls, run.llm_calls + CALLS_PER_TURN)
         turn = Round(question, run, quiz, self._interviewer if question.use_model else None)
@@ -115,7 +116,7 @@ class QuizBranch:
                 raise
         turn.log.append(f"quiz: {len(turn.passages)} passages")
         if not (turn.interviewer or turn.deck.cards):
-            notice = say("quiz_not_covered", quiz.language, topic=literal(quiz.topic))
+            notice = say("quiz_not_covered", quiz.language, topic=_shown(quiz.topic))
             return turn.finish([notice], None, "not_found")
         if not quiz.question:
             return "ask"
@@ -146,7 +147,7 @@ class QuizBranch:
         else:
             return self._postpone(turn)
         quiz.question = said.question[-MAX_TEXT:]
-        welcome = "" if turn.kind else say("quiz_welcome", quiz.language, topic=literal(quiz.topic))
+        welcome = "" if turn.kind else say("quiz_welcome", quiz.language, topic=_shown(quiz.topic))
         counter = say("quiz_counter", quiz.language, n=quiz.replies + 1, rounds=self._rounds)
         parts = [welcome, _label(turn), said.remark, f"{counter} {said.question}"]
         return turn.finish(parts, quiz, citations=said.citations)
@@ -172,6 +173,11 @@ class QuizBranch:
         """Only the model could have gone on, so this reply does not count."""
         before = running(turn.question.memory, turn.quiz.updated) if turn.quiz.question else None
         return turn.finish([say("quiz_model_down", turn.quiz.language)], before, "error")
+
+
+def _shown(topic: str) -> str:
+    """The asker's words, but not a link of theirs, which would look like ours."""
+    return BARE_URL.sub("…", literal(topic))
 
 
 def _label(turn: Round) -> str:

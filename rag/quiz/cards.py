@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from rag.passage import Passage
+from rag.text.markdown import cells, code_lines, unlinked
+from rag.text.rendering import BARE_URL
+from rag.text.sentences import cut_sentences, split_sentences
 
 GAP = "＿＿＿"
 """Full-width, so that Markdown needs no escapes."""
 MAX_FACT = 240
 
-_CODE_BLOCK = re.compile(r"^\s*(```|~~~).*?(?:^\s*\1|\Z)", re.DOTALL | re.MULTILINE)
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|https?://\S+")
-_LINE_START = re.compile(r"^\s*(?:[-*+>#]+|\d+[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _NUMBER = re.compile(r"(?<![\w.,:/-])\d+(?:[.,]\d+)*(?![A-Za-z\d:/]|[.,-]\d)")
 _NAME = re.compile(r"\*\*([^*]{2,40})\*\*|`([^`]{2,40})`")
 _STEP = re.compile(r"^\s*\d+[.)]\s", re.MULTILINE)
@@ -67,8 +67,8 @@ def cards_of(passage: Passage) -> list[Card]:
 
 
 def sentences(text: str) -> list[str]:
-    prose = (_LINE_START.sub("", line) for line in text.splitlines() if not line.startswith("|"))
-    return [sentence for line in prose for sentence in _SENTENCE_END.split(line) if sentence]
+    """Without the rows of tables."""
+    return [one.text for one in split_sentences(text) if not one.text.startswith("|")]
 
 
 def numbers(text: str) -> set[str]:
@@ -77,16 +77,18 @@ def numbers(text: str) -> set[str]:
 
 
 def _lines(text: str) -> list[str]:
-    plain = _LINK.sub(lambda link: link[1] or "", _CODE_BLOCK.sub("", text))
-    return [line.rstrip() for line in plain.splitlines() if line.strip()]
+    code = code_lines(text)
+    prose = "\n".join(line for number, line in enumerate(text.split("\n")) if number not in code)
+    return [line.rstrip() for line in BARE_URL.sub("", unlinked(prose)).split("\n") if line.strip()]
 
 
 def _gist(lines: list[str], limit: int = 600) -> str:
     text = "\n".join(lines)
     if len(text) <= limit:
         return text
-    ends = [match.start() for match in re.finditer(r"\n|(?<=\D[.!?]) ", text[:limit])]
-    return text[: ends[-1]] if ends else f"{text[:limit]}…"
+    pieces = (piece for line in text.splitlines(keepends=True) for piece in cut_sentences(line))
+    ends = [end for end in accumulate(map(len, pieces)) if end <= limit]
+    return text[: ends[-1]].rstrip() if ends else f"{text[:limit]}…"
 
 
 def _gaps(lines: list[str]) -> Iterator[tuple[Kind, str, str, str]]:
@@ -104,11 +106,7 @@ def _without_number(sentence: str, number: str) -> str:
 
 
 def _cells(lines: list[str]) -> Iterator[tuple[Kind, str, str, str]]:
-    rows = [
-        [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip("|"))]
-        for line in lines
-        if line.startswith("|")
-    ]
+    rows = [cells(line) for line in lines if line.startswith("|")]
     for row in rows[2:12]:
         for column, cell in list(zip(rows[0], row, strict=False))[1:]:
             if row[0] and column and 0 < len(cell) <= 60:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from rag.claims.check import check_claims
-from rag.drafts.rules import with_citations
+from rag.drafts.rules import check_links, with_citations
 from rag.drafts.writer import Writer
 from rag.exchange import Question
 from rag.models.chat import ChatModel, ModelError
@@ -18,8 +18,9 @@ from rag.quiz.rules import Utterance
 from rag.quiz.state import Quiz
 from rag.run import Run
 from rag.text.language import LANGUAGE_NAMES
+from rag.text.links import foreign_links
 from rag.text.marks import cited_numbers, without_marks
-from rag.text.sentences import split_sentences
+from rag.text.sentences import cut_sentences, split_sentences
 
 MAX_PASSAGE = 1500
 MAX_UTTERANCE = 1500
@@ -50,8 +51,6 @@ _TASKS = {
     "first, one bullet each that states the fact and cites any passage like [1]. Ask nothing.",
 }
 _ASKS = re.compile(r"[?？]|(?:세요|시오)\.")
-_LAST_SENTENCE = re.compile(r"(?<=[.!\]]) +(?=[^.!\[\n]*$)")
-_LINK = re.compile(r"https?://|www\.")
 
 
 class Interviewer:
@@ -69,31 +68,33 @@ class Interviewer:
         self, task: str, quiz: Quiz, passages: Sequence[Passage], run: Run
     ) -> Utterance | None:
         text = await self._write(task, quiz, passages, run)
-        remark, _, question = _LAST_SENTENCE.sub("\n", text, count=1).rpartition("\n")
-        question = without_marks(question).strip()
-        if not _ASKS.search(question) or not _is_supported(text, passages):
+        *_, asking = "", *cut_sentences(text.rpartition("\n")[2])
+        remark, question = text.removesuffix(asking).strip(), without_marks(asking).strip()
+        if not _ASKS.search(question) or foreign_links(question, ()):
+            return None
+        if not _is_supported(text, passages):
             return None
         known = numbers(f"{quiz.topic} {quiz.question}")
         if task == "clarify" and passages and numbers(without_marks(text)) - known:
             return None  # A figure from the passages is likely the answer.
         if task != "answer" or not cited_numbers(remark):
             # Before an answer, the sources would show where to find it.
-            return Utterance(without_marks(remark).strip(), question)
+            return _citing_nothing(without_marks(remark).strip(), question)
         report = check_claims(remark, passages)
         # No call is left for a judge, so doubt about a cited sentence is enough.
         cited = {
             sentence.text for sentence in split_sentences(remark, marks=True) if sentence.cited
         }
-        if report.missing or cited.intersection(report.doubted):
+        if report.missing or check_links(remark, passages) or cited.intersection(report.doubted):
             return None
-        remark, citations = with_citations(remark.strip(), passages, report)
+        remark, citations = with_citations(remark, passages, report)
         return Utterance(remark, question, citations)
 
     async def summary(self, quiz: Quiz, passages: Sequence[Passage], run: Run) -> Utterance | None:
         if not (text := await self._write("summary", quiz, passages, run)):
             return None
         if not passages:
-            return Utterance(text) if _is_supported(text, passages) else None
+            return _citing_nothing(text) if _is_supported(text, passages) else None
         asked = Question(f"Which facts should someone study about {quiz.topic}?")
         verdict = await self._writer.verify(asked, text, passages, run)
         return Utterance(verdict.text, "", verdict.citations) if verdict.grade == "pass" else None
@@ -128,6 +129,9 @@ class Interviewer:
 def _is_supported(text: str, passages: Sequence[Passage]) -> bool:
     if any(not 1 <= n <= len(passages) for n in cited_numbers(text)):
         return False
-    if not passages:
-        return not _LINK.search(text)
-    return not check_claims(text, passages, marks=False).missing
+    return not passages or not check_claims(text, passages, marks=False).missing
+
+
+def _citing_nothing(remark: str, question: str = "") -> Utterance | None:
+    """With no passage cited, any link is foreign."""
+    return None if foreign_links(remark, ()) else Utterance(remark, question)

@@ -4,6 +4,7 @@ import re
 
 from rag.exchange import Question
 from rag.quiz.state import running
+from rag.text.markdown import one_line
 
 MAX_TOPIC = 200
 
@@ -34,7 +35,7 @@ def is_quiz_turn(question: Question, now: float) -> bool:
 
 def requested_topic(text: str) -> str | None:
     """None unless the text asks for a quiz; empty when it names no topic."""
-    words = " ".join(text[: 5 * MAX_TOPIC].split())
+    words = one_line(text[: 5 * MAX_TOPIC])
     match = _STARTS[0].fullmatch(words) or _STARTS[1].fullmatch(words)
     return (match[1] or "").strip(" :\"'“”") if match else None
 

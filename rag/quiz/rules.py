@@ -11,7 +11,7 @@ from rag.quiz.classify import ReplyKind
 from rag.quiz.state import Quiz
 from rag.quotation import quotation
 from rag.text.catalogue import say
-from rag.text.phrase import literal
+from rag.text.markdown import cells, literal
 from rag.text.stopwords import content_terms
 
 SUMMARY_POINTS = 4
@@ -162,7 +162,7 @@ def assess(card: Card, reply: str) -> str:
 
 def _point(card: Card) -> str:
     """The section's gist on one line, in the docs' own words."""
-    rows = [" · ".join(row.strip("| ").split(" | ")) for row in card.answer.splitlines()[2:]]
+    rows = [" · ".join(cells(row)) for row in card.answer.splitlines()[2:]]
     parts = sentences(card.answer) or rows
     point = parts[0] if parts else ""
     for part in parts[1:]:

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-
 from rag.passage import Passage
 from rag.quotation import LONGEST_REPLY, quotation
 from rag.search.keywords import Keywords
 from rag.search.ranking import Ranked
 from rag.search.window import best_run
-from rag.text.plain import SENTENCE_BREAK
+from rag.text.markdown import blocks
+from rag.text.sentences import cut_sentences
 
 Part = tuple[Passage, str]
 
@@ -24,8 +22,6 @@ MOST_PARTS = 3
 LEAST_ROOM = 150
 SHARED_ROOM = 850
 """What the best passage is cut to when a close one needs room."""
-
-_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,26 +83,21 @@ def _fit(passage: Passage, keywords: Keywords, room: int, keep_lists: bool) -> P
 def _cuts(text: str, keep_lists: bool) -> Iterator[_Cut]:
     lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     yield _Cut(0)
-    for block in SyntaxTreeNode(_PARSER.parse(text.replace("\r", " "))).children:
-        start, end = (lines[line] for line in block.map or (0, 0))
+    for block in blocks(text):
+        start, end = lines[block.lines.start], lines[block.lines.stop]
         if start and not text[:start].rstrip().endswith((":", ":**")):
             yield _Cut(start)
-        if block.type == "paragraph":
+        if block.kind == "paragraph":
             yield from map(_Cut, _sentence_starts(text, start, end))
-        elif block.type == "table":
+        elif block.kind == "table":
             rows = [line for line in lines if start < line < end]
             yield from (_Cut(row, text[start : rows[1]]) for row in rows[2:])
-        elif block.type == "bullet_list" and not (keep_lists and end - start < LONGEST_REPLY - 100):
-            yield from (_Cut(lines[item.map[0]]) for item in block.children[1:] if item.map)
+        elif block.kind == "bullet_list" and not (keep_lists and end - start < LONGEST_REPLY - 100):
+            yield from (_Cut(lines[item.lines.start]) for item in block.children[1:])
 
 
 def _sentence_starts(text: str, start: int, end: int) -> Iterator[int]:
-    for gap in SENTENCE_BREAK.finditer(text, start, end):
-        before = text[start : gap.end()]
-        inside_marks = before.count("`") % 2 or before.count("**") % 2
-        if (
-            text[gap.end() : end].strip()
-            and not inside_marks
-            and before.count("[") == before.count("]")
-        ):
-            yield gap.end()
+    """Not those inside bold text or a link's label."""
+    for before in accumulate(cut_sentences(text[start:end])[:-1]):
+        if not before.count("**") % 2 and before.count("[") == before.count("]"):
+            yield start + len(before)

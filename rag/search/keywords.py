@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from rag.index.reader import IndexView
 from rag.passage import Passage
 from rag.search.query import Query
-from rag.text.plain import sentences
+from rag.text.sentences import cut_sentences
 from rag.text.stopwords import content_terms, question_terms
 from rag.text.terms import terms
 
@@ -51,10 +51,15 @@ class Wording:
     length: int
 
 
+def sentences(passage: Passage) -> list[str]:
+    """A line also ends one, because list items and table rows have no full stop."""
+    return [sentence for line in passage.text.split("\n") for sentence in cut_sentences(line)]
+
+
 @lru_cache(maxsize=128)
 def wording(passage: Passage) -> Wording:
     heading = content_terms(passage.heading_path)
-    parts = [content_terms(sentence) for sentence in sentences(passage.text)]
+    parts = [content_terms(sentence) for sentence in sentences(passage)]
     found = [*heading, *chain.from_iterable(parts)]
     each = tuple(frozenset((*heading, *part)) for part in parts or [[]])
     return Wording(frozenset(found), frozenset(pairwise(found)), each, len(found))

@@ -8,7 +8,8 @@ from functools import cached_property
 from rag.exchange import Turn
 from rag.routing.chatter import is_small_talk
 from rag.text.language import detect_language
-from rag.text.plain import plain
+from rag.text.markdown import one_line, plain
+from rag.text.sentences import cut_clauses, cut_sentences
 from rag.text.stopwords import content_words
 
 MAX_CHARACTERS = 600
@@ -18,7 +19,6 @@ BACKGROUND_WEIGHT = 0.2
 EARLIER_QUESTIONS = 3
 ANSWER_CHARACTERS = 300
 
-_CLAUSE_END = re.compile(r"[,.!?:;~\n]+\s*|\s[-–—]\s")
 _GREETING = re.compile(r"(?:hi|hey|hello)(?: (?:there|all|team|folks|everyone))? +(?=\w+ \w)", re.I)
 _PLEASANTRY = re.compile(
     r"(?:(?:just )?(?:a |one )?)(?:quick|silly|dumb|newbie) (?:question|one|q)|by the way|btw|i see"
@@ -46,7 +46,6 @@ _CARRIES_ON = re.compile(
     r"(?:and|but|or|so|then|what about|how about|what if)\b|.*[은는도]요\W*$", re.I
 )
 _DEFINITION = re.compile(r"what(?:'s| is| are)(?! the\b)", re.I)
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
 _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
@@ -84,7 +83,8 @@ class Query:
     @cached_property
     def asking_part(self) -> str:
         """The sentences that ask, without those that set the scene."""
-        asking = " ".join(filter(_ASKS.match, _SENTENCE_END.split(self.text)))
+        sentences = map(str.strip, cut_sentences(self.text, any_case=True))
+        asking = " ".join(filter(_ASKS.match, sentences))
         return asking if len(content_words(asking)) >= 2 else self.text
 
     @property
@@ -127,19 +127,20 @@ def understand(text: str, history: Sequence[Turn] = ()) -> Query:
 def without_chatter(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-    rest = _NEW_TOPIC.sub("", text).strip()
-    while (end := _CLAUSE_END.search(rest)) and _is_chatter(rest[: end.start()]):
-        rest = rest[end.end() :]
+    clauses = cut_clauses(_NEW_TOPIC.sub("", text).strip())
+    while len(clauses) > 1 and _is_chatter(clauses[0]):
+        del clauses[0]
+    while len(clauses) > 1 and _is_chatter(clauses[-1]):
+        del clauses[-1]
+    rest = "".join(clauses).rstrip(", ")
     if greeting := _GREETING.match(rest):
         rest = rest[greeting.end() :]
-    for end in reversed(list(_CLAUSE_END.finditer(rest))):
-        if rest[end.end() :] and _is_chatter(rest[end.end() :].rstrip(".!? ")):
-            rest = rest[: end.end()].rstrip(", ")
-    return " ".join((rest or text).split())
+    return one_line(rest or text)
 
 
 def _is_chatter(clause: str) -> bool:
-    return bool(_PLEASANTRY.fullmatch(clause)) or is_small_talk(clause)
+    words = clause.rstrip(",.!?:;~…–—- \n")
+    return bool(_PLEASANTRY.fullmatch(words)) or is_small_talk(words)
 
 
 def _depends_on_thread(text: str) -> bool:
@@ -148,6 +149,6 @@ def _depends_on_thread(text: str) -> bool:
         return words <= 7
     if pronoun := _POINTS_BACK.search(_POINTS_NOWHERE.sub("", text)):
         # In "my kettle leaks, can I return it?" the message names its own subject.
-        clauses_before = _CLAUSE_END.split(pronoun.string[: pronoun.start()])[:-1]
+        clauses_before = cut_clauses(pronoun.string[: pronoun.end()].rstrip())[:-1]
         return words <= 6 and len(content_words(" ".join(clauses_before))) < 2
     return words <= 1 and not _DEFINITION.match(text)

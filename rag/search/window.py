@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rag.passage import Passage
-from rag.search.keywords import Keywords
-from rag.text.plain import plain, sentences
+from rag.search.keywords import Keywords, sentences
+from rag.text.markdown import plain
 from rag.text.terms import terms
 
 GIST_CHARACTERS = 420
@@ -37,7 +37,7 @@ def gist(passage: Passage, keywords: Keywords) -> str:
     """What the reranker reads. It ranks as well from this as from the whole, in half the time."""
     text = plain(passage.text)
     if len(text) > GIST_CHARACTERS:
-        pieces = [f"{words} " for words in map(plain, sentences(passage.text)) if words]
+        pieces = [f"{words} " for words in map(plain, sentences(passage)) if words]
         start, end = best_run(pieces, passage, keywords, GIST_CHARACTERS)
         text = "".join(pieces[start:end])
     return f"{passage.heading_path[-HEADING_CHARACTERS:]}\n{text}"

@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
 
 FENCE_LINE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?!.*`)|~{3,})(.*)")
 """What stands before the fence, its marks, and its language."""
+LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 INLINE_CODE = re.compile(r"(?<![`\\])(`{1,3})(?!`)([^\n]{1,1000}?)(?<!`)\1(?!`)")
 LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\s]|\([^()\s]*\)){0,2000}(?: \"[^\"\n]{0,300}\")?\)")
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 """Characters that no post shows."""
 
 _LINK = re.compile(rf"(?<!\\)(!?)\[((?:[^\[\]\\]|\\.){{0,500}})\]{LINK_TARGET.pattern}")
@@ -24,12 +27,49 @@ _MARKUP = re.compile(
 _INLINE_MARK = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _BLOCK_MARK = re.compile(r"^[ \t]*(?:(\d+(?=[.)](?!\S)))|(?=(>|[#+=:-](?![^\W_]))))?", re.MULTILINE)
 
-_BLOCKS = MarkdownIt("js-default").disable(["normalize", "inline", "reference"])
+
+def new_parser(*without: str) -> MarkdownIt:
+    """With no HTML, and no references, which would swallow a line such as "[1]: see above"."""
+    parser = MarkdownIt("js-default").disable(["reference", *without])
+    parser.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
+    return parser
+
+
+def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """markdown-it looks to the end of the text for each of a run of quotations, which takes
+    quadratic time. Here one ends where its marks begin again after a line without."""
+
+    def marked(line: int) -> bool:
+        return state.src.startswith(">", state.bMarks[line] + state.tShift[line])
+
+    if marked(start) and not silent:
+        again = (n for n in range(start + 1, end) if marked(n) and not marked(n - 1))
+        end = next(again, end)
+    return rules_block.blockquote(state, start, end, silent)
+
+
+def _starts_item(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+    """Step 4 is a step even straight below a line of text, where CommonMark allows only step 1."""
+    return silent and bool(LIST_ITEM.match(state.src, state.bMarks[line], state.eMarks[line]))
+
+
+def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """One token for all its rows: markdown-it makes three a cell, and fills up short rows."""
+    found = rules_block.table(state, start, end, silent=True)
+    if found and not silent:
+        rows = takewhile(lambda n: "|" in state.getLines(n, n + 1, 0, False), range(start + 2, end))
+        state.line = max(rows, default=start + 1) + 1
+        state.push("table", "table", 0).map = [start, state.line]
+    return found
+
+
+_BLOCKS = new_parser("normalize", "inline")
 # In a document that has been read, code is fenced and a heading has its #. What is still indented
 # or underlined there is only layout.
-_DOCUMENT = MarkdownIt("js-default").disable(
-    ["normalize", "inline", "reference", "code", "lheading"]
-)
+_DOCUMENT = new_parser("normalize", "inline", "code", "lheading")
+_DOCUMENT.block.ruler.before("list", "any_item", _starts_item, {"alt": ["paragraph"]})
+for _parser in (_BLOCKS, _DOCUMENT):
+    _parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph"]})
 
 
 @dataclass(slots=True)
@@ -48,7 +88,7 @@ def blocks(document: str) -> list[Block]:
     lines = document.split("\n")
     around = [Block("", range(0), "")]
     for token in _DOCUMENT.parse(document):
-        if token.map and token.type != "inline" and token.tag not in ("thead", "tbody", "tr"):
+        if token.map and token.type != "inline":
             text = "\n".join(lines[slice(*token.map)]).rstrip()
             block = Block(token.type.removesuffix("_open"), range(*token.map), text)
             around[token.level].children.append(block)
@@ -89,17 +129,22 @@ def unlinked(markdown: str) -> str:
     return _LINK.sub(lambda found: "" if found[1] else found[2], markdown)
 
 
+def unmarked(line: str) -> str:
+    """Unlinked, and without bold, code marks and escapes. Unlike `plain`, it keeps brackets."""
+    return re.sub(r"\\([^\w\s]|_)|\*\*|`", r"\1", unlinked(line))
+
+
 def unwrapped(markdown: str) -> str:
     """Each paragraph, item and row on one line, unlinked, and out of its list or quotation."""
-    lines, found, in_cell = markdown.split("\n"), [], False
+    lines, found = markdown.split("\n"), []
     for token in _BLOCKS.parse(markdown):
         if token.type in ("fence", "code_block"):
             found.append(fenced(token.content))
-        elif token.type == "tr_open" and token.map:
-            found.append(unlinked(lines[token.map[0]].lstrip("> \t")))
-        elif token.type == "inline" and not in_cell:
+        elif token.type == "table" and token.map:
+            header, _, *rows = lines[slice(*token.map)]
+            found += [unlinked(row.lstrip("> \t")) for row in (header, *rows)]
+        elif token.type == "inline":
             found.append(unlinked(one_line(token.content)))
-        in_cell = token.tag in ("th", "td")
     return "\n".join(found)
 
 

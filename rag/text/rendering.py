@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from rag.text.markdown import CONTROL
+from rag.text.markdown import CONTROL, new_parser
 
 LONGEST_URL = 800
 
@@ -87,8 +86,7 @@ def _with_links(tokens: list[Token]) -> Iterator[Token]:
                 yield text
 
 
-# Without the rule for references, a line such as "[1]: see above" is not swallowed.
-_PARSER = MarkdownIt("js-default").disable("reference")
+_PARSER = new_parser()
 _PARSER.inline.ruler.before("emphasis", "underscore_in_url", _underscore_in_url)
 _PARSER.inline.ruler.before("autolink", "break_tag", _break_tag)
 _PARSER.core.ruler.push("link_bare_urls", _link_bare_urls)

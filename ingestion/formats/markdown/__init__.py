@@ -9,10 +9,11 @@ import re
 from ingestion.formats.content import Content, Resolver
 from ingestion.formats.markdown import front_matter
 from ingestion.formats.markdown.blocks import flatten_blocks, number_steps
-from ingestion.formats.markdown.code import Vault
+from ingestion.formats.markdown.code import HiddenCode
 from ingestion.formats.markdown.links import rewrite_links
 from ingestion.formats.markdown.tags import remove_tags
 from ingestion.formats.markdown.templates import remove_templating
+from rag.text.markdown import one_line, unmarked
 
 _SETEXT = re.compile(r"(?:\A\n*|(?<=\n\n))([^\s#>|*+\-].{0,200})\n(=+|-{2,})[ \t]*$", re.M)
 _UNDERLINE = re.compile(r"\n[=-]+[ \t]*$", re.M)
@@ -22,12 +23,12 @@ _FIRST_HEADING = re.compile(r"\A\s*# +(.+)")
 
 def read_markdown(text: str, resolve: Resolver) -> Content:
     fields, body = front_matter.split(text)
-    vault = Vault()
-    body = remove_templating(vault.hide_code(body), fields, vault)
+    hidden = HiddenCode()
+    body = remove_templating(hidden.hide_code(body), fields, hidden)
     body = flatten_blocks(body)
     body = remove_tags(body, resolve)
     body = rewrite_links(body, resolve)
-    body = vault.restore(number_steps(_tidy(body)))
+    body = hidden.restore(number_steps(_tidy(body)))
     return Content(
         title=front_matter.title(fields) or leading_title(body),
         text=body,
@@ -45,9 +46,7 @@ def split_heading(heading: str) -> tuple[str, str | None]:
     """A heading's words without markup, and its `{#anchor}` if it has one."""
     anchor = re.search(r"\{#([^\s{}]*)\}\s*$", heading)
     words = heading[: anchor.start()] if anchor else heading
-    words = re.sub(r"(?<!\\)\[([^\[\]]*)\]\([^()]*\)", r"\1", " ".join(words.split()))
-    words = re.sub(r"\\([^\w\s]|_)|\*\*|`| #+$", lambda found: found[1] or "", words)
-    return words.strip(), anchor[1] if anchor else None
+    return unmarked(re.sub(" #+$", "", one_line(words))).strip(), anchor[1] if anchor else None
 
 
 def _tidy(text: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from rag.text.markdown import FENCE_LINE, LIST_ITEM
+from rag.text.markdown import fenced as fenced
+
 # Noncharacters: Unicode reserves them for a program's own use.
 BLOCK, SPAN, END = "\ufdd0", "\ufdd1", "\ufdd2"
 
-FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?!.*`)|~{3,})(.*)")
-LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 _HIGHLIGHT = re.compile(r"\{%-? *(?:end)?highlight *(\w*)[^%\n]*%\}")
 _SPAN_OR_ESCAPE = re.compile(
     r"\\[!-/:-@\[-`{-~]|`(?<!``)(`*)(?!`)(?:[^\n]|\n(?![\s*+#|-])){1,1000}?(?<!`)`\1(?!`)"
@@ -17,7 +18,9 @@ _HIDDEN_BLOCK = re.compile(f"^(.*?){BLOCK}(\\d+){END}", re.M)
 _CONTAINER_START = re.compile(r"[<:{!?=|]|\[\^")
 
 
-class Vault:
+class HiddenCode:
+    """Text that markers stand in for while the passes run."""
+
     def __init__(self) -> None:
         self._kept: list[str] = []
 
@@ -50,12 +53,13 @@ class Vault:
         at, after_prose, previous = 0, False, ""
         while at < len(lines):
             line = lines[at]
-            fence = FENCE.match(line) if "```" in line or "~~~" in line else None
+            fence = FENCE_LINE.match(line) if "```" in line or "~~~" in line else None
             if fence and fence[3].strip() == "mdx-code-block":
-                end = fence_end(lines, at)  # Docusaurus runs this block; it does not show it.
+                # Docusaurus runs this block; it does not show it.
+                end = _fence_end(lines, at, fence[2])
                 line, lines[end : end + 1] = "", [""]
             elif fence:
-                end = fence_end(lines, at)
+                end = _fence_end(lines, at, fence[2])
                 line, at = fence[1] + self._hide_fenced(fence, lines[at + 1 : end]), end
             elif after_prose and not previous and line.startswith(("    ", "\t")) and line.strip():
                 end = _indent_end(lines, at)
@@ -75,17 +79,8 @@ class Vault:
         return self.hide(fenced(code, language[1] if language else ""), BLOCK)
 
 
-def fenced(code: str, language: str = "") -> str:
-    if not code.strip():
-        return ""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
-    return "\n".join((fence + language, code.strip("\n"), fence))
-
-
-def fence_end(lines: list[str], start: int) -> int:
+def _fence_end(lines: list[str], start: int, marks: str) -> int:
     """The index of the line that closes the fence opened at `start`; past the end if none does."""
-    opening = FENCE.match(lines[start])
-    marks = opening[2] if opening else "```"
     for at in range(start + 1, len(lines)):
         if marks in lines[at] and not lines[at].lstrip(" \t>").rstrip().strip(marks[0]):
             return at

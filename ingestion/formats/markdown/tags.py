@@ -4,8 +4,8 @@ import html
 import re
 
 from ingestion.formats.content import Resolver
-from ingestion.formats.markdown.code import fenced
 from ingestion.formats.markdown.templates import callout, remove_between
+from rag.text.markdown import fenced
 
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _VALUE = rf"""(?:"[^"<]*+"|'[^'<]*+'|"[^"\n]*+"|{_BRACES}|[^\s"'<>{{]++)"""

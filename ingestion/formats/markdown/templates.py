@@ -2,7 +2,7 @@
 
 import re
 
-from ingestion.formats.markdown.code import Vault
+from ingestion.formats.markdown.code import HiddenCode
 from ingestion.formats.markdown.front_matter import Fields
 
 CALLOUTS = frozenset(
@@ -31,10 +31,10 @@ _ATTRIBUTE_LIST = re.compile(r"\{(?::[^{}\n]{1,200}| ?\.[a-z][^{}\n]{0,200})\}")
 _LABEL = re.compile(r"""\b(title|label|style|type)=["']([^"']+)["']""")
 
 
-def remove_templating(text: str, fields: Fields, vault: Vault) -> str:
+def remove_templating(text: str, fields: Fields, hidden: HiddenCode) -> str:
     if "{" in text:
         text = _RAW.sub(
-            lambda found: vault.hide(found[1]) if "\n" not in found[1] else found[1], text
+            lambda found: hidden.hide(found[1]) if "\n" not in found[1] else found[1], text
         )
         text = _HEADING_ID.sub(lambda found: f"{{#{found[1] or found[2]}}}", text)
     for opening, closing in _COMMENTS:
