@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from fractions import Fraction
 
 from rag.calc.display import show_number
-from rag.text.numerals import DIGITS, ENGLISH, NATIVE_KOREAN, SINO_WITH_DIGITS, value_of
+from rag.text.facts import numerals
+from rag.text.markdown import one_line
 
 _N = r"-?(?<!\d)\d+(?:\.\d+)?(?:/\d+)?%?"
 _LIST = rf"{_N}(?:(?:,? and |, ?| & ){_N})+"
-_PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6}
-_PARTS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10, "twelfth": 12, "hundredth": 100}
+_PARTS = {word: n for word, n in numerals.ORDINALS.items() if n > 2}
+_PARTS |= {"half": 2, "halves": 2, "quarter": 4, "hundredth": 100}
 _PART = "|".join(_PARTS)
 _ORDINALS = {**_PARTS, "second": 2}
 
@@ -128,14 +128,14 @@ _ENGLISH = _rules(
     (r"(%|/\d+\)?) of\b", r"\1 *"),
     (r"(?<=[\d)]) ?\(", " * ("),
 )
-_SINO = "영일이삼사오육칠팔구십백천만억조"
+_NUMBER = re.compile(rf"{numerals.ENGLISH}|(?<!\.){numerals.DIGITS_WITH_SCALE}")
 _KOREAN_NUMBER = re.compile(
-    rf"{SINO_WITH_DIGITS}|(?<![가-힣\d])(?:[{_SINO}]+|(?:{'|'.join(NATIVE_KOREAN)})+)(?![가-힣])"
+    rf"{numerals.SINO_WITH_DIGITS}|(?<![가-힣\d])(?:{numerals.SINO}+|{numerals.NATIVE})(?![가-힣])"
 )
 
 
 def to_symbols(text: str) -> str:
-    text = " ".join(text.replace("²", "^2").replace("³", "^3").replace("’", "'").split())
+    text = one_line(text.replace("²", "^2").replace("³", "^3").replace("’", "'"))
     text = re.sub(r"(?<=\d) ?([¼-¾⅐-⅞])", r" + \1", text)
     text = unicodedata.normalize("NFKC", text).lower()
     if _NOT_A_SUM.search(text) and not _PLAINLY_A_SUM.search(text):
@@ -144,7 +144,7 @@ def to_symbols(text: str) -> str:
     # "42!" alone is an exclamation.
     edges = " ?=.,:`" if asked or re.search(r"[-+*/^=]", text) else " ?=.,:`!"
     text = re.sub(r"(?<![\d)])!+|(?<=\d{3})!+$", "", text).strip(edges)
-    text = re.sub(rf"{ENGLISH}|(?<![\d.]){DIGITS}(?:k\b)?", _plain_number, " ".join(text.split()))
+    text = _NUMBER.sub(_plain_number, one_line(text))
     if not text.isascii():
         text = _KOREAN_NUMBER.sub(_plain_number, _apply(_KOREAN, text))
     return _apply(_ENGLISH, _lists(_fractions(text))).strip()
@@ -157,11 +157,8 @@ def _apply(rules: list[tuple[re.Pattern[str], str]], text: str) -> str:
 
 
 def _plain_number(match: re.Match[str]) -> str:
-    numeral = match[0]
-    if re.fullmatch(DIGITS, numeral):
-        return numeral.replace(",", "")
-    value = value_of(numeral[:-1]) * 1000 if numeral.endswith("k") else value_of(numeral)
-    return show_number(Fraction(value))
+    as_typed = re.fullmatch(numerals.DIGITS, match[0])
+    return match[0].replace(",", "") if as_typed else show_number(numerals.value_of(match[0]))
 
 
 def _fractions(text: str) -> str:

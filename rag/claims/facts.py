@@ -4,10 +4,13 @@ import re
 from fractions import Fraction
 from functools import cached_property
 
-from rag.claims.dates import Moment, months_named
-from rag.claims.literals import bare_address, holds, squeezed, take_addresses, take_literals
-from rag.claims.quantities import Quantity, plain, read_amounts
-from rag.claims.units import names_unit
+from rag.text.facts.amounts import Quantity, read_amounts
+from rag.text.facts.dates import Moment, months_named
+from rag.text.facts.literals import holds, squeezed, take_literals
+from rag.text.facts.numerals import DIGITS, ORDINALS, value_of
+from rag.text.facts.units import units_named
+from rag.text.facts.words import NEGATION
+from rag.text.links import foreign_links, without_addresses
 
 _ONCE_EVERY = re.compile(
     r"\b(?:an?|per|each|every|single|first|next|last) (minute|hour|day|week|month|year)\b"
@@ -15,63 +18,36 @@ _ONCE_EVERY = re.compile(
 )
 _PERIODS = {"dai": "day", "annual": "year", "하루": "day", "매일": "day", "매주": "week"}
 _PERIODS |= {"매월": "month", "매달": "month", "매년": "year"}
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-_DENIAL = re.compile(
-    r"\b(?:no|not|never|cannot|past|beyond|over|exceeds?|outside|too)\b|n't\b|없|않|아[니닙]|불가|지[나났난]|초과"
-)
+_PAST_A_LIMIT = re.compile(r"\b(?:past|beyond|over|exceeds?|outside|too)\b|지[나났난]|초과")
 
 
 class Facts:
     """What a source text states."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._plain = plain(text)
-        self._quantities, self._moments = read_amounts(plain(take_addresses(text)[1]))
+        self.text = text
+        quantities, moments, self._plain = read_amounts(without_addresses(text))
         for match in _ONCE_EVERY.finditer(self._plain):
             period = match[match.lastindex or 0]
-            self._quantities.append(Quantity(Fraction(1), _PERIODS.get(period, period)))
-
-    @cached_property
-    def _squeezed(self) -> str:
-        return squeezed(self._text)
-
-    @cached_property
-    def _alphanumeric(self) -> str:
-        return re.sub(r"[^a-z0-9.]+|\.(?!\d)|(?<![a-z])v(?=\d)", " ", self._text.lower())
-
-    @cached_property
-    def _addresses(self) -> set[str]:
-        return {bare_address(address) for address in take_addresses(self._text)[0]}
-
-    @cached_property
-    def _numbers(self) -> set[Fraction]:
-        """Also those inside dates, identifiers and fractions."""
-        # 1,500 holds neither 1 nor 500, and 2.5 neither 2 nor 5.
-        text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", self._plain)
-        parts = re.findall(r"\d{1,200}(?:\.\d{1,200})?", text)
-        ordinals = [n for n, word in enumerate(_ORDINALS.split(), 1) if holds(self._plain, word)]
-        return {
-            *map(Fraction, parts),
-            *map(Fraction, ordinals),
-            *(q.value for q in self._quantities),
+            quantities.append(Quantity(Fraction(1), _PERIODS.get(period, period)))
+        self.kinds = {quantity.kind for quantity in quantities} - {""}
+        """What it gives any amount of."""
+        self._measures = {quantity.measure for quantity in quantities}
+        self._bare = {quantity.value for quantity in quantities if not quantity.kind}
+        # Also those inside dates, identifiers and fractions.
+        self._numbers = {
+            *(quantity.value for quantity in quantities),
+            *map(value_of, re.findall(DIGITS, self._plain)),
+            *(Fraction(n) for word, n in ORDINALS.items() if holds(self._plain, word)),
         }
+        self._minutes = {minute for moment in moments for minute in moment.minutes}
+        self._dates = {(moment.year, moment.month, moment.day) for moment in moments}
+        self._squeezed = squeezed(text)
+        self._alphanumeric = re.sub(r"[^a-z0-9.]+|\.(?!\d)|(?<![a-z])v(?=\d)", " ", text.lower())
 
     @cached_property
-    def _measures(self) -> set[tuple[str | None, Fraction]]:
-        return {quantity.measure for quantity in self._quantities}
-
-    @cached_property
-    def _bare(self) -> set[Fraction]:
-        return {q.value for q in self._quantities if not q.unit and not q.noun}
-
-    def has_address(self, address: str) -> bool:
-        """A site's or a page's address is also given by a link to a part of it."""
-        wanted = bare_address(address)
-        return any(
-            known == wanted or known.startswith((f"{wanted}/", f"{wanted}#", f"{wanted}?"))
-            for known in self._addresses
-        ) or ("://" not in address and holds(self._squeezed, wanted))
+    def _units(self) -> set[str | None]:
+        return units_named(self._plain)
 
     def has_code(self, code: str) -> bool:
         return holds(self._squeezed, squeezed(code))
@@ -83,65 +59,53 @@ class Facts:
     def has_quantity(self, wanted: Quantity) -> bool:
         if wanted.unit is None:
             return wanted.value in self._numbers
-        return wanted.measure in self._measures or (
-            wanted.value in self._bare and names_unit(self._plain, wanted.unit)
-        )
+        in_a_table = wanted.value in self._bare and wanted.unit in self._units
+        return in_a_table or wanted.measure in self._measures
 
     def has_moment(self, wanted: Moment) -> bool:
         if wanted.minutes:
-            hours = {
-                Fraction(minutes // 60 % 12 or 12) for minutes in wanted.minutes if not minutes % 60
-            }
-            times = [known.minutes for known in self._moments if known.minutes]
             # "9 to 5pm" gives its first hour as a bare number.
-            starts_a_range = bool(times and hours & self._bare)
-            return starts_a_range or any(wanted.minutes & known for known in times)
+            hours = {at // 60 % 12 or 12 for at in wanted.minutes if self._minutes and not at % 60}
+            return bool(wanted.minutes & self._minutes or hours & self._bare)
         if wanted.year and wanted.year not in self._numbers:
             return False
-        same_month = [known for known in self._moments if known.month == wanted.month]
+        dates = {(year, day) for year, month, day in self._dates if month == wanted.month}
         if wanted.day is None:
-            return bool(same_month) or wanted.month in months_named(self._plain)
-        if any(
-            k.day == wanted.day and (not k.year or wanted.year in (None, k.year))
-            for k in same_month
-        ):
+            return bool(dates) or wanted.month in months_named(self._plain)
+        years = {year for year, day in dates if day == wanted.day}
+        if years and (not wanted.year or years & {None, wanted.year}):
             return True
         # "March 3-5" names its last day as a bare number.
-        return bool(same_month) and bool(
-            re.search(rf"\d ?(?:[-–~]|to|and) ?{wanted.day}(?![\d-])", self._plain)
-        )
-
-    def counts(self, quantity: Quantity) -> bool:
-        """Whether it gives any amount of the same thing."""
-        return any(_alike(known, quantity) for known in self._quantities)
+        last_day = rf"\d ?(?:[-–~]|to|and) ?{wanted.day}(?![\d-])"
+        return bool(dates and re.search(last_day, self._plain))
 
 
-def lacking(claim: str, source: Facts, question: Facts | None = None) -> list[str]:
+def lacking(claim: str, source: Facts, question: Facts) -> list[str]:
     """The claim's facts that the source does not state.
 
-    A fact from the question may be repeated, but an amount only to be denied or compared:
-    "Is it 30 days?" is no evidence for "Yes, it is 30 days."
+    A fact from the question may be repeated, but of an address only the site's name, and an amount
+    only to be denied or compared: "Is it 30 days?" is no evidence for "Yes, it is 30 days."
     """
-    known = [source, question] if question else [source]
-    addresses, commands, identifiers, prose = take_literals(claim)
-    amounts, moments = read_amounts(plain(prose))
-    stated = [amount for amount in amounts if source.has_quantity(amount)]
+    known = (source, question)
+    literals, prose = take_literals(claim)
+    amounts, moments, plain = read_amounts(prose)
+    denies = NEGATION.search(plain) or _PAST_A_LIMIT.search(plain)
+    compared = {amount.kind for amount in amounts if source.has_quantity(amount)} - {""}
 
-    def is_repeated(amount: Quantity) -> bool:
-        compared = _DENIAL.search(prose.lower()) or any(_alike(amount, other) for other in stated)
-        harmless = compared or not (amount.unit or source.counts(amount))
-        return bool(question and harmless and question.has_quantity(amount))
+    def is_given(amount: Quantity) -> bool:
+        is_counted = bool(amount.unit) or amount.kind in source.kinds
+        # "One of the" and "two ways" are a writer's own counting, unless the source counts those.
+        if amount.spelled and amount.value <= (1 if is_counted else 12) and not amount.unit:
+            return True
+        may_repeat = bool(denies) or amount.kind in compared or not is_counted
+        return source.has_quantity(amount) or (may_repeat and question.has_quantity(amount))
 
     return [
-        *(a for a in addresses if not any(facts.has_address(a) for facts in known)),
-        *(c for c in commands if not any(facts.has_code(c) for facts in known)),
-        *(i for i in identifiers if not any(facts.has_identifier(i) for facts in known)),
-        *(m.text for m in moments if not any(facts.has_moment(m) for facts in known)),
-        *(
-            amount.text
-            for amount in amounts
-            if amount not in stated and _is_a_fact(amount, source) and not is_repeated(amount)
-        ),
+        *(a for a in foreign_links(claim, [source.text]) if "/" in a or not question.has_code(a)),
+        *(c for c in literals.code if not any(f.has_code(c) for f in known)),
+        *(i for i in literals.identifiers if not any(f.has_identifier(i) for f in known)),
+        *(m.text for m in moments if not any(f.has_moment(m) for f in known)),
+        *(amount.text for amount in amounts if not is_given(amount)),
     ]
 
 
@@ -149,16 +113,3 @@ def lacking_code(block: str, source: Facts) -> list[str]:
     """The lines of a code block that the source does not have. Brackets alone state nothing."""
     lines = (line.strip().rstrip(",;\\ ") for line in block.split("\n"))
     return [line for line in lines if re.search(r"\w", line) and not source.has_code(line)]
-
-
-def _is_a_fact(amount: Quantity, source: Facts) -> bool:
-    """ "One of the" and "two ways" are a writer's own counting, unless the source counts those."""
-    if not amount.spelled or amount.value > 12:
-        return True
-    return bool(amount.unit) or (amount.value > 1 and source.counts(amount))
-
-
-def _alike(one: Quantity, other: Quantity) -> bool:
-    if one.unit or other.unit:
-        return one.measure[0] == other.measure[0]
-    return one.noun == other.noun != ""

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from rag.claims.dates import Moment
-from rag.claims.quantities import Quantity, plain, read_amounts
 from rag.claims.vocabulary import claim_terms
 from rag.passage import Passage
+from rag.text.facts.statements import Statement
 from rag.text.language import detect_language
 from rag.text.sentences import split_sentences
 from rag.text.terms import terms
@@ -16,10 +15,9 @@ NEAR = 4
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(Statement):
     """A sentence of an answer or of a passage."""
 
-    text: str
     start: int = 0
 
     @property
@@ -34,32 +32,9 @@ class Wording:
     def distinct(self) -> frozenset[str]:
         return frozenset(self.terms)
 
-    @cached_property
-    def amounts(self) -> dict[str, set[str]]:
-        """For each unit that it uses, the `figures` given in it."""
-        by_unit: dict[str, set[str]] = {}
-        for amount in self._read[0]:
-            if amount.unit:
-                by_unit.setdefault(amount.unit, set()).add(str(amount.measure))
-        return by_unit
-
-    @cached_property
-    def figures(self) -> frozenset[str]:
-        """Its amounts, dates and times, written the same in every language."""
-        amounts, moments = self._read
-        return frozenset(
-            [str(amount.measure) for amount in amounts if amount.unit or not amount.spelled]
-            + [f"{moment.month}/{moment.day}" for moment in moments if moment.month]
-            + [str(minute) for moment in moments for minute in moment.minutes]
-        )
-
-    @cached_property
-    def _read(self) -> tuple[list[Quantity], list[Moment]]:
-        return read_amounts(plain(self.text))
-
     def overlap(self, other: "Wording") -> int:
         """A shared figure says more than a shared word."""
-        figures = len(self.figures & other.figures) if self.figures else 0
+        figures = len(self.figures.keys() & other.figures) if self.figures else 0
         return len(self.distinct & other.distinct) + 2 * figures
 
 
@@ -97,7 +72,7 @@ class Source:
         position = 0
         for sentence in split_sentences(self.body):
             if (start := self.body.find(sentence.text, position)) >= 0:
-                found.setdefault(sentence.text, Wording(sentence.text, start))
+                found.setdefault(sentence.text, Wording(sentence.text, start=start))
                 position = start + len(sentence.text)
         return list(found.values())
 

@@ -10,7 +10,6 @@ from rag.claims.source import Source, Wording, root
 from rag.claims.vocabulary import GENERAL, is_about_the_answer
 from rag.text.terms import terms
 
-_NAME = re.compile(r"(?<=[a-z,] )[\"*“]*[A-Z][a-z]+")
 _LONG_NAME = re.compile(r"[A-Z][a-z]{1,30}(?: (?:of |and |for )?[A-Z][a-z]{1,30}){1,5}")
 
 
@@ -48,7 +47,8 @@ def signs_of(claim: Wording, sources: Sequence[Source]) -> Signs:
     phrase = max((sum(run) for _, run in groupby(specific)), default=0)
     pairs = list(pairwise(claim.terms))
     new_pairs = sum(not any(pair in source.pairs for source in sources) for pair in pairs)
-    names = new.intersection(terms(" ".join(_NAME.findall(claim.text))))
+    # An abbreviation in capitals is often the writer's own.
+    names = new.intersection(terms(" ".join(filter(str.istitle, claim.names))))
     return Signs(
         new_words=len(new) / (len(claim.distinct) + 2),
         new_phrase=math.log1p(phrase),

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rag.text.marks import INLINE_CODE, MARK, cited_numbers, code_blocks, without_marks
+from rag.text.markdown import FENCE_LINE, INLINE_CODE, code_blocks
+from rag.text.marks import MARK, cited_numbers, without_marks
 
 _LINE_START = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+•] +|\**(?:\d{1,3}\.|\(?\d\d?\))\** +)*")
 _ITEM_NUMBER = re.compile(r"(?:^|(?<=\s))(\d\d?)[.)] (?=[^\sa-z\d])")
-_FENCE = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(?:```|~~~)")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|mrs?|ms|dr|st|no|approx|inc|[a-z])|^\W*\d{1,3})\.\Z", re.I | re.M
 )
@@ -67,7 +67,7 @@ def split_sentences(text: str, *, marks: bool = False) -> list[Sentence]:
 
 
 def _code(lines: list[str], start: int) -> Sentence:
-    body = "\n".join(line for line in lines if not _FENCE.match(line))
+    body = "\n".join(line for line in lines if not FENCE_LINE.match(line))
     return Sentence(body.strip(), (), start, is_code=True)
 
 

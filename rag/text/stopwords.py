@@ -4,7 +4,7 @@ import re
 
 from rag.text.terms import terms
 
-_ENGLISH = """
+STOP_WORDS = """
 a about actually after again all already also am an and any anybody anyone anything anyway are
 aren't as at be because been before being both but by can can't cannot could couldn't did didn't do
 does doesn't doing don't each either else even ever exactly for from get gets getting got had has
@@ -16,7 +16,7 @@ this those to too trying us very want wanna was wasn't way we we'd we'll we're w
 when where whether which while who whom whose why will with without won't wondering would you you'd
 you'll you're you've your yours
 """
-STOP_TERMS = frozenset(terms(_ENGLISH))
+STOP_TERMS = frozenset(terms(STOP_WORDS))
 
 _KOREAN_FILLERS = re.compile(
     r"(?:어떻게|어떡|어디|언제|얼마|무엇|무슨|어떤|어느|혹시|제가|저는|저희|그럼|그러면|그리고|근데|그거|"

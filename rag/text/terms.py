@@ -8,7 +8,7 @@ from itertools import chain
 
 import Stemmer
 
-from rag.text.plain import LINK_TARGET
+from rag.text.markdown import LINK_TARGET
 
 TERMS_VERSION = 1
 """Raise it with any change to what `terms` returns: stored keyword indexes are then rebuilt."""
@@ -54,12 +54,12 @@ def _token_terms(token: str) -> tuple[str, ...]:
     whole = "".join(parts)
     if len(parts) == 1:
         code = _CODE.fullmatch(whole)
-        found = [whole, *code.groups()] if code else [_stem(whole)]
+        found = [whole, *code.groups()] if code else [english_stem(whole)]
     elif whole.isdigit():
         # "1.5" is not "15".
         found = [token, *parts]
     else:
-        found = [_stem(whole), *map(_stem, parts)]
+        found = [english_stem(whole), *map(english_stem, parts)]
     return tuple(term for term in found if 0 < len(term) <= MAX_TERM_LENGTH)
 
 
@@ -70,7 +70,7 @@ def _fold(word: str) -> str:
     return unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", word)))
 
 
-def _stem(word: str) -> str:
+def english_stem(word: str) -> str:
     if not word.isalpha():
         return word
     # A stemmer must not be shared between threads.

@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from bots.insights.facts.compare import Models, content_stems, lost_facts
-from bots.insights.facts.lexicon import stem
-from bots.insights.facts.statements import Statement, split_statements
+from bots.insights.facts.compare import Models, lost_facts
 from rag.exchange import Citation
 from rag.passage import Passage
+from rag.text.facts.statements import Statement, split_statements
+from rag.text.facts.words import stem, words_of
 from rag.text.language import detect_language
 
 EDITED = 0.6
@@ -79,7 +79,7 @@ class Revision:
 
     def _came_from(self, claim: Statement, statement: Statement) -> bool:
         shared, most = _shared(claim, statement), max(_shared(claim, s) for s in self._statements)
-        return shared >= max(min(len(content_stems(claim.words)), 2), 0.8 * most, 1)
+        return shared >= max(min(len(claim.stems), 2), 0.8 * most, 1)
 
     def _in_same_document(self, passage: Passage) -> bool:
         return (passage.source, passage.doc_id) == (self._old.source, self._old.doc_id)
@@ -99,7 +99,7 @@ class Revision:
         return self._overlap(passage) + labels + place + 0.15 * (passage.text == self._old.text)
 
     def _overlap(self, passage: Passage) -> float:
-        old, new = (_stems(split_statements(side.text)) for side in (self._old, passage))
+        old, new = _stems(self._old), _stems(passage)
         return len(old & new) / max(len(old), 1)
 
     def _continues(self, passage: Passage) -> bool:
@@ -169,12 +169,12 @@ _Option = tuple[Statement, Passage | None]
 _Options = Sequence[_Option]
 
 
-def _stems(statements: Iterable[Statement]) -> set[str]:
-    return content_stems(word for statement in statements for word in statement.words)
+def _stems(passage: Passage) -> set[str]:
+    return {one for statement in split_statements(passage.text) for one in statement.stems}
 
 
 def _shared(one: Statement, other: Statement) -> int:
-    return len(content_stems(one.words) & content_stems(other.words))
+    return len(one.stems & other.stems)
 
 
 def _unmatched(statements: Sequence[Statement], others: Sequence[Statement]) -> list[Statement]:
@@ -215,12 +215,12 @@ def _most_alike(old: Statement, options: _Options, at_least: float) -> _Option |
 
 
 def _states_a_fact(statement: Statement) -> bool:
-    if statement.code or statement.literals or statement.amounts:
+    if statement.code or statement.literals or statement.figures:
         return True
     if statement.text.endswith("?") or _SIGNPOST.match(statement.text):
         return False
     listed = not statement.text.endswith((".", "!", ":"))
-    return len(content_stems(statement.words)) >= (1 if listed else 2)
+    return len(statement.stems) >= (1 if listed else 2)
 
 
 def _contains(words: Sequence[str], statement: Statement) -> bool:
@@ -230,9 +230,9 @@ def _contains(words: Sequence[str], statement: Statement) -> bool:
 def _repeats(answer: str, statement: Statement, lost: Sequence[str]) -> bool:
     """Whether an answer in its own words repeats the part of the statement that changed."""
     lost_text = "; ".join(lost)
-    if amounts := Statement(lost_text).amounts.keys() & statement.amounts.keys():
-        return any(amounts & claim.amounts.keys() for claim in split_statements(answer))
+    if amounts := Statement(lost_text).figures.keys() & statement.figures.keys():
+        return any(amounts & claim.figures.keys() for claim in split_statements(answer))
     if not lost or detect_language(answer) != detect_language(statement.text):
         return True
     said = {stem(word) for claim in split_statements(answer) for word in claim.words}
-    return not said.isdisjoint(map(stem, Statement(lost_text).words))
+    return not said.isdisjoint(map(stem, words_of(lost_text)))

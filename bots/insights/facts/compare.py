@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from rapidfuzz.distance import OSA
 
 from bots.insights.facts import lexicon
-from bots.insights.facts.lexicon import stem
-from bots.insights.facts.statements import Statement
+from rag.text.facts.literals import holds
+from rag.text.facts.statements import Statement
+from rag.text.facts.words import content_stems, is_filler, stem, words_of
 from rag.text.language import detect_language
+from rag.text.sentences import cut_clauses
 
 Comparison = Callable[[str, str], float]
 
 UNRELATED = 0.38
 FOLLOWS = 0.2
 LONG_CUT = 4
-_CLAUSE_BREAK = re.compile(r"[,;:()|]| (?:and|or|but|및|또는) ")
+_NEXT_ITEM = re.compile(r"[()|]| (?:and|or|but|및|또는) ")
 _DETERMINERS = ("a", "an", "the", "your", "our", "by", "via")
 
 
@@ -38,10 +40,6 @@ class _Pair:
     gained: tuple[str, ...]
     swaps: tuple[tuple[int, str, str], ...]
     """Single words replaced in place: the position, the old word and the new."""
-
-
-def content_stems(words: Iterable[str]) -> set[str]:
-    return {stem(word) for word in words if not lexicon.is_filler(word)}
 
 
 def lost_facts(
@@ -77,10 +75,8 @@ def _missing(words: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
 
 
 def _keeps(new: Statement, literal: str) -> bool:
-    if literal in new.literals:
-        return True
     extended = any(literal in other for other in new.literals)
-    return not extended and bool(re.search(rf"(?<!\w){re.escape(literal)}(?![a-z\d])", new.text))
+    return literal in new.literals or (not extended and holds(new.text, literal))
 
 
 def _mend_typos(old: Statement, new: Statement) -> Statement:
@@ -112,15 +108,9 @@ def _align(old: Statement, new: Statement) -> _Pair:
     return _Pair(old, new, _missing(old.words, new.words), _missing(new.words, old.words), swaps)
 
 
-def _clauses(statement: Statement) -> list[tuple[str, ...]]:
-    return [
-        words for text in _CLAUSE_BREAK.split(statement.text) if (words := Statement(text).words)
-    ]
-
-
-def _polarity(words: Sequence[str]) -> tuple[int, list[int]]:
-    negations = sum(lexicon.is_negation(word) for word in words if word.lower() != "nor")
-    return negations, sorted(kind for word in words if (kind := lexicon.limit_of(word)) is not None)
+def _polarity(words: Sequence[str]) -> tuple[int, list[str]]:
+    limits = (lexicon.LIMITS.get(stem(word)) for word in words)
+    return sum(map(lexicon.is_negation, words)), sorted(filter(None, limits))
 
 
 def _opposites(pair: _Pair) -> list[str]:
@@ -142,13 +132,13 @@ def _double_turn(pair: _Pair) -> bool:
 
 def _numbers(pair: _Pair) -> list[str]:
     """Those that went, changed, or changed places."""
-    if gone := [text for value, text in pair.old.amounts.items() if value not in pair.new.amounts]:
+    if gone := [text for value, text in pair.old.figures.items() if value not in pair.new.figures]:
         return gone
     if not pair.lost and not pair.gained:
         places = [(a, b) for a, b in zip(pair.old.words, pair.new.words, strict=True) if a != b]
         return [a for a, _ in places] if all(a[0].isdigit() for a, _ in places) else []
     # One of two equal numbers, or the digits of a code such as GA4.
-    is_new = bool(pair.new.amounts.keys() - pair.old.amounts.keys())
+    is_new = bool(pair.new.figures.keys() - pair.old.figures.keys())
     return [
         old
         for position, old, new in pair.swaps
@@ -156,7 +146,7 @@ def _numbers(pair: _Pair) -> list[str]:
         and new[0].isdigit()
         and old.replace(",", "") != new.replace(",", "")
         and pair.old.words[position - 1].lower() != "step"
-        and (is_new or old not in " ".join(pair.old.amounts.values()))
+        and (is_new or old not in " ".join(pair.old.figures.values()))
     ]
 
 
@@ -167,13 +157,13 @@ def _contrasts(pair: _Pair) -> list[str]:
     # "on" and "up" have an opposite only in "turn on" and the like, which a swap in place shows.
     anywhere = [word for word in _opposites(pair) if len(word) > 2 or not word.isascii()]
     # The amounts are equal, so "7 days" has become "a week".
-    units = {last for text in pair.old.amounts.values() for last in Statement(text).words[1:][-1:]}
+    units = {last for text in pair.old.figures.values() for last in words_of(text)[1:][-1:]}
     converted = units if set(pair.lost) & {w for w in pair.old.words if w[0].isdigit()} else set()
     return [word for word in in_place + anywhere if word not in converted]
 
 
 def _names(pair: _Pair, known: frozenset[str]) -> list[str]:
-    known = frozenset(name for name in known if not lexicon.is_filler(name))
+    known = frozenset(name for name in known if not is_filler(name))
     old_names, new_names = (side.names | known for side in (pair.old, pair.new))
     replaced = [a for _, a, b in pair.swaps if a in old_names and b[0].isupper()]
     if any(word in new_names for word in pair.gained):
@@ -186,13 +176,14 @@ def _cuts(pair: _Pair) -> list[str]:
     """A clause or an item of a list that went, with nothing in its place."""
     if content_stems(pair.gained):
         return []
-    gone = content_stems(pair.lost) - content_stems(pair.new.words)
-    whole = any(stems and stems <= gone for stems in map(content_stems, _clauses(pair.old)))
+    gone = content_stems(pair.lost) - pair.new.stems
+    parts = map(Statement, cut_clauses(_NEXT_ITEM.sub(", ", pair.old.text)))
+    whole = any(part.stems and part.stems <= gone for part in parts)
     return [word for word in pair.lost if stem(word) in gone] * (whole or len(gone) >= LONG_CUT)
 
 
 def _in_noun_phrase(before: Sequence[str]) -> bool:
-    opening = next((word for word in reversed(before[-6:]) if lexicon.is_filler(word)), "")
+    opening = next((word for word in reversed(before[-6:]) if is_filler(word)), "")
     return opening.lower() in _DETERMINERS
 
 
@@ -211,11 +202,11 @@ def _unrelated_nouns(pair: _Pair, closeness: Comparison) -> list[str]:
 def _other_meaning(pair: _Pair, follows: Comparison) -> list[str]:
     """Words that gave way to others, after which the new sentence does not imply the old."""
     # The rules have found the amounts and names sound, and judge those better than the model.
-    settled = Statement(" ".join([*pair.old.amounts.values(), *pair.old.names])).words
+    settled = words_of(" ".join([*pair.old.figures.values(), *pair.old.names]))
     if not set(settled).isdisjoint(pair.lost):
         return []
-    gone = content_stems(pair.lost) - content_stems(pair.new.words)
-    added = content_stems(pair.gained) - content_stems(pair.old.words)
+    gone = content_stems(pair.lost) - pair.new.stems
+    added = content_stems(pair.gained) - pair.old.stems
     if not (gone and added) or detect_language(pair.old.text) != "en":
         return []
     unlikely = follows(pair.new.text, pair.old.text) < FOLLOWS

@@ -1,92 +1,53 @@
-"""What single words mean for a fact: filler, negations, limits, and words that exclude others."""
+"""Which words turn a fact: negations, limits, and words that exclude others."""
 
-import tomllib
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import cache, lru_cache
 from importlib.resources import files
 
-import Stemmer
+from rag.text.facts.words import NEGATION, is_filler, stem
 
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "dis", "non", "de", "비", "불", "미")
-_KOREAN_ROOT = 2
+_LIMITS = ("only solely exclusively", "except excluding unless", "제외", "한해 한하여")
+LIMITS = {stem(word): synonyms for synonyms in _LIMITS for word in synonyms.split()}
+"""Adding or dropping one of these narrows or widens what was said."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Lexicon:
-    filler: frozenset[str]
-    negations: frozenset[str]
-    limits: dict[str, int]
-    senses: dict[str, dict[int, int]]
-    """For a word's stem: its lines of alternatives, with its place on each."""
-    sides: tuple[int, ...]
-    """How many alternatives each line has."""
-
-
-@lru_cache(maxsize=65536)
-def stem(word: str) -> str:
-    """Korean particles and endings follow a root that is nearly always two syllables long."""
-    word = word.lower()
-    if "가" <= word[0] <= "힣":
-        return word[: _KOREAN_ROOT + word.startswith(_NEGATING_PREFIXES)]
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
-
-
-@cache
-def _lexicon() -> _Lexicon:
-    lists = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
-    senses: dict[str, dict[int, int]] = defaultdict(dict)
-    for line, alternatives in enumerate(lists["alternatives"].splitlines()):
-        for place, synonyms in enumerate(alternatives.split()):
+def _read_senses() -> dict[str, dict[str, str]]:
+    """For a word's stem: its lines of alternatives, with its synonyms on each."""
+    senses: dict[str, dict[str, str]] = defaultdict(dict)
+    for line in files(__package__).joinpath("alternatives.txt").read_text("utf-8").splitlines():
+        for synonyms in line.partition("#")[0].split():
             for word in synonyms.split("/"):
-                senses[stem(word)][line] = place
-    limits = enumerate(lists["limits"].split())
-    return _Lexicon(
-        frozenset(lists["filler"].split()),
-        frozenset(lists["negations"].split()),
-        {stem(word): kind for kind, synonyms in limits for word in synonyms.split("/")},
-        dict(senses),
-        tuple(len(line.split()) for line in lists["alternatives"].splitlines()),
-    )
+                senses[stem(word)][line] = synonyms
+    return dict(senses)
 
 
-def is_filler(word: str) -> bool:
-    return word.lower() in _lexicon().filler
+_SENSES = _read_senses()
 
 
 def is_negation(word: str) -> bool:
-    word, negations = word.lower(), _lexicon().negations
-    # 안 negates only as a word of its own; 안내 is guidance.
-    return word in negations or (
-        not word.isascii() and bool({word[0], word[:2]} & negations - {"안"})
-    )
-
-
-def limit_of(word: str) -> int | None:
-    return _lexicon().limits.get(stem(word))
+    """Of the whole sentence, or only of the next word."""
+    return bool(NEGATION.search(word)) or word.lower() in ("non", "without")
 
 
 def is_known(word: str) -> bool:
     """Whether it is certainly a real word, and so no typo."""
-    listed = stem(word) in _lexicon().senses or limit_of(word) is not None
-    return listed or is_filler(word) or is_negation(word)
+    return stem(word) in _SENSES or stem(word) in LIMITS or is_filler(word) or is_negation(word)
 
 
 def has_two_sides(word: str) -> bool:
     """Whether denying it gives its alternative, as with optional and required."""
-    lines = _lexicon().senses.get(stem(word), {})
-    return all(_lexicon().sides[line] == 2 for line in lines)
+    return all(len(line.split()) == 2 for line in _SENSES.get(stem(word), {}))
 
 
 def exclude_each_other(one: str, other: str) -> bool:
     """Such as monthly and yearly, or locked and unlocked."""
-    ones, others = (_lexicon().senses.get(stem(word), {}) for word in (one, other))
+    ones, others = (_SENSES.get(stem(word), {}) for word in (one, other))
     if shared := ones.keys() & others.keys():
         return all(ones[line] != others[line] for line in shared)
-    return _negates(one, other) or _negates(other, one)
+    return _negates(one.lower(), other) or _negates(other.lower(), one)
 
 
 def _negates(longer: str, word: str) -> bool:
-    root = stem(word)
-    long_enough = len(root) >= (3 if root.isascii() else _KOREAN_ROOT) and not is_filler(word)
-    return long_enough and any(stem(prefix + word) == stem(longer) for prefix in _NEGATING_PREFIXES)
+    roots = (stem(longer[len(p) :]) for p in _NEGATING_PREFIXES if longer.startswith(p))
+    long_enough = len(stem(word)) >= (3 if word.isascii() else 2)
+    return long_enough and not is_filler(word) and stem(word) in roots

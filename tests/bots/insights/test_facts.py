@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from bots.insights.facts.check import Revision
 from bots.insights.facts.compare import Models
 from bots.insights.facts.entailment import Entailment
-from bots.insights.facts.statements import split_statements
 from rag.errors import CitedeskError
 from rag.exchange import Citation
 from rag.models.encoders import ENGLISH_EMBEDDER
 from rag.passage import Passage
 from rag.quotation import quotation
+from rag.text.facts.statements import split_statements
 
 REFUND = "You can ask for a refund within 30 days of delivery."
 FEE = "Returning a parcel costs $5."
@@ -53,6 +53,8 @@ CHANGED = [
     ("The kettle is made of steel.", "The kettle is made of plastic."),
     ("Plans renew automatically.", "Plans must be renewed by hand."),
     ("Your data is locked when the trial ends.", "Your data is deleted when the trial ends."),
+    ("- Tents\n- Goods\n- Boots", "- Tents\n- Boots"),
+    ("공개 게시판에 남겨 주세요.", "비공개 게시판에 남겨 주세요."),
     ("- Tents\n- Stoves\n- Boots", "- Tents\n- Boots"),
     (TABLE, TABLE.replace("| 10 | 30 |", "| 30 | 10 |")),
     (CODE, CODE.replace("eu", "us")),
@@ -95,6 +97,7 @@ HARMLESS = [
     (CODE, CODE.replace("Instal ", "Install ")),
     ("환불은 7일 이내에 신청할 수 있읍니다.", "환불은 7일 이내에 신청할 수 있습니다."),
     ("환불은 7일 이내에 신청할 수 있습니다.", "환불 신청은 7일 이내에 가능합니다."),
+    ("비용은 SSO를 포함합니다.", "비용에는 SSO가 포함됩니다."),
     ("배송비는 3,000원입니다.", "배송비는 3천 원이에요."),
 ]
 

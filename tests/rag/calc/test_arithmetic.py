@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag.calc.arithmetic import calculate
-from rag.text.numerals import value_of
+from rag.text.facts.numerals import value_of
 
 
 def result(text):

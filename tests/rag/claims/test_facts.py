@@ -1,11 +1,13 @@
 """The hard rules: what a claim states that its passage lacks."""
 
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rag.claims.check import check_claims
-from rag.claims.quantities import plain, read_amounts
+from rag.text.facts.amounts import read_amounts
 
 
 def missing(answer, passage, question=""):
@@ -104,6 +106,30 @@ def test_the_asker_s_figure_may_be_denied_but_not_confirmed():
     assert missing("Yes, within 30 days.", passage, question) == ("30 days",)
 
 
+def test_a_link_in_the_question_is_no_evidence():
+    link = "https://other.test/pay"
+    assert missing(f"Pay at {link}.", "Pay by card.", f"Do I pay at {link}?") == (link,)
+
+
+def test_a_file_or_a_variable_is_copied_also_without_backticks():
+    passage = "Set `max_retries` in shop.toml."
+    assert missing("Set max_retries in shop.toml.", passage) == ()
+    assert missing("Set max_tries in shop.yaml.", passage) == ("max_tries", "shop.yaml")
+
+
+@pytest.mark.parametrize("piece", ["7", "a_", "a.", "not ", "E-10 ", " ", "[1]\n", "만"])
+def test_the_work_for_a_long_run_grows_with_its_length(piece):
+    def work(length):
+        text = f"A refund is {piece * (length // len(piece))}."
+        start = time.process_time()
+        check_claims(f"{text} [1]", ["A refund is free."])
+        check_claims("A refund is $5 [1].", [text])
+        return time.process_time() - start
+
+    # Eight times the text would be 64 times the work if it were quadratic.
+    assert work(16_000) < 24 * work(2_000) + 0.3
+
+
 @given(st.integers(0, 10**12), st.integers(0, 10**12))
 def test_amounts_agree_exactly_when_equal(one, other):
     assert not missing(f"It costs ${one:,}.", f"The price is {one} dollars.")
@@ -112,7 +138,7 @@ def test_amounts_agree_exactly_when_equal(one, other):
 
 @given(st.integers(1, 9999), st.integers(1, 9999))
 def test_korean_large_numbers_are_read(high, low):
-    [amount], _ = read_amounts(plain(f"{high}만{low}원"))
+    [amount] = read_amounts(f"{high}만{low}원").quantities
     assert (amount.value, amount.unit) == (high * 10_000 + low, "won")
 
 

@@ -1,4 +1,4 @@
-"""The units that the claim check tells apart, by their names in several languages."""
+"""The units that are told apart, by their names in several languages."""
 
 import re
 
@@ -32,15 +32,9 @@ _NAMES = {
     "millilitre": "ml millilit(?:er|re)s?",
     "litre": "l lit(?:er|re)s? 리터",
 }
-_PATTERNS = {unit: "|".join(names.split()) for unit, names in _NAMES.items()}
-
-UNIT = re.compile(
-    "(?:" + "|".join(f"(?P<{unit}>{names})" for unit, names in _PATTERNS.items()) + r")(?![a-z])"
-)
+_GROUPS = (f"(?P<{unit}>{'|'.join(names.split())})" for unit, names in _NAMES.items())
+UNIT = re.compile(f"(?:{'|'.join(_GROUPS)})(?![a-z])")
 """Its `lastgroup` is the unit."""
-
-CURRENCY_SIGNS = {"$": "dollar", "€": "euro", "£": "pound", "₩": "won", "¥": "yen"}
-CURRENCY_SIGNS |= {"usd": "dollar", "eur": "euro", "gbp": "pound", "krw": "won", "jpy": "yen"}
 
 # A month is no fixed number of days, so those two don't convert.
 SIZES = {
@@ -65,7 +59,7 @@ SIZES = {
 }
 
 
-def names_unit(text: str, unit: str) -> bool:
-    """Whether a lower-case text mentions the unit anywhere, as a table's header does."""
-    implied = "|age" if unit == "year" else ""
-    return bool(re.search(rf"(?<![a-z])(?:{_PATTERNS[unit]}{implied})(?![a-z])", text))
+def units_named(text: str) -> set[str | None]:
+    """Anywhere in a lower-case text, as in a table's header."""
+    text = re.sub(r"\bage\b", "years", text)
+    return {named.lastgroup for named in re.finditer(f"(?<![a-z]){UNIT.pattern}", text)}

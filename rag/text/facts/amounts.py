@@ -4,33 +4,30 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import NamedTuple
 
-from rag.claims.dates import Moment, take_moments
-from rag.claims.units import CURRENCY_SIGNS, SIZES, UNIT
+from rag.text.facts.dates import Moment, take_moments
+from rag.text.facts.numerals import DIGITS_WITH_SCALE, ENGLISH, NATIVE, SINO_WITH_DIGITS, value_of
+from rag.text.facts.units import SIZES, UNIT
+from rag.text.facts.words import is_filler
 from rag.text.language import detect_language
-from rag.text.numerals import DIGITS, ENGLISH, NATIVE_KOREAN, SINO_WITH_DIGITS, value_of
 
-_NATIVE = "|".join(NATIVE_KOREAN)
 _PARTICLE = r"(?![가-힣])|이[내상하후전며고]|[입간안은는을를에의이가도만까부씩동째으]"
 _NUMBER = re.compile(
-    rf"(?:(?P<currency>[$€£₩¥]|\b(?:usd|eur|gbp|krw|jpy)) ?)?(?:(?P<large>{SINO_WITH_DIGITS})"
-    rf"|(?P<words>{ENGLISH}"
-    rf"|(?<![가-힣])(?:{_NATIVE}){{1,2}}(?= ?(?:시간|달|주|개|번|명|회)(?:{_PARTICLE}))"
+    rf"(?:(?P<currency>[$€£₩¥]|\b(?:usd|eur|gbp|krw|jpy)) ?)?(?P<numeral>{SINO_WITH_DIGITS}"
+    rf"|{ENGLISH}"
+    rf"|(?<![가-힣]){NATIVE}(?= ?(?:시간|달|주|개|번|명|회)(?:{_PARTICLE}))"
     rf"|(?<![가-힣])(?!만일|일일|오일|[일이사구]원|이일)[일이삼사오육칠팔구십백천만]{{1,8}}"
     rf"(?= ?(?:개월|퍼센트)|(?<![일이사구]) ?[일년](?:{_PARTICLE})"
     rf"|(?<=[십백천만]) ?원(?:{_PARTICLE}))"
-    rf"|[一二三四五六七八九十百千]{{1,6}}(?=天|日間|个月|小时|時間))"
-    rf"|(?<![a-z\d])(?P<digits>{DIGITS})(?P<short>(?:k|bn|mn)\b)?)"
+    rf"|[一二三四五六七八九十百千]{{1,6}}(?=天|日間|个月|小时|時間)|(?<![a-z]){DIGITS_WITH_SCALE})"
 )
 _LINK_TO_NEXT = re.compile(r" ?(?:[-–—~/]|to|or|and|through|에서|또는) ?")
 _BEFORE_UNIT = re.compile(
     r"\)?\+?(?:st|nd|rd|th)?[ -]?(?:\(\d+\) )?(?:or (?:more|fewer|less) )?"
     r"(?:(?:business|working|calendar|full|whole|consecutive|additional|extra|more|free)[ -]){0,2}"
 )
-_NOUN = re.compile(
-    r"[ -](?!(?:to|or|and|of|for|in|on|at|by|is|are|was|the|a|an|per|if|with|from|but|as)\b)"
-    r"([a-z]{3,})| ?([개번명회])"
-)
+_NOUN = re.compile(r"[ -]([a-z]{3,})| ?([개번명회])")
 _LIST_NUMBER = re.compile(r"^[ \t>#*]*(?:\d{1,3}\.|\(?\d\d?\))\** ", re.MULTILINE)
 _POINTER = re.compile(
     r"\b(?:steps?|passages?|sources?|documents?|options?|methods?|excerpts?|questions?) #?\d\d?"
@@ -64,7 +61,6 @@ _PHRASES = [
     )
 ]
 _DECIMAL_COMMA_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt", "ru", "uk")
-_SHORT_SCALES = {"k": 10**3, "mn": 10**6, "bn": 10**9}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,9 +78,20 @@ class Quantity:
         dimension, size = SIZES.get(self.unit or "", (self.unit, 1))
         return dimension, self.value * size
 
+    @property
+    def kind(self) -> str:
+        """Equal for amounts of the same thing; empty for a bare number."""
+        return self.measure[0] or self.noun
 
-def plain(text: str) -> str:
-    """Lower case, without emphasis or list numbering, and with idioms for amounts as numbers."""
+
+class Amounts(NamedTuple):
+    quantities: list[Quantity]
+    moments: list[Moment]
+    text: str
+    """As it was read: in lower case, without emphasis or numbering, with idioms as numbers."""
+
+
+def _normalised(text: str) -> str:
     text = re.sub(r"(?<=\d)([¼-¾])", r" \1", text)
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
     text = re.sub(r"(?<=\d)M\b", " million", text)
@@ -98,9 +105,10 @@ def plain(text: str) -> str:
     return text
 
 
-def read_amounts(text: str) -> tuple[list[Quantity], list[Moment]]:
-    """Of a text that is already `plain`. "Step 2" and "passage 3" state no amount."""
-    moments, text = take_moments(_POINTER.sub(" ; ", text))
+def read_amounts(markdown: str) -> Amounts:
+    """ "Step 2" and "passage 3" state no amount."""
+    normalised = _normalised(markdown)
+    moments, text = take_moments(_POINTER.sub(" ; ", normalised))
     found: list[Quantity] = []
     next_start = len(text)
     for match in reversed(list(_NUMBER.finditer(text))):
@@ -111,25 +119,20 @@ def read_amounts(text: str) -> tuple[list[Quantity], list[Moment]]:
             quantity = replace(quantity, unit=found[-1].unit, noun=found[-1].noun)
         found.append(quantity)
         next_start = match.start()
-    return found[::-1], moments
+    return Amounts(found[::-1], moments, normalised)
 
 
 def _quantity(match: re.Match[str]) -> Quantity:
-    text, end = match.string, match.end()
-    numeral = match["large"] or match["words"] or match["digits"]
-    value = value_of(numeral) * _SHORT_SCALES.get(match["short"], 1)
+    text, end, value = match.string, match.end(), value_of(match["numeral"])
     gap = _BEFORE_UNIT.match(text, end)
-    named = UNIT.match(text, gap.end() if gap else end)
-    unit = CURRENCY_SIGNS.get(match["currency"]) or (named.lastgroup if named else None)
+    named = UNIT.match(match["currency"] or "") or UNIT.match(text, gap.end() if gap else end)
+    unit = named.lastgroup if named else None
     if unit == "year" and 1900 <= value <= 2200:
         unit = None
-    noun = None if unit else _NOUN.match(text, end)
-    if (last := noun or (None if match["currency"] else named)) is not None:
-        end = last.end()
-    return Quantity(
-        value,
-        unit,
-        text[match.start() : end],
-        (noun[1] or noun[2]).removesuffix("s") if noun else "",
-        spelled=not re.search(r"\d", numeral),
-    )
+    noun = ""
+    if not unit and (word := _NOUN.match(text, end)) and not is_filler(word[1] or word[2]):
+        noun, end = (word[1] or word[2]).removesuffix("s"), word.end()
+    elif named and not match["currency"]:
+        end = named.end()
+    spelled = not re.search(r"\d", match["numeral"])
+    return Quantity(value, unit, text[match.start() : end], noun, spelled)

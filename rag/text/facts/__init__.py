@@ -1,0 +1,1 @@
+"""What a text states: its amounts, dates, literals, negations and words."""
