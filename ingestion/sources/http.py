@@ -1,9 +1,12 @@
 """The one HTTP client of all sources: bounded in time and size, and tied to one origin."""
 
+import asyncio
 import ssl
+import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import aclosing
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
@@ -16,15 +19,17 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if
 from ingestion.sources.base import SourceError
 from ingestion.sources.findings import too_large
 from ingestion.sources.limits import Limits
-from ingestion.sources.origin import is_loopback, within_origin
+from ingestion.sources.origin import within_origin
+from rag.text.decoding import decode
+from rag.urls import is_loopback
 
 USER_AGENT = "citedesk"
 MAX_REDIRECTS = 10
 ATTEMPTS = 3
 ATTEMPTS_WHEN_RATE_LIMITED = 6
 MAX_WAIT_SECONDS = 120
-TIMEOUTS_PER_REPLY = 10
-"""A reply that trickles in may take this many times the timeout in all."""
+TIMEOUTS_PER_REQUEST = 10
+"""A request, with its redirects and attempts, may take this many times the timeout in all."""
 
 
 class FetchError(Exception):
@@ -50,6 +55,14 @@ class Reply:
     next_link: str = ""
 
     @property
+    def text(self) -> str:
+        """UTF-8 unless the server names another charset; empty for what is not text."""
+        try:
+            return decode(self.body, self.charset or "utf-8")
+        except UnicodeError:
+            return ""
+
+    @property
     def redirect(self) -> str:
         if self.status not in (301, 302, 303, 307, 308):
             return ""
@@ -72,15 +85,26 @@ class Reply:
         return f"HTTP {self.status} {phrase}".strip()
 
 
+@dataclass(slots=True)
+class _Stopwatch:
+    """The time that one request has spent on the network; waits between attempts do not count."""
+
+    seconds: float = 0
+
+
 class Client:
-    """Threads may share it. Close it after use."""
+    """Threads may share it. Close it after use.
+
+    Requests run on an event loop, since a blocking httpx call can bound only each single read.
+    """
 
     def __init__(
         self, origin: str, limits: Limits, headers: Mapping[str, str] | None = None
     ) -> None:
         self.origin = origin
         self.limits = limits
-        self._http = httpx.Client(
+        self._loop = _network_loop()
+        self._http = httpx.AsyncClient(
             headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **(headers or {})},
             timeout=limits.timeout_seconds,
             verify=_certificates(),
@@ -88,7 +112,7 @@ class Client:
         )
 
     def close(self) -> None:
-        self._http.close()
+        asyncio.run_coroutine_threadsafe(self._http.aclose(), self._loop).result()
 
     def require_privacy(self) -> None:
         if not self.origin.startswith("https:") and not is_loopback(self.origin):
@@ -104,8 +128,9 @@ class Client:
 
     def follow(self, url: str, may_fetch: Callable[[str], bool] = lambda url: True) -> Reply:
         """Follows redirects within the origin; one that `may_fetch` rules out is returned."""
+        spent = _Stopwatch()
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self.fetch(url)
+            reply = self._fetch(url, None, None, spent)
             if not reply.redirect or not may_fetch(reply.redirect):
                 return reply
             url = reply.redirect
@@ -113,6 +138,11 @@ class Client:
 
     def fetch(self, url: str, headers: Mapping[str, str] | None = None, json: Any = None) -> Reply:
         """One GET, or a POST of `json`, tried again after a passing failure. Raises FetchError."""
+        return self._fetch(url, headers, json, _Stopwatch())
+
+    def _fetch(
+        self, url: str, headers: Mapping[str, str] | None, json: Any, spent: _Stopwatch
+    ) -> Reply:
         if not within_origin(url, self.origin):
             raise LeavesOrigin(url)
         retrying = Retrying(
@@ -124,30 +154,42 @@ class Client:
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
         try:
-            return retrying(self._request, url, headers, json)
+            request = self._http.build_request(
+                "GET" if json is None else "POST", url, headers=headers, json=json
+            )
+            return retrying(self._attempt, url, request, spent)
         except httpx.TimeoutException:
             raise FetchError(f"no answer within {self.limits.timeout_seconds:g} s") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"connection failed ({str(error) or type(error).__name__})") from None
 
-    def _request(self, url: str, headers: Mapping[str, str] | None, json: Any) -> Reply:
-        method = "GET" if json is None else "POST"
-        with self._http.stream(method, url, headers=headers, json=json) as response:
+    def _attempt(self, url: str, request: httpx.Request, spent: _Stopwatch) -> Reply:
+        allowed, began = self.limits.timeout_seconds * TIMEOUTS_PER_REQUEST, self.limits.clock()
+        bounded = asyncio.wait_for(self._send(url, request), allowed - spent.seconds)
+        try:
+            return asyncio.run_coroutine_threadsafe(bounded, self._loop).result()
+        except TimeoutError:
+            raise FetchError(f"still not complete after {allowed:g} s") from None
+        finally:
+            spent.seconds += self.limits.clock() - began
+
+    async def _send(self, url: str, request: httpx.Request) -> Reply:
+        async with aclosing(await self._http.send(request, stream=True)) as response:
             return Reply(
                 url,
                 response.status_code,
                 response.headers,
-                self._body(response),
+                await self._body(response),
                 response.charset_encoding or "",
                 response.links.get("next", {}).get("url", ""),
             )
 
-    def _body(self, response: httpx.Response) -> bytes:
+    async def _body(self, response: httpx.Response) -> bytes:
         limit, declared = self.limits.file_bytes, response.headers.get("content-length", "")
         if declared.isdecimal() and int(declared) > limit and response.status_code != 304:
             raise TooLarge(too_large(limit))
         body = bytearray()
-        for chunk in self._chunks(response):
+        async for chunk in response.aiter_raw():
             body += chunk
             if len(body) > limit:
                 raise TooLarge(too_large(limit))
@@ -155,13 +197,12 @@ class Client:
         is_packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
         return unpack(bytes(body), limit) if is_packed and body else bytes(body)
 
-    def _chunks(self, response: httpx.Response) -> Iterator[bytes]:
-        seconds = self.limits.timeout_seconds * TIMEOUTS_PER_REPLY
-        deadline = self.limits.clock() + seconds
-        for chunk in response.iter_raw():
-            if self.limits.clock() > deadline:
-                raise FetchError(f"still not complete after {seconds:g} s")
-            yield chunk
+
+@cache
+def _network_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="sources", daemon=True).start()
+    return loop
 
 
 @cache

@@ -1,6 +1,5 @@
 """Which addresses count as the place that the operator named."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -20,14 +19,6 @@ def same_site(url: str, named: str) -> bool:
 def within_origin(url: str, named: str) -> bool:
     """As `same_site`, but never from https down to http."""
     return same_site(url, named) and urlsplit(url).scheme in ("https", urlsplit(named).scheme)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _site(url: str) -> tuple[str, int | None] | None:

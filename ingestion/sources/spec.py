@@ -40,7 +40,7 @@ def parse_source(
     location, default_name = _locate(typed, relative_to or Path.cwd(), must_exist)
     kind = kind_of(location)
     if base_url:
-        if kind not in ("folder", "github"):
+        if kind not in ("folder", "github", "freshdesk"):
             raise UsageError(f"{location} has its own addresses. Leave out the base URL.")
         base_url = _address(base_url.strip()).geturl()
     if kind == "confluence":

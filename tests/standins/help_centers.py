@@ -3,9 +3,9 @@
 import base64
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tests.standins.http import StandIn, as_json
+from tests.standins.http import Response, StandIn, as_json
 
 PAGE_SIZE = 3
 NOT_FOUND = as_json({"error": "RecordNotFound"}, 404)
@@ -122,8 +122,19 @@ class Intercom(HelpCenter):
     KIND, SECOND_PAGE = "intercom", "starting_after"
     environment = {"INTERCOM_TOKEN": "intercom-token"}
     next_as_address = False
+    names_audience = True
+    """The API's description allows null, and does not say what that means."""
+
+    def __init__(self):
+        super().__init__()
+        self.kept_from_bots = set()
+        """Pairs of an article's number and a locale."""
 
     def answer(self, request):
+        if page := re.fullmatch(r"/\w+/articles/(\d+)", request.path):
+            assert not request.headers["Authorization"]
+            article = self.articles[int(page[1])]
+            return Response(200, f"<h1>{'Log in' if article.restricted else article.title}</h1>")
         if request.headers["Authorization"] != "Bearer intercom-token":
             return as_json({"type": "error.list", "errors": [{"code": "unauthorized"}]}, 401)
         if request.path != "/articles":
@@ -143,15 +154,17 @@ class Intercom(HelpCenter):
         def content(locale, body):
             state = "draft" if article.draft else "published"
             url = f"{self.url}/{locale}/articles/{number}"
-            return {"title": article.title, "body": body, "state": state, "url": url}
+            fields = {"title": article.title, "body": body, "state": state, "url": url}
+            return fields | {"ai_chatbot_availability": (number, locale) not in self.kept_from_bots}
 
+        audience = "restricted" if article.restricted else "everyone"
         translations = {"en": content("en", article.body), "de": None}
         translations["ko"] = content("ko", article.korean) if article.korean else None
         return {
             "id": str(number),
             **translations["en"],
             "default_locale": "en",
-            "help_center_audience": "restricted" if article.restricted else "everyone",
+            "help_center_audience": audience if self.names_audience else None,
             "translated_content": {"type": "article_translated_content", **translations},
         }
 
@@ -171,7 +184,12 @@ class Freshdesk(HelpCenter):
         "folders/20/articles": [],
     }
 
+    is_custom_domain = False
+    """Which serves the portal, but not the API."""
+
     def answer(self, request):
+        if self.is_custom_domain:
+            return Response(404, "<h1>The page you were looking for doesn't exist</h1>")
         if request.headers["Authorization"] != basic("freshdesk-key", "X"):
             return as_json({"code": "invalid_credentials"}, 401)
         if request.path == "/api/v2/settings/helpdesk":
@@ -205,15 +223,23 @@ class Confluence(HelpCenter):
     is_open = True
     """Whether anonymous visitors may see the space."""
     lists_restricted_pages = False
+    has_scoped_token = False
+    """Such a token works only at the gateway, where nobody is anonymous."""
+    GATEWAY = "/ex/confluence/0a1b-2c3d"
 
     def __init__(self):
         super().__init__()
         self.parents = {}
+        """A parent that is not an article is a folder, a draft or in the trash: it answers 404."""
 
     def answer(self, request):
         credential = request.headers["Authorization"]
         if credential not in (None, basic("bot@example.com", "wiki-token")):
             return UNAUTHORIZED
+        is_gateway = request.path.startswith(self.GATEWAY)
+        if is_gateway != bool(credential) and (is_gateway or self.has_scoped_token):
+            return UNAUTHORIZED
+        request = replace(request, target=request.target.removeprefix(self.GATEWAY))
         sees_space = credential or self.is_open
         sees_all = credential or self.lists_restricted_pages
         visible = {
@@ -224,7 +250,7 @@ class Confluence(HelpCenter):
             spaces = (
                 [{"id": "7", "key": "HELP", "type": "global"}] if sees_space and is_asked else []
             )
-            return as_json({"results": spaces, "_links": {}})
+            return as_json({"results": spaces, "_links": {"base": f"{self.url}/wiki"}})
         if request.path == "/wiki/api/v2/spaces/7/pages" and sees_space:
             return self._pages(request, visible)
         route = re.fullmatch(

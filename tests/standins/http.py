@@ -38,6 +38,14 @@ HANG = Response(0)
 DROP = Response(-1)
 
 
+@dataclass
+class Drip:
+    """Sends `start`, then a byte every few milliseconds for as long as anyone listens."""
+
+    start: bytes
+    status = 200
+
+
 def as_json(value, status=200, headers=None):
     return Response(
         status, json.dumps(value), {"Content-Type": "application/json", **(headers or {})}
@@ -103,7 +111,11 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.command, self.path, self.headers, body)
         response = self.server.stand_in.respond(request)
         request.status = response.status
-        if response.status <= 0:
+        if isinstance(response, Drip):
+            self.wfile.write(response.start)
+            while not self.server.stand_in._closing.wait(0.005):
+                self.wfile.write(b"a")
+        if response.status <= 0 or isinstance(response, Drip):
             self.close_connection = True
             return
         data = response.body.encode() if isinstance(response.body, str) else response.body

@@ -5,7 +5,7 @@ unless the source is internal, pages are listed anonymously, and Confluence itse
 """
 
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, urlencode
 
@@ -15,9 +15,17 @@ from ingestion.sources.http import Reply
 from ingestion.sources.limits import Limits
 from ingestion.sources.services.api import NOT_FOR_US, Api, ApiError, Json, basic, link, part
 from ingestion.sources.services.articles import Article, HelpCenter, Listed, carrying_on, text
+from rag.urls import web_url
 
 _ROOT = "/wiki/api/v2"
-_CHECK_LOGIN = "Check CONFLUENCE_EMAIL and CONFLUENCE_API_TOKEN."
+_GATEWAY = "/ex/confluence/"
+_CHECK_LOGIN = (
+    "Check CONFLUENCE_EMAIL and CONFLUENCE_API_TOKEN. A token with scopes, which is all that a "
+    "service account has, needs read:space:confluence, read:page:confluence and "
+    "read:content-details:confluence, and works only at "
+    f"confluence:https://api.atlassian.com{_GATEWAY}CLOUD_ID; your site's /_edge/tenant_info "
+    "shows that id."
+)
 _ONLY_PUBLIC = (
     "Only spaces open to anonymous visitors are read, unless the source is marked internal "
     "and CONFLUENCE_EMAIL and CONFLUENCE_API_TOKEN are set."
@@ -37,15 +45,17 @@ class ConfluenceSource(HelpCenter):
 
     def articles(self, known: Collection[str]) -> Iterator[Listed]:
         has_login = bool(self._login.email and self._login.token)
-        with (
-            closing(Api("Confluence", self.base, self.limits, _ONLY_PUBLIC)) as visitor,
-            closing(Api("Confluence", self.base, self.limits, _CHECK_LOGIN)) as account,
-        ):
+        with ExitStack() as apis:
+            account = Api("Confluence", self.base, self.limits, _CHECK_LOGIN)
+            apis.callback(account.close)
             if has_login:
                 account.client.authorize(basic(self._login.email, self._login.token))
+            site = _site_behind(account) if _GATEWAY in self.base else self.base
+            visitor = Api("Confluence", site, self.limits, _ONLY_PUBLIC)
+            apis.callback(visitor.close)
             missing, failure = set(known), None
             try:
-                for item in self._spaces(account if self.spec.internal else visitor, account):
+                for item in self._spaces(account if self.spec.internal else visitor, account, site):
                     missing.discard(getattr(item, "id", ""))
                     yield item
             except SourceError as error:
@@ -55,7 +65,7 @@ class ConfluenceSource(HelpCenter):
             if failure:
                 raise failure
 
-    def _spaces(self, api: Api, account: Api) -> Iterator[Listed]:
+    def _spaces(self, api: Api, account: Api, site: str) -> Iterator[Listed]:
         keys = self.spec.spaces
         query = urlencode({"keys": ",".join(keys)} if keys else {"status": "current"})
         spaces = list(api.listing(f"{_ROOT}/spaces?{query}", "results", _next_page))
@@ -69,10 +79,10 @@ class ConfluenceSource(HelpCenter):
         restrictions = None if self.spec.internal else _Restrictions(account)
         for space in spaces:
             if keys or space.get("type") != "personal":
-                yield from carrying_on(self._pages(api, str(space["id"]), restrictions))
+                yield from carrying_on(self._pages(api, site, str(space["id"]), restrictions))
 
     def _pages(
-        self, api: Api, space: str, restrictions: "_Restrictions | None"
+        self, api: Api, site: str, space: str, restrictions: "_Restrictions | None"
     ) -> Iterator[Listed]:
         path = f"{_ROOT}/spaces/{quote(space)}/pages?status=current&body-format=storage&limit=100"
         for page in api.listing(path, "results", _next_page):
@@ -80,7 +90,7 @@ class ConfluenceSource(HelpCenter):
                 id=str(page["id"]),
                 title=text(page.get("title")),
                 html=storage_to_html(text(part(page, "body", "storage").get("value"))),
-                url=f"{self.base}/wiki{text(part(page, '_links').get('webui'))}",
+                url=f"{site}/wiki{text(part(page, '_links').get('webui'))}",
                 is_draft=page.get("status") != "current",
             )
             try:
@@ -92,41 +102,54 @@ class ConfluenceSource(HelpCenter):
 
 
 class _Restrictions:
-    """A second check beside the anonymous listing. Pages inherit their ancestors' restrictions."""
+    """A second check beside the anonymous listing. Pages inherit their ancestors' restrictions.
+
+    An ancestor that is a folder, a draft or in the trash may not answer. It is passed over: had it
+    a restriction that shuts the account out, the page itself would not answer either.
+    """
 
     def __init__(self, api: Api) -> None:
         self._api = api
         self._parents: dict[str, str] = {}
-        self._own: dict[str, str] = {}
+        self._is_restricted: dict[str, bool | None] = {}
 
     def of(self, page: Json) -> str:
         self._parents[str(page["id"])] = str(page.get("parentId") or "")
         at, visited = str(page["id"]), set()
         while at and at not in visited:
             visited.add(at)
-            if at not in self._own:
-                self._own[at] = self._fetch(at)
-            if self._own[at]:
-                return self._own[at]
+            if at not in self._is_restricted:
+                self._is_restricted[at] = self._fetch(at)
+            if self._is_restricted[at]:
+                return "restricted to some users or groups"
             at = self._parents.get(at, "")
-        return ""
+        return "its visibility is unknown" if self._is_restricted[str(page["id"])] is None else ""
 
-    def _fetch(self, page_id: str) -> str:
+    def _fetch(self, page_id: str) -> bool | None:
         path = f"/wiki/rest/api/content/{quote(page_id)}/restriction/byOperation/read"
         try:
             reply = self._api.object(f"{path}?expand=restrictions.user,restrictions.group")
         except ApiError as error:
-            if error.status != 404:
-                raise
-            reply = {}
+            is_listed = page_id in self._parents
+            if error.status == 404 or (error.status == 403 and not is_listed):
+                return None
+            raise
         allowed = [part(reply, "restrictions", kind).get("results") for kind in ("user", "group")]
-        if any(allowed):
-            return "restricted to some users or groups"
-        return "" if allowed == [[], []] else "its visibility is unknown"
+        return any(allowed) or (False if allowed == [[], []] else None)
+
+
+def _site_behind(gateway: Api) -> str:
+    """Readers and anonymous visitors cannot use the gateway that scoped tokens need."""
+    base = text(part(gateway.object(f"{_ROOT}/spaces?limit=1"), "_links").get("base"))
+    if not web_url(base):
+        raise SourceError(f"{gateway.base} did not say which Confluence site it stands for.")
+    return base.removesuffix("/wiki")
 
 
 def _next_page(page: Json, reply: Reply) -> str:
-    return link(reply, part(page, "_links").get("next"))
+    """The link starts at `/wiki`, whatever comes before that in the source's address."""
+    following = text(part(page, "_links").get("next"))
+    return following if following.startswith("/wiki/") else link(reply, following)
 
 
 def _turned_private(visitor: Api, account: Api, missing: list[str]) -> Iterator[Private]:

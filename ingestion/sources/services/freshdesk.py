@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from typing import Any
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import quote
+
+from yarl import URL
 
 from ingestion.sources.base import Incomplete, SourceError, SourceSpec
 from ingestion.sources.http import Reply
@@ -16,6 +18,10 @@ MAX_FOLDER_DEPTH = 20
 _FOR_EVERYONE = 1
 _PUBLISHED = 2
 _ADVICE = "Set FRESHDESK_API_KEY to the key of an agent who may read solution articles."
+_CUSTOM_DOMAIN = (
+    "Freshdesk's API does not answer on a custom domain: give "
+    "freshdesk:https://NAME.freshdesk.com, and the portal's address as the base URL."
+)
 
 
 class FreshdeskSource(HelpCenter):
@@ -28,16 +34,23 @@ class FreshdeskSource(HelpCenter):
             raise SourceError(f"Freshdesk needs a credential. {_ADVICE}")
         with closing(Api("Freshdesk", self.base, self.limits, _ADVICE)) as api:
             api.client.authorize(basic(self._api_key, "X"))
-            walk = _Walk(api, _languages(api, known))
-            for category in walk.items("categories"):
+            try:
+                walk = _Walk(api, self.spec.base_url or api.base, _languages(api, known))
+                categories = list(walk.items("categories"))
+            except ApiError as error:
+                if error.is_passing or (URL(api.base).host or "").endswith(".freshdesk.com"):
+                    raise
+                raise SourceError(f"{error} {_CUSTOM_DOMAIN}") from None
+            for category in categories:
                 restriction = "in no portal" if category.get("visible_in_portals") == [] else ""
                 path = f"categories/{category['id']}/folders"
                 yield from carrying_on(walk.folders(path, restriction, depth=1))
 
 
 class _Walk:
-    def __init__(self, api: Api, languages: list[str]) -> None:
+    def __init__(self, api: Api, portal: str, languages: list[str]) -> None:
         self._api = api
+        self._portal = portal.rstrip("/")
         self._primary, *self._translations = languages
 
     def items(self, path: str) -> Iterator[Json]:
@@ -65,7 +78,7 @@ class _Walk:
                     id=f"{item['id']}/{language}",
                     title=text(item.get("title")),
                     html=text(item.get("description")),
-                    url=f"{self._api.base}{suffix}/support/solutions/articles/{item['id']}",
+                    url=f"{self._portal}{suffix}/support/solutions/articles/{item['id']}",
                     is_draft=item.get("status") != _PUBLISHED,
                     restriction=restriction,
                 )
@@ -94,5 +107,5 @@ def _languages(api: Api, known: Collection[str]) -> list[str]:
 def _next_page(items: Any, reply: Reply) -> str:
     if reply.next_link or len(items) < PAGE_SIZE:
         return link(reply, reply.next_link)
-    number = parse_qs(urlsplit(reply.url).query).get("page", ["1"])[0]
-    return f"{reply.url.partition('?')[0]}?per_page={PAGE_SIZE}&page={int(number) + 1}"
+    url = URL(reply.url)
+    return str(url.update_query(page=int(url.query.get("page", 1)) + 1))

@@ -1,14 +1,17 @@
 """Intercom Articles, with their translations."""
 
+import html
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from dataclasses import replace
 from urllib.parse import urlencode
 
-from ingestion.sources.base import Incomplete, SourceError, SourceSpec
-from ingestion.sources.http import Reply
+from ingestion.sources.base import Failed, Incomplete, Private, SourceError, SourceSpec
+from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply
 from ingestion.sources.limits import Limits
 from ingestion.sources.services.api import Api, Json, link, part
 from ingestion.sources.services.articles import Article, HelpCenter, Listed, text
+from rag.urls import web_url
 
 VERSION = "2.16"
 """The first whose listing says who may see an article."""
@@ -36,10 +39,48 @@ class IntercomSource(HelpCenter):
             api.client.authorize(f"Bearer {self._token}")
             for item in api.listing("/articles", "data", next_page):
                 seen.add(str(item["id"]))
-                yield from _translations(item)
+                yield from self._translations(item)
         # The newest edit comes first, so one made meanwhile moves to a page already read.
         if len(seen) < max(totals, default=0) or len(set(totals)) > 1:
             yield Incomplete("Intercom's articles changed while they were being listed.")
+
+    def _translations(self, item: Json) -> Iterator[Listed]:
+        audience = item.get("help_center_audience", "unknown")
+        default_locale = text(item.get("default_locale")) or "en"
+        for locale, version in {**part(item, "translated_content"), default_locale: item}.items():
+            if not isinstance(version, dict):
+                continue
+            article = Article(
+                id=f"{item['id']}/{locale}",
+                title=text(version.get("title")),
+                html=text(version.get("body")),
+                url=text(version.get("url")),
+                is_draft=not (item.get("state") == version.get("state") == "published"),
+                restriction="" if audience == "everyone" else f"its audience is {audience}",
+            )
+            if (item | version).get("ai_chatbot_availability") is False:
+                yield Private(article.id, "not available to AI chatbots")
+            elif audience is None and not (article.is_draft or self.spec.internal):
+                yield self._as_a_visitor_finds(article)
+            else:
+                yield article
+
+    def _as_a_visitor_finds(self, article: Article) -> Listed:
+        """Intercom does not say what a null audience means, so the article's page decides."""
+        hidden = Private(article.id, "it has no audience, and a visitor does not see it")
+        if not (article.title and web_url(article.url)):
+            return hidden
+        try:
+            with closing(Client(article.url, self.limits)) as visitor:
+                reply = visitor.follow(article.url)
+        except LeavesOrigin:
+            return hidden
+        except FetchError as error:
+            return Failed(article.id, f"it has no audience, and its page: {error}")
+        if reply.is_temporary_failure:
+            return Failed(article.id, f"it has no audience, and its page: {reply.problem}")
+        is_shown = reply.status == 200 and article.title in html.unescape(reply.text)
+        return replace(article, restriction="") if is_shown else hidden
 
 
 def _next_page(pages: Json, reply: Reply) -> str:
@@ -50,19 +91,3 @@ def _next_page(pages: Json, reply: Reply) -> str:
     if not following and isinstance(number, int) and isinstance(count, int) and number < count:
         return f"{first}?page={number + 1}"
     return link(reply, following)
-
-
-def _translations(item: Json) -> Iterator[Article]:
-    audience = item.get("help_center_audience")
-    restriction = f"its audience is {audience or 'unknown'}" if audience != "everyone" else ""
-    versions = {**part(item, "translated_content"), text(item.get("default_locale")) or "en": item}
-    for locale, version in versions.items():
-        if isinstance(version, dict):
-            yield Article(
-                id=f"{item['id']}/{locale}",
-                title=text(version.get("title")),
-                html=text(version.get("body")),
-                url=text(version.get("url")),
-                is_draft=not (item.get("state") == version.get("state") == "published"),
-                restriction=restriction,
-            )

@@ -155,10 +155,9 @@ class Lister:
             self._listing.urls += urls
 
     def _llms(self, reply: Reply) -> None:
-        text = reply.body.decode("utf-8-sig", "replace")
-        if not text.lstrip().startswith(
-            "<"
-        ):  # Some sites answer every address with their home page.
+        text = reply.text
+        # Some sites answer every address with their home page.
+        if not text.lstrip().startswith("<"):
             lines = (line[:4000] for line in text.splitlines())
             links = (found[1] for line in lines if (found := _LLMS_LINK.match(line)))
             self._listing.urls += [absolute(reply.url, link) for link in links]

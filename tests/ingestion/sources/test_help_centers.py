@@ -180,7 +180,7 @@ def test_intercom_follows_no_next_link_to_another_origin(center, read, website):
 
 @only_on(Intercom)
 def test_intercom_notices_a_listing_that_shifted_or_never_ends(center, read):
-    item = {"id": "1", "state": "published", "body": "text", "help_center_audience": None}
+    item = {"id": "1", "state": "published", "body": "text"}
     center.fail("/articles", as_json({"data": [item], "total_count": 2}), times=1)
     shifted = read()
     assert shifted.incomplete and shifted.reasons(Private) == {"1/en": "its audience is unknown"}
@@ -232,3 +232,54 @@ def test_confluence_macros_keep_their_code_and_lose_their_parameters(center, rea
     assert read().documents["1"].text == (
         "**Warning:**\n\nBack up first.\n\n```\n<a b='1'>\n  x[0]\n```\n\nSee Shipping."
     )
+
+
+@only_on(Confluence)
+@pytest.mark.parametrize("internal", [False, True])
+def test_a_scoped_token_reads_through_the_gateway_and_cites_the_site(center, read, internal):
+    with_classic_token = read(internal=internal).documents
+    center.has_scoped_token = True
+    assert "api.atlassian.com/ex/confluence/CLOUD_ID" in read(internal=internal).error
+    center.location += f"{center.GATEWAY}/wiki"
+    reading = read(internal=internal)
+    assert reading.is_complete and reading.documents == with_classic_token
+
+
+@only_on(Confluence)
+@pytest.mark.parametrize("status", [403, 404])
+def test_an_ancestor_that_cannot_be_asked_does_not_hide_a_public_page(center, read, status):
+    center.parents |= {5: "90", 6: "5"}
+    center.fail("/content/90/", Response(status))
+    center.fail("/content/1/", Response(404))
+    reading = read()
+    assert titles(reading) == {"Shipping", "Warranty"}
+    assert reading.reasons(Private) == {"1": "its visibility is unknown"}
+
+
+@only_on(Intercom)
+@pytest.mark.parametrize("internal", [False, True])
+def test_what_intercom_keeps_from_bots_is_withdrawn(center, read, internal):
+    center.kept_from_bots = {(1, "ko"), (5, "en")}
+    reading = read(internal=internal)
+    assert "1/en" in reading.documents
+    assert {"1/ko", "5/en"} <= reading.reasons(Private).keys() - reading.documents.keys()
+
+
+@only_on(Intercom)
+def test_without_an_audience_an_article_is_public_if_a_visitor_sees_it(center, read):
+    public = read().documents
+    center.names_audience = False
+    first = read()
+    assert first.documents == public and "3/en" in first.reasons(Private)
+    center.fail("/en/articles/5", Response(503))
+    center.fail("/en/articles/6", Response(404))
+    second = read(after=first)
+    assert list(second.reasons(Failed)) == ["5/en"] and "6/en" in second.reasons(Private)
+
+
+@only_on(Freshdesk)
+def test_freshdesk_is_read_at_its_own_domain_and_cited_at_the_portal(center, read):
+    documents = read(base_url="https://help.example.com/").documents
+    assert documents["1/ko"].url == "https://help.example.com/ko/support/solutions/articles/1"
+    center.is_custom_domain = True
+    assert "custom domain" in read().error

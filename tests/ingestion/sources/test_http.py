@@ -1,14 +1,16 @@
 import gzip
 import itertools
+import socket
 from contextlib import closing
 
 import pytest
 
+from ingestion.sources import http
 from ingestion.sources.base import SourceError
 from ingestion.sources.http import Client, FetchError
 from ingestion.sources.limits import Limits
 from ingestion.sources.origin import within_origin
-from tests.standins.http import HANG, Response, redirect
+from tests.standins.http import HANG, Drip, Response, redirect
 
 
 def get(website, **limits):
@@ -55,9 +57,32 @@ def test_silence_ends_in_a_timeout(website):
         get(website, timeout_seconds=0.05)
 
 
-def test_a_trickling_reply_has_a_deadline(website):
-    with pytest.raises(FetchError, match="still not complete"):
-        get(website, clock=itertools.count(step=1000).__next__)
+@pytest.fixture
+def short_deadline(monkeypatch):
+    """Far below the limit on silence, so that only the deadline can end a request."""
+    monkeypatch.setattr(http, "TIMEOUTS_PER_REQUEST", 0.005)
+
+
+@pytest.mark.parametrize("start", [b"X-Slow: ", b"\r\n"], ids=["headers", "body"])
+def test_a_dripping_reply_has_a_deadline(website, short_deadline, start):
+    website.fail("/a", Drip(b"HTTP/1.1 200 OK\r\n" + start))
+    with pytest.raises(FetchError, match=r"still not complete after 0\.15 s"):
+        get(website)
+
+
+def test_the_deadline_covers_the_tls_handshake(short_deadline):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"https://127.0.0.1:{silent.getsockname()[1]}"
+        client = Client(url, Limits())
+        with closing(client), pytest.raises(FetchError, match="still not complete"):
+            client.fetch(url)
+
+
+def test_redirects_share_one_deadline(website):
+    website.pages["/a"] = redirect("/a")
+    with pytest.raises(FetchError, match="still not complete after 300 s"):
+        get(website, clock=itertools.count(step=100).__next__)
+    assert len(website.requests) == 3
 
 
 def test_redirects_are_limited(website):
