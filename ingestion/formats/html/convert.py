@@ -1,6 +1,7 @@
 """A simplified tree to Markdown."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -38,6 +39,7 @@ class _Converter(MarkdownConverter):
     def __init__(self, resolve: Resolver) -> None:
         super().__init__(bullets="-", escape_underscores=False)
         self._resolve = resolve
+        self._items_seen: Counter[int] = Counter()
 
     def escape(self, text: str, parent_tags: Any) -> str:
         """Text that only looks like a heading, a fence or emphasis stays text."""
@@ -63,6 +65,17 @@ class _Converter(MarkdownConverter):
         in_sentence = isinstance(el.next_sibling, str) and el.next_sibling.strip()
         is_icon = len(alt) <= _ICON_LABEL_CHARACTERS and not re.search(r"\.\w{3,4}$", alt)
         return alt if is_icon and (in_sentence or "td" in parent_tags) else ""
+
+    def convert_li(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        """markdownify counts all earlier items again for each one."""
+        marker = "- "
+        if el.parent is not None and el.parent.name == "ol":
+            start = str(el.parent.get("start", ""))
+            first = int(start) if start.isdecimal() else 1
+            marker = f"{first + self._items_seen[id(el.parent)]}. "
+            self._items_seen[id(el.parent)] += 1
+        text = re.sub(r"\n(?=.)", "\n" + " " * len(marker), text.strip())
+        return f"{marker}{text}\n" if text else "\n"
 
     def convert_pre(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
         if "_inline" in parent_tags:

@@ -16,11 +16,13 @@ _HIDDEN_CLASSES = frozenset(
 )
 _COLLAPSED = re.compile(r"tab-?(?:pane|content|item)|accordion|collaps|answer", re.I)
 _CALLOUT = re.compile(r"admonition|callout|alert")
+# libxml2 stops at the first sibling only when `[1]` is the last test of a step.
 _ANCHORS = (
     "@id",
     ".//*/@id|.//a/@name",
-    "preceding-sibling::*[1][self::a][not(node())]/@*[name()='name' or name()='id']",
-    "self::*[not(preceding-sibling::*[node()])]/parent::*[self::section or @class='section']/@id",
+    "preceding-sibling::*[1]/self::a[not(node())]/@*[name()='name' or name()='id']",
+    "self::*[not(preceding-sibling::*[node()][1])]"
+    "/parent::*[self::section or @class='section']/@id",
 )
 _PERMALINK_TEXT = ("", "#", "¶", "§", "🔗", "\uf0c1")
 

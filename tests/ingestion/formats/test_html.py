@@ -1,3 +1,6 @@
+import cProfile
+import pstats
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -166,3 +169,22 @@ def test_every_table_comes_out_rectangular(rows):
     cells = ("".join(f"<td rowspan={r} colspan={c}>x" for r, c in row) for row in rows)
     lines = convert(f"<table><tr>{'<tr>'.join(cells)}</table>").split("\n")
     assert len(lines) == len(rows) + 1 and len({line.count("|") for line in lines}) == 1
+
+
+def test_numbered_items_count_on_and_indent_what_they_hold():
+    markup = '<ol start="9"><li>a</li><li></li><li><p>b</p><ol><li>c<li>d</ol></li></ol><ol><li>e'
+    assert convert(markup) == "9. a\n11. b\n\n    1. c\n    2. d\n\n1. e"
+
+
+@pytest.mark.parametrize(
+    ("start", "item"),
+    [("<ol>", "<li>a"), ("<table>", "<tr><td>a<td>b"), ("<table><tr><td>a<tr>", "<td>b")],
+    ids=["long list", "long table", "wide table"],
+)
+def test_the_work_grows_in_step_with_the_page(start, item):
+    def calls(items):
+        profile = cProfile.Profile()
+        profile.runcall(convert, start + item * items)
+        return pstats.Stats(profile).total_calls
+
+    assert calls(400) < 4.5 * calls(100)
