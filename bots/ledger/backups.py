@@ -1,5 +1,6 @@
 """A backup is a zip file: a manifest, and each table as JSON Lines. It fits either database."""
 
+import errno
 import io
 import json
 import os
@@ -24,6 +25,7 @@ from rag.errors import CitedeskError, UsageError
 
 FORMAT = 1
 MANIFEST = "citedesk-backup.json"
+SCRATCH = ".backup-"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError)
 
 
@@ -32,6 +34,15 @@ class Backup:
     archive: zipfile.ZipFile
     rows: dict[str, int]
     sources: Any
+    undo: Any
+    """In a backup taken before a restore: what that restore brought which must go again."""
+
+    def holds(self, text: str) -> bool:
+        for name in self.rows:
+            with self.archive.open(f"{name}.jsonl") as member:
+                if any(text.encode() in line for line in member):
+                    return True
+        return False
 
     def rows_of(self, table: Table) -> Iterator[transfer.Values]:
         if table.name not in self.rows:
@@ -45,23 +56,30 @@ class Backup:
                 yield row | {n: datetime.fromisoformat(row[n]) for n in moments if row.get(n)}
 
 
-def write_backup(ledger: Ledger, path: Path, sources: Any) -> int:
-    """Returns the number of questions. The file is private to its owner, and never partial."""
-    if path.is_dir() or (path.exists() and path.stat().st_size and not _is_backup(path)):
-        raise UsageError(f"{path} exists and is not a backup. Name another file.")
+@contextmanager
+def scratch_file(folder: Path) -> Iterator[Path]:
+    """A path that only its owner can reach, from which a file can be moved into `folder`."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
-            draft = Path(folder) / "draft"
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                    count = _write(ledger, archive, sources)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=SCRATCH) as scratch:
+            yield Path(scratch) / "draft"
     except OSError as error:
-        raise CitedeskError(f"Cannot write {path}: {error.strerror}.") from error
+        fix = " Free some space there." * (error.errno in (errno.ENOSPC, errno.EDQUOT))
+        raise CitedeskError(f"Cannot write to {folder}: {error.strerror}.{fix}") from error
+
+
+def write_backup(ledger: Ledger, path: Path, sources: Any, undo: Any = None) -> int:
+    """Returns the number of questions. The file is private to its owner, and never partial."""
+    if path.is_dir() or (path.exists() and path.stat().st_size and not is_backup(path)):
+        raise UsageError(f"{path} exists and is not a backup. Name another file.")
+    with scratch_file(path.parent) as draft:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                count = _write(ledger, archive, {"sources": sources, "undo": undo})
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
     return count
 
 
@@ -77,13 +95,13 @@ def open_backup(path: Path) -> Iterator[Backup]:
                 raise UsageError(f"A newer citedesk wrote {path}. Upgrade citedesk to restore it.")
             if member := archive.testzip():
                 raise zipfile.BadZipFile(member)
-            yield Backup(archive, manifest["rows"], manifest["sources"])
+            yield Backup(archive, manifest["rows"], manifest["sources"], manifest.get("undo"))
     except (*_DAMAGE, StatementError) as error:
         message = f"{path} is not a citedesk backup, or it is damaged. The ledger is unchanged."
         raise UsageError(message) from error
 
 
-def _write(ledger: Ledger, archive: zipfile.ZipFile, sources: Any) -> int:
+def _write(ledger: Ledger, archive: zipfile.ZipFile, notes: dict[str, Any]) -> int:
     counts = dict.fromkeys(metadata.tables, 0)
     with ledger.snapshot() as db:
         for name, table in metadata.tables.items():
@@ -92,12 +110,12 @@ def _write(ledger: Ledger, archive: zipfile.ZipFile, sources: Any) -> int:
                     member.write(json.dumps(row, default=datetime.isoformat).encode() + b"\n")
                     counts[name] += 1
     version = schema.known_versions()[-1]
-    manifest = {"format": FORMAT, "schema": version, "rows": counts, "sources": sources}
+    manifest = {"format": FORMAT, "schema": version, "rows": counts, **notes}
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return counts["questions"]
 
 
-def _is_backup(path: Path) -> bool:
+def is_backup(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return MANIFEST in archive.namelist()

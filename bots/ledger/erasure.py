@@ -1,8 +1,9 @@
 """Deleting questions: one that its author withdrew, all of one person, or the old ones."""
 
+import re
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, update
 
 from bots.ledger.database import Ledger
 from bots.ledger.tables import citations, marks, metadata, passages, questions, threads
@@ -26,8 +27,9 @@ def forget_person(ledger: Ledger, user_id: str) -> tuple[int, int]:
             erased = _erase(db, questions.c.user_id == user_id)
         total += erased
     with ledger.write() as db:
+        others += _erase_mentions(db, user_id)
         erase_orphans(db)
-    ledger.drop_deleted_text()
+    ledger.rewrite_file()
     return total, others
 
 
@@ -58,6 +60,21 @@ def _erase_traces(db: Connection, user_id: str) -> int:
     db.execute(delete(marks).where(marks.c.key.endswith(f":person:{user_id}", autoescape=True)))
     tables = [t for t in metadata.sorted_tables if "user_id" in t.c and t is not questions]
     return sum(db.execute(delete(table).filter_by(user_id=user_id)).rowcount for table in tables)
+
+
+def _erase_mentions(db: Connection, user_id: str) -> int:
+    """In what others wrote, a mention of the person is their id."""
+    mention, changed = re.compile(rf"@{re.escape(user_id)}(?![A-Z0-9])"), 0
+    for table in (t for t in metadata.sorted_tables if "user_id" in t.c and "text" in t.c):
+        written = [table.c[name] for name in ("text", "question", "answer") if name in table.c]
+        found = or_(*(column.contains(f"@{user_id}", autoescape=True) for column in written))
+        for row in db.execute(select(table).where(found)).all():
+            old = {column.name: row._mapping[column] for column in written}
+            if (new := {name: mention.sub("@someone", text) for name, text in old.items()}) != old:
+                changed += db.execute(update(table).filter_by(id=row.id), new).rowcount
+                if table is questions:
+                    _erase_echoes(db, row.conversation, row.asked_at)
+    return changed
 
 
 def _erase_echoes(db: Connection, conversation: str, asked_at: datetime) -> None:

@@ -8,16 +8,21 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from bots.ledger import records, tables
 from bots.ledger.database import BATCH, rows_of, upsert
-from bots.ledger.tables import UNFINISHED, State, bookmarks, outbox, questions
+from bots.ledger.tables import UNFINISHED, State, bookmarks, outbox, pauses, questions
 from rag.exchange import Citation
 
 Values = dict[str, Any]
 Contents = Callable[[Table], Iterable[Values]]
 
-_MERGED = (tables.marks, tables.pauses, tables.jobs)
+_MERGED = (tables.marks, pauses, tables.jobs)
 """What the running bot knows here stays true, whatever is restored."""
 _POSITIONS = ("heard:", "sync-news", "pulse")
 """Going back to these would answer or announce a second time what came after the backup."""
+_UNDER_WAY = (
+    select(questions)
+    .where(questions.c.state.in_(UNFINISHED) | questions.c.id.in_(select(outbox.c.question_id)))
+    .order_by(questions.c.id)
+)
 
 
 def count_questions(db: Connection) -> int:
@@ -35,9 +40,7 @@ def restore(db: Connection, contents: Contents) -> None:
     """Replaces everything but the questions and posts that are still under way."""
     if db.dialect.name == "postgresql":
         db.exec_driver_sql("LOCK TABLE questions, outbox IN EXCLUSIVE MODE")
-    has_post = questions.c.id.in_(select(outbox.c.question_id))
-    under_way = select(questions).where(questions.c.state.in_(UNFINISHED) | has_post)
-    kept = [row._asdict() for row in db.execute(under_way.order_by(questions.c.id))]
+    kept = [row._asdict() for row in db.execute(_UNDER_WAY)]
     cited = records.citations_of(db, [question["id"] for question in kept])
     posts = list(rows_of(db, outbox))
     _clear(db)
@@ -46,6 +49,22 @@ def restore(db: Connection, contents: Contents) -> None:
             db.execute(delete(bookmarks).filter_by(name=row["name"]))
     _fill(db, lambda table: _as_restored(table, contents(table)))
     _put_back(db, kept, cited, posts)
+
+
+def plan_undo(db: Connection, contents: Contents) -> Values:
+    """The arguments of `undo`: what `contents` would bring that a further restore would keep."""
+    posting = {post["question_id"] for post in contents(outbox)}
+    keys = {q["key"] for q in contents(questions) if q["state"] in UNFINISHED or q["id"] in posting}
+    paused = {pause["channel"] for pause in contents(pauses)}
+    return {
+        "keys": sorted(keys - {row.key for row in db.execute(_UNDER_WAY)}),
+        "paused": sorted(paused - set(db.scalars(select(pauses.c.channel)))),
+    }
+
+
+def undo(db: Connection, keys: list[str], paused: list[str]) -> None:
+    db.execute(delete(questions).where(questions.c.key.in_(keys)))
+    db.execute(delete(pauses).where(pauses.c.channel.in_(paused)))
 
 
 def _as_restored(table: Table, rows: Iterable[Values]) -> Iterator[Values]:

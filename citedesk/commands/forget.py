@@ -11,22 +11,18 @@ def forget(
     user: Annotated[str, typer.Argument(help="The person's Slack member id or Discord user id.")],
 ) -> None:
     """Delete a person's questions, votes and other traces from the ledger."""
-    from bots.ledger.erasure import forget_person
+    from citedesk.backups import forget_everywhere
     from citedesk.settings import load_settings
-    from citedesk.wiring.ledger import has_ledger, open_ledger
 
     settings = load_settings()
     given = re.fullmatch(r"(?:slack:|discord:|<?@!?)?([\w-]+)(?:\|[^>]*)?>?", user.strip())
     if not given:
         raise UsageError("Name the person by id, such as U0123ABCD or 80351110224678912.")
-    if not has_ledger(settings):
-        raise UsageError(f"There is no ledger in {settings.data_dir}. Check CITEDESK_DATA_DIR.")
-    with open_ledger(settings) as ledger:
-        questions, others = forget_person(ledger, given[1])
-    if questions or others:
+    questions, others, notes = forget_everywhere(settings, given[1])
+    if questions or others or notes:
         counts = count_of(questions, "question"), count_of(others, "other record")
         typer.echo(f"Deleted for {given[1]}: {', '.join(counts)}.")
-        typer.echo("Earlier backups still hold them.", err=True)
+        typer.echo("\n".join([*notes, "Backups kept elsewhere still hold them."]), err=True)
     else:
         typer.echo(f"Nothing is stored about {given[1]}. The ledger knows people by id, not name.")
 

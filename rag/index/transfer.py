@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import fields, replace
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -17,25 +18,66 @@ from rag.index.store import HISTORY, IndexStore
 
 def export_state(store: IndexStore) -> dict[str, Any]:
     """The remembered sources, internal marks and withdrawals, as JSON data."""
-    state = store.state()
-    state.live = state.previous = None
-    return dict(json.loads(state.dump()))
+    return _dump(store.state())
 
 
-def import_state(store: IndexStore, data: object) -> None:
-    """Only adds, so an old backup cannot publish what has since been withdrawn or marked."""
+def import_state(store: IndexStore, data: object) -> list[str]:
+    """Only adds, so an old backup publishes nothing. Returns the sources that stay removed."""
+    given, still_removed = _load(data), list[str]()
+    store.reset_unreadable_state()
+    store.change(lambda state: still_removed.extend(state.absorb(given)))
+    return still_removed
+
+
+def plan_undo(store: IndexStore, data: object) -> dict[str, Any]:
+    """What `undo_import` will need, taken before `data` is imported."""
+    (state := store.state()).absorb(_load(data))
+    return {"imported": _dump(state), "last_sync": _last_sync(store)}
+
+
+def undo_import(
+    store: IndexStore, data: object, plan: dict[str, Any], declared: Collection[str]
+) -> None:
+    """Goes back to the state `data`, but keeps what was added or hidden since the import."""
+    before, imported = _load(data), _load(plan["imported"])
+    synced = _last_sync(store) != plan["last_sync"]
+
+    def undo(state: IndexState) -> None:
+        if not synced and _dump(state) == plan["imported"]:
+            _assign(state, before)
+            return
+        own = {*declared, *before.sources}
+        for name in (imported.sources.keys() - before.sources.keys()) & state.sources.keys():
+            if name in own:
+                del state.sources[name]
+            else:
+                state.remove_source(name)
+        # Another installation's source of the same name had marked it.
+        for name in own & (set(imported.internal) - set(before.internal)) & set(state.internal):
+            if not state.sources.get(name, {}).get("internal"):
+                state.internal.remove(name)
+
+    store.change(undo)
+
+
+def _assign(state: IndexState, other: IndexState) -> None:
+    for name in {field.name for field in fields(state)} - {"live", "previous"}:
+        setattr(state, name, getattr(other, name))
+
+
+def _dump(state: IndexState) -> dict[str, Any]:
+    return dict(json.loads(replace(state, live=None, previous=None).dump()))
+
+
+def _load(data: object) -> IndexState:
     try:
-        given = TypeAdapter(IndexState).validate_python(load_versioned(json.dumps(data)))
+        return TypeAdapter(IndexState).validate_python(load_versioned(json.dumps(data)))
     except ValueError:
         raise CitedeskError("The backup's list of sources is damaged.") from None
 
-    def merge(state: IndexState) -> None:
-        state.sources = given.sources | state.sources
-        state.internal = sorted({*given.internal, *state.internal})
-        state.set_withdrawn(given.withdrawn_keys() | state.withdrawn_keys())
 
-    store.reset_unreadable_state()
-    store.change(merge)
+def _last_sync(store: IndexStore) -> int:
+    return max((record.id for record in store.history()), default=0)
 
 
 def move_index(origin: IndexStore, target: IndexStore) -> None:
@@ -45,6 +87,7 @@ def move_index(origin: IndexStore, target: IndexStore) -> None:
         if target.state().live not in (None, state.live):
             raise CitedeskError("The servers already hold another index. Use an empty database.")
         import_state(target, export_state(origin))
+        target.change(lambda moved: moved.removed.update(state.removed))
         target.edit(HISTORY, lambda old: old or dump_history(origin.history()))
         for role in ("previous", "live"):
             if (name := getattr(state, role)) and name not in target.state().generations:
