@@ -1,6 +1,9 @@
-from pydantic import Field, SecretStr
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, SecretStr
 
 from citedesk.settings.group import SettingsGroup
+from rag.urls import require_url
 
 
 class CredentialSettings(SettingsGroup):
@@ -38,10 +41,9 @@ class CredentialSettings(SettingsGroup):
         alias="GITHUB_TOKEN",
         description="Raises GitHub's rate limit; needed for a private repository.",
     )
-    github_api_url: str = Field(
+    github_api_url: Annotated[str, AfterValidator(require_url)] = Field(
         default="https://api.github.com",
         alias="GITHUB_API_URL",
-        pattern=r"^https?://\S+$",
         description="GitHub's API; for GitHub Enterprise Server, https://HOST/api/v3.",
     )
     max_file_mb: float = Field(

@@ -36,6 +36,10 @@ class Unreadable(Exception):
     """Its message is the reason that the ingest report gives."""
 
 
+class NeedsJavaScript(Unreadable):
+    """The page is there for everyone, but only a browser would fill it."""
+
+
 def real_title(recorded: str | None) -> str:
     """The title in a file's properties, unless a program made it up."""
     title = normalize(recorded or "").strip()

@@ -7,6 +7,7 @@ from ingestion.formats.markdown import read_markdown
 from ingestion.formats.markdown.tags import remove_tags
 from rag.files.grids import TableError
 from rag.files.table import ANSWER_HEADERS, QUESTION_HEADERS, Row, parse_table
+from rag.text.markdown import one_line
 
 COLUMNS = {
     "question": (*QUESTION_HEADERS, "자주 묻는 질문", "title", "subject", "제목"),
@@ -40,7 +41,7 @@ def read_faq(data: bytes, resolve: Resolver) -> Content:
             continue
         if row.values["category"] not in ("", category):
             category = row.values["category"]
-            sections.append(f"## {' '.join(category.split())} {{#}}")
+            sections.append(f"## {one_line(category)} {{#}}")
         sections.append(_section(row, resolve))
     rows_left_out = tuple((f"row {number}", reason) for number, reason in sorted(left_out))
     return Content(
@@ -53,5 +54,5 @@ def _section(row: Row, resolve: Resolver) -> str:
     if "```" not in answer:
         answer = re.sub(r"(?m)^(?=#+ )", r"\\", answer)
     link = resolve(row.values["link"]) if row.values["link"] else ""
-    question = " ".join(remove_tags(row.values["question"], resolve).split())
+    question = one_line(remove_tags(row.values["question"], resolve))
     return f"### {question} {{#}}\n\n{answer}\n{link}".rstrip()

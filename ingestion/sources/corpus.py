@@ -8,6 +8,7 @@ from ingestion.formats.reader import read_markdown_text
 from ingestion.sources.base import Failed, Finding, Skipped, Unchanged
 from ingestion.sources.findings import findings_of, unreadable
 from rag.files.jsonl import Record, parse_records
+from rag.text.markdown import one_line
 
 MAX_BAD_LINES = 100
 
@@ -66,5 +67,5 @@ def _document(
     except Unreadable as error:
         yield unreadable(doc_id, str(error), known)
         return
-    content = replace(content, title=" ".join(title.split()) or content.title)
+    content = replace(content, title=one_line(title) or content.title)
     yield from findings_of(doc_id, content, "", url, version)

@@ -2,10 +2,11 @@
 
 from urllib.parse import urlsplit
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+from rag.urls import web_url
 
 
 def origin_of(url: str) -> str:
+    """As it is spelled, since pages are stored under it: yarl would respell host and port."""
     address = urlsplit(url)
     return f"{address.scheme}://{address.netloc}"
 
@@ -21,14 +22,9 @@ def within_origin(url: str, named: str) -> bool:
     return same_site(url, named) and urlsplit(url).scheme in ("https", urlsplit(named).scheme)
 
 
-def _site(url: str) -> tuple[str, int | None] | None:
-    try:
-        address = urlsplit(url)
-        port = None if address.port == _DEFAULT_PORTS[address.scheme] else address.port
-        host = (address.hostname or "").encode("idna").decode()
-    except (KeyError, ValueError):
+def _site(text: str) -> tuple[str, int | None] | None:
+    url = web_url(text)
+    # Parsers disagree on where the host is in an address with a user or a backslash.
+    if url is None or not url.raw_host or {"@", "\\"} & set(url.raw_authority):
         return None
-    # Parsers disagree on where the host is in an address with these characters.
-    if not host or "@" in address.netloc or "\\" in address.netloc:
-        return None
-    return host.removeprefix("www."), port
+    return url.raw_host.removeprefix("www."), None if url.is_default_port() else url.port

@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, parse_qs, urlsplit
 from ingestion.sources.base import SourceSpec
 from rag.errors import UsageError
 from rag.text.decoding import normalize
+from rag.urls import web_url
 
 SERVICES = {
     "zendesk": "https://acme.zendesk.com",
@@ -87,7 +88,8 @@ def _locate(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
         return f"github:{path}{f'@{ref}' if ref else ''}", repository.partition("/")[2]
     if kind == "website":
         address = _address(typed)
-        return address._replace(path=address.path or "/").geturl(), _host_name(address)
+        name = (address.hostname or "").removeprefix("www.")
+        return address._replace(path=address.path or "/").geturl(), name
     if kind in SERVICES:
         if not target:
             raise UsageError(f"{typed} needs an address, as in {kind}:{SERVICES[kind]}.")
@@ -99,20 +101,12 @@ def _locate(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
 
 
 def _address(text: str) -> SplitResult:
-    try:
-        address = urlsplit(text)
-        is_valid = address.scheme in ("http", "https") and address.hostname and address.port != 0
-    except ValueError:
-        is_valid = False
     if re.match(r"[^/]*//[^/]*@", text):
         raise UsageError("An address may not hold a password. Credentials go in the environment.")
-    if not is_valid or " " in address.netloc:
+    if not web_url(text):
         raise UsageError(f"{text} is not a web address. Write it as https://help.example.com/.")
+    address = urlsplit(text)  # Keeps the spelling under which the source is stored.
     return address._replace(netloc=address.netloc.lower(), fragment="")
-
-
-def _host_name(address: SplitResult) -> str:
-    return (address.hostname or "").removeprefix("www.")
 
 
 def _service_path(address: SplitResult) -> str:

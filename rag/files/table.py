@@ -32,8 +32,6 @@ class Row:
     """As a spreadsheet shows it."""
     values: dict[str, str]
     """Every column asked for; empty where the file has none."""
-    others: dict[str, str]
-    """The remaining filled cells, under their headers as written."""
 
 
 def read_table(
@@ -94,7 +92,6 @@ def _key(header: str) -> str:
 
 def _rows(grid: Grid, header: list[str], columns: Columns, ragged: Skip | None) -> Iterator[Row]:
     places = _places(header, columns)
-    unnamed = [(at, name) for at, name in enumerate(header) if name and at not in places.values()]
     for number, cells in grid:
         if cells == header:
             continue
@@ -103,4 +100,4 @@ def _rows(grid: Grid, header: list[str], columns: Columns, ragged: Skip | None) 
             continue
         cells += [""] * (len(header) - len(cells))
         values = {name: cells[places[name]] if name in places else "" for name in columns}
-        yield Row(number, values, {name: cells[at] for at, name in unnamed if cells[at]})
+        yield Row(number, values)

@@ -1,7 +1,13 @@
-"""Which language a text is in: by script, then by the commonest words."""
+"""Which language a text is in: by script, then by the commonest words.
+
+No library does this for chat messages. py3langid and lingua take a third of short English ones for
+another language, and need 100 MB or more. CLD2 takes half of short Korean ones for English.
+"""
 
 import re
 import unicodedata
+
+from rag.text.markdown import prose
 
 SAMPLE_CHARACTERS = 1000
 
@@ -25,8 +31,7 @@ LANGUAGE_NAMES = {
     "th": "Thai",
 }
 
-_NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|https?://\S+", re.DOTALL)
-_LATIN_WORD = re.compile(r"[a-zß-öø-ÿœ]+")
+_LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ÿŒœ]+")
 _KANA = re.compile(r"[ぁ-ゖァ-ヺ]")
 _UKRAINIAN = re.compile(r"[іїєґ]")
 # Each match is about one word; scripts without spaces are counted in short runs.
@@ -68,29 +73,34 @@ def detect_language(text: str, default: str = "en") -> str:
 
     Product names and code are English everywhere, so only English grammar counts for English.
     """
-    prose = _NOT_PROSE.sub(" ", unicodedata.normalize("NFC", text[:SAMPLE_CHARACTERS])).lower()
-    latin = _LATIN_WORD.findall(prose)
-    if not prose.isascii() and (language := _by_script(prose, latin)):
+    sample = prose(unicodedata.normalize("NFC", text[:SAMPLE_CHARACTERS]))
+    latin = _LATIN_WORD.findall(sample)
+    if not sample.isascii() and (language := _by_script(sample.lower(), latin)):
         return language
     return _by_words(latin) if latin else default
 
 
-def _by_script(prose: str, latin: list[str]) -> str | None:
-    counts = {language: len(script.findall(prose)) for language, script in _SCRIPTS.items()}
+def _by_script(text: str, latin: list[str]) -> str | None:
+    counts = {language: len(script.findall(text)) for language, script in _SCRIPTS.items()}
     language = max(counts, key=counts.__getitem__)
-    if _KOREAN_SENTENCE.search(prose) and len(latin) <= 20 * counts["ko"]:
+    if _KOREAN_SENTENCE.search(text) and len(latin) <= 20 * counts["ko"]:
         return "ko"
     if counts[language] <= max(
-        sum(word in _MARKERS["en"] for word in latin) - 0.5, len(latin) / 20
+        sum(word.lower() in _MARKERS["en"] for word in latin) - 0.5, len(latin) / 20
     ):
         return None
-    if language == "zh" and _KANA.search(prose):
+    if language == "zh" and _KANA.search(text):
         return "ja"
-    return "uk" if language == "ru" and _UKRAINIAN.search(prose) else language
+    return "uk" if language == "ru" and _UKRAINIAN.search(text) else language
 
 
 def _by_words(words: list[str]) -> str:
-    distinct = set(words)
-    scores = {language: len(distinct & markers) for language, markers in _MARKERS.items()}
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= 2 or distinct & _MARKERS[best] & _ENOUGH_ALONE else "en"
+    """A capital in mid-sentence marks a name or a code, which is no sign of another language."""
+    every = {word.lower() for word in words}
+    lower = {word for word in words if word.islower()}
+    plain = lower | {words[0].lower()} | (every & _ENOUGH_ALONE) if lower else every
+    found = {code: (every if code == "en" else plain) & own for code, own in _MARKERS.items()}
+    best = max(found, key=lambda code: len(found[code]))
+    # Two letters are as often a language code or a borrowed word: "en", "de", "es".
+    is_clear = len(found[best]) >= 2 and any(len(word) > 2 for word in found[best])
+    return best if is_clear or found[best] & _ENOUGH_ALONE else "en"

@@ -13,8 +13,8 @@ from markdownify import MarkdownConverter
 from ingestion.formats.content import Resolver, Unreadable
 from ingestion.formats.html.tables import square_tables
 from ingestion.formats.html.widgets import simplify
-from ingestion.formats.markdown.code import fenced
 from rag.text.decoding import normalize
+from rag.text.markdown import fenced, one_line
 
 _ICON_LABEL_CHARACTERS = 30
 
@@ -46,7 +46,7 @@ class _Converter(MarkdownConverter):
         return re.sub(r"\*|`|^(?:#(?=#* )|~(?=~~))", r"\\\g<0>", text, flags=re.M)
 
     def convert_hN(self, n: int, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
-        text = " ".join(text.split())
+        text = one_line(text)
         if "_inline" in parent_tags or not text:
             return text
         if "li" in parent_tags:
@@ -57,11 +57,11 @@ class _Converter(MarkdownConverter):
         url = self._resolve(str(el["href"])) if el.get("href") else ""
         if not url or not text.strip() or "\n\n" in text or "_noformat" in parent_tags:
             return text
-        return text.replace(text.strip(), f"[{' '.join(text.split())}]({url})", 1)
+        return text.replace(text.strip(), f"[{one_line(text)}]({url})", 1)
 
     def convert_img(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
         """An icon in a sentence or a cell says something; a screenshot's description does not."""
-        alt = " ".join(str(el.get("alt", "")).split())
+        alt = one_line(str(el.get("alt", "")))
         in_sentence = isinstance(el.next_sibling, str) and el.next_sibling.strip()
         is_icon = len(alt) <= _ICON_LABEL_CHARACTERS and not re.search(r"\.\w{3,4}$", alt)
         return alt if is_icon and (in_sentence or "td" in parent_tags) else ""
@@ -79,7 +79,7 @@ class _Converter(MarkdownConverter):
 
     def convert_pre(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
         if "_inline" in parent_tags:
-            return f" `{' '.join(text.split())}` "
+            return f" `{one_line(text)}` "
         return f"\n\n{fenced(text, str(el.get('lang', '')))}\n\n"
 
     def convert_summary(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
@@ -99,7 +99,7 @@ class _Converter(MarkdownConverter):
         return "\n\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
-        return " " + " ".join(text.split()).replace("|", "\\|") + " |"
+        return " " + one_line(text).replace("|", "\\|") + " |"
 
     def convert_tr(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
         rule = "" if el.previous_sibling else "|" + " --- |" * len(el.contents) + "\n"

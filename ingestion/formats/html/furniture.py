@@ -7,6 +7,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from ingestion.formats.html.tree import link_share, words
+from rag.text.markdown import one_line
 
 WIDGET_CHARACTERS = 300
 MOST_WIDGETS = 100
@@ -44,7 +45,7 @@ def _links_above_the_title(main: HtmlElement) -> Iterator[HtmlElement]:
 
 
 def _widgets(main: HtmlElement) -> Iterator[HtmlElement]:
-    labels = ((text, " ".join(text.split())) for text in main.xpath(_OUTSIDE_PROSE))
+    labels = ((text, one_line(text)) for text in main.xpath(_OUTSIDE_PROSE))
     known = (pair for pair in labels if any(kind.fullmatch(pair[1]) for kind in _KINDS))
     for text, label in islice(known, MOST_WIDGETS):
         holder = text.getparent().getparent() if text.is_tail else text.getparent()
@@ -55,7 +56,7 @@ def _widgets(main: HtmlElement) -> Iterator[HtmlElement]:
 def _boxes(element: HtmlElement, label: str, main: HtmlElement) -> Iterator[HtmlElement]:
     """The elements that begin with this label, from the inside out; none if it is in a sentence."""
     block = next(iter(element.xpath("ancestor-or-self::*[self::p or self::div][1]")), element)
-    if any(text.strip() and " ".join(text.split()) != label for text in block.xpath("text()")):
+    if any(text.strip() and one_line(text) != label for text in block.xpath("text()")):
         return
     while (
         element is not main and words(element).startswith(label) and element.find(".//h1") is None

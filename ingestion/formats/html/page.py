@@ -5,11 +5,12 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from ingestion.formats.content import Content, Resolver, Unreadable, links_from
+from ingestion.formats.content import Content, NeedsJavaScript, Resolver, Unreadable, links_from
 from ingestion.formats.html.convert import to_markdown
 from ingestion.formats.html.main_content import main_content
 from ingestion.formats.html.tree import drop, parse, words
 from rag.text.decoding import decode, normalize
+from rag.text.markdown import one_line
 
 SHORT_PAGE_CHARACTERS = 600
 SHELL_CHARACTERS = 150
@@ -67,7 +68,7 @@ class Page:
     @cached_property
     def _titles(self) -> list[str]:
         """The title without the site's name, then the other parts of it."""
-        whole = " ".join((self._root.findtext("head/title") or "").split())
+        whole = one_line(self._root.findtext("head/title") or "")
         parts = _TITLE_PARTS.split(whole)
         headings = [text for heading in self._root.iter("h1") if (text := words(heading))]
         return [
@@ -98,4 +99,4 @@ def _refuse_non_article(
     elif asks_password and any(map(_LOGIN_TITLE.fullmatch, titles)):
         raise Unreadable("login page")
     if has_script and len(text) < SHELL_CHARACTERS and _SCRIPT_DEMAND.search(text):
-        raise Unreadable("needs JavaScript")
+        raise NeedsJavaScript("needs JavaScript")

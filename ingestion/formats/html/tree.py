@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 
 from ingestion.formats.content import Unreadable
 from rag.text.decoding import encodable
+from rag.text.markdown import one_line
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -28,7 +29,7 @@ def parse(markup: str) -> HtmlElement:
 
 
 def words(element: HtmlElement) -> str:
-    return " ".join(element.text_content().replace("\u200b", "").split())
+    return one_line(element.text_content().replace("\u200b", ""))
 
 
 def link_share(element: HtmlElement) -> float:

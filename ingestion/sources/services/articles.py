@@ -14,6 +14,7 @@ from ingestion.sources.findings import findings_of, left_out, pick, unreadable
 from ingestion.sources.limits import Limits
 from ingestion.sources.services.api import ApiError
 from rag.text.decoding import normalize
+from rag.text.markdown import one_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class HelpCenter(ABC):
 
     def _read(self, article: Article, known: Mapping[str, str]) -> Iterator[Finding]:
         resolve = links_from(article.url)
-        url, title = links_from("")(article.url), " ".join(article.title.split())
+        url, title = links_from("")(article.url), one_line(article.title)
         version = fingerprint(title, article.html, url)
         if reason := left_out(self.spec, article.id, unquote(urlsplit(url).path)):
             yield Skipped(article.id, reason, drop=True)

@@ -82,7 +82,8 @@ class Crawl:
                 yield from self._copy(visit) if self._names_another(visit) else self._settle(visit)
         unlisted = 0
         for count, (url, reason) in enumerate(self._refused.items()):
-            if url in self._known and "robots" in reason:
+            is_ours = self._site.address(url) and self._site.contains(url)
+            if url in self._known and is_ours and not self._site.allows(url):
                 # A staging robots.txt that goes live by mistake must not empty the index.
                 yield Failed(url, reason)
             elif count < MAX_REFUSALS_LISTED or url in self._known:

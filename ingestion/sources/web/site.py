@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from protego import Protego
@@ -70,13 +70,13 @@ class Site:
             return "not a supported format"
         if len(address) > MAX_URL_CHARACTERS or max(map(segments.count, segments)) > 3:
             return "an address that is too long or repeats itself"
-        reason = self.left_out(address)
-        return reason if is_listed or "exclude" in reason else ""
+        return self.left_out(address, needs_include=is_listed)
 
-    def left_out(self, address: str) -> str:
+    def left_out(self, address: str, needs_include: bool = True) -> str:
+        spec = self.spec if needs_include else replace(self.spec, include=())
         path = unquote(address.removeprefix(self.origin))
         below = (path.removeprefix(folder.rstrip("/")) for folder in self.folders)
-        return left_out(self.spec, path, path.partition("?")[0], unquote(address), *below)
+        return left_out(spec, path, path.partition("?")[0], unquote(address), *below)
 
 
 def folder_of(url: str) -> str:
@@ -98,5 +98,6 @@ def read_robots(client: Client, url: str) -> Protego:
         raise SourceError(
             f"{origin}/robots.txt answered {reply.problem}, so no page may be read now."
         )
+    # The RFC prescribes UTF-8, and a file taken for binary must not come to allow everything.
     rules = reply.body[:MAX_ROBOTS_BYTES] if reply.status == 200 else b""
     return Protego.parse(rules.decode("utf-8-sig", "replace"))

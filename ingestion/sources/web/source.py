@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from ingestion.formats.content import Unreadable
+from ingestion.formats.content import NeedsJavaScript, Unreadable
 from ingestion.formats.reader import guarded
 from ingestion.sources.base import (
     Document,
@@ -134,7 +134,7 @@ def _is_wall(reply: Reply) -> bool:
     try:
         guarded(parse_page(reply).content)
     except Unreadable as error:
-        return str(error) != "needs JavaScript"
+        return not isinstance(error, NeedsJavaScript)
     return False
 
 

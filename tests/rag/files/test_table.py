@@ -52,9 +52,9 @@ def test_the_same_table_as_people_save_it(data):
     assert pairs(data) == [("Cost?", "5,50; or less")]
 
 
-def test_rows_have_their_spreadsheet_number_and_other_cells():
+def test_rows_have_their_spreadsheet_number():
     rows = parse_table(b'Title\n\nq,a,Owner\n"two\nlines",x,Kim\n\nb', COLUMNS, COLUMNS)
-    assert [(row.number, row.others) for row in rows] == [(4, {"Owner": "Kim"}), (6, {})]
+    assert [row.number for row in rows] == [4, 6]
 
 
 def test_every_visible_sheet_is_read_as_it_is_shown():

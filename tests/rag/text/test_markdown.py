@@ -91,7 +91,5 @@ def test_a_run_of_quotations_is_not_read_again_for_each(monkeypatch):
 
 
 def test_unwrapped_text_has_a_line_for_each_statement():
-    text = (
-        "> See [the\n> guide](/a)![](b)\n\n| a |\n|-|\n| 1 |\n\n- Run\n  it:\n  ~~~\n  x\n  ~~~"
-    )
+    text = "> See [the\n> guide](/a)![](b)\n\n| a |\n|-|\n| 1 |\n\n- Run\n  it:\n  ~~~\n  x\n  ~~~"
     assert markdown.unwrapped(text) == ("See the guide\n| a |\n| 1 |\nRun it:\n```\nx\n```")
