@@ -25,7 +25,10 @@ WIDEST_GRID = 56
 """Columns of a code block that fit a thread's side panel."""
 DEEPEST_INDENT = 24
 
-_LIVE = re.compile(r"@(?=everyone|here|channel)|:(?=/)|\bdiscord(?:app)?(?=\.\w+/)", re.IGNORECASE)
+_LIVE = re.compile(
+    r"@(?=everyone|here|channel)|(?:https?|steam):(?=//)|discord(?:app)?(?=\.\w+/|://)",
+    re.IGNORECASE,
+)
 _SEAM = re.compile(r"(?:[^\W_]|[:/.@<])(?:[^\W_]|[:/.@])|\]\(")
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[A-Za-z0-9+#-]{1,20}")

@@ -18,17 +18,17 @@ MOST_BUTTONS = 25
 _STYLE_MARKS = {"strong": "**", "em": "*", "s": "~~"}
 _MARKUP = re.compile(
     r"[\\`]|(?<!\s)\*|\*(?!\s)|(?<![^\W_])_|_(?![^\W_])|~(?=~)|\|(?=\|)|(?<=\])\("
-    r"|^(?:>|#(?=#{0,2} )|-(?=# ))",
+    r"|<(?! |\w+>)|\[(?![^\[\]]*\])|^(?:>|#(?=#{0,2} )|-(?=# ))",
     re.MULTILINE,
 )
-_TOKEN_START = re.compile(r"<(?=[^\s<>]{0,100}[:@])")
 _EMOJI = r"[#*\d]\ufe0f?\u20e3|[[\p{Extended_Pictographic}\p{Emoji_Component}]--\p{ASCII}]"
 _DECORATED = regex.compile(rf"((?:{_EMOJI}|\s)*+)(.*?)((?:{_EMOJI}|\s)*+)", regex.V1 | regex.S)
 _UNMASKABLE = regex.compile(rf"{_EMOJI}|:\w+:", regex.V1)
 
 
 def _escape(text: str) -> str:
-    return _TOKEN_START.sub(f"<{INVISIBLE}", _MARKUP.sub(r"\\\g<0>", disarm(text)))
+    """An open `<` or `[` is escaped too, or it would reach into the next link or code span."""
+    return _MARKUP.sub(r"\\\g<0>", disarm(text)).replace("<@", f"<{INVISIBLE}@")
 
 
 def _link(label: str, url: str) -> str:

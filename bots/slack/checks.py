@@ -49,6 +49,8 @@ async def _check_channel(api: SlackApi, channel: str) -> str | None:
         return _refusal(error, invite)
     if info.get("is_archived"):
         return "It is archived. Unarchive it, or change CITEDESK_STAFF_CHANNEL."
+    if info.get("is_read_only"):
+        return "The bot may not post there. Allow it under the channel's posting permissions."
     return None if info.get("is_member") or info.get("is_im") else f"The bot is not in it. {invite}"
 
 

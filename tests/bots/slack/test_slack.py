@@ -258,6 +258,8 @@ async def test_a_staff_channel_or_group_that_would_not_work_fails_its_check(chat
     assert "no_such_subteam" in await fixes(CITEDESK_ADMINS="SWRONG001")
     assert "no members" in await fixes(CITEDESK_HANDOFF="SEMPTY001")
     assert "cannot be pinged" in await fixes(CITEDESK_HANDOFF=chat.CHANNEL)
+    chat.read_only_channels = {chat.STAFF_CHANNEL}
+    assert "posting permissions" in await fixes()
 
 
 async def test_an_outage_during_the_staff_checks_is_only_a_note(chat, inbox):

@@ -28,7 +28,7 @@ class WebApi(SocketMode):
         self.shared_channels = set()
         self.closed_channels = set()
         """Those that the bot is not a member of."""
-        self.archived_channels = set()
+        self.archived_channels, self.read_only_channels = set(), set()
         self.groups = {self.GROUP: [self.STAFF]}
         """The members of each user group."""
         self.page_size = 1000
@@ -164,6 +164,7 @@ class WebApi(SocketMode):
                 "is_private": kind != "channel",
                 "is_member": channel not in self.closed_channels,
                 "is_archived": channel in self.archived_channels,
+                "is_read_only": channel in self.read_only_channels,
             }
         }
 
