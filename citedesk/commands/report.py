@@ -1,3 +1,5 @@
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,9 +59,6 @@ def _show(figures: "Report", as_json: bool, html: _File, csv: _File) -> None:
 
 
 def _gathered(settings: "Settings", days: int | None) -> "Report":
-    from dataclasses import replace
-    from datetime import datetime
-
     from bots.insights.report.gather import gather, list_syncs, start_of
     from bots.insights.report.shapes import Report, Tally, Usage
     from citedesk.wiring.index import open_store
@@ -74,8 +73,6 @@ def _gathered(settings: "Settings", days: int | None) -> "Report":
 
 
 def _exported(settings: "Settings", days: int | None, limit: int) -> str:
-    from datetime import datetime
-
     from bots.insights.export import exported_questions
     from bots.insights.report.gather import start_of
     from bots.insights.report.shapes import json_line

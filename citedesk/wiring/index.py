@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, StrictBool
 
@@ -13,7 +12,6 @@ from ingestion.catalog import Catalog, check_name
 from ingestion.sources.base import SourceSpec
 from ingestion.sources.spec import parse_source
 from rag.errors import UsageError
-from rag.index import transfer
 from rag.index.embedded import EmbeddedStore
 from rag.index.live import LiveIndex
 from rag.index.status import IndexStatus, read_status
@@ -67,20 +65,6 @@ def index_status(settings: Settings) -> IndexStatus:
 
     upcoming = Nightly(settings.ingest_time, settings.zone).next(datetime.now(UTC))
     return read_status(open_store(settings), upcoming)
-
-
-def export_index_state(settings: Settings) -> dict[str, Any]:
-    return transfer.export_state(open_store(settings))
-
-
-def import_index_state(settings: Settings, data: object) -> None:
-    transfer.import_state(open_store(settings), data)
-
-
-def move_index(embedded: Settings, servers: Settings) -> None:
-    """Without a Chroma server the index stays embedded, beside a ledger in PostgreSQL."""
-    if servers.chroma_url:
-        transfer.move_index(EmbeddedStore(embedded.data_dir), open_store(servers))
 
 
 def sample_settings(settings: Settings) -> Settings:

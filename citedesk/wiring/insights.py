@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, get_args
 
 from citedesk.settings import Settings
 from citedesk.settings.insights import Weekday
-from citedesk.wiring.approved import build_approved as build_approved
 from citedesk.wiring.index import open_index, open_store
 from citedesk.wiring.ledger import has_ledger, open_ledger
 from citedesk.wiring.search import build_encoders
@@ -47,9 +46,7 @@ def _listed_questions(settings: Settings) -> list[Question]:
     from rag.evaluation.questions import read_questions
 
     try:
-        return [
-            case.question for case in read_questions(settings.gate_questions) if case.answerable
-        ]
+        return [one.question for one in read_questions(settings.gate_questions) if one.answerable]
     except UsageError as error:
         raise UsageError(f"CITEDESK_GATE_QUESTIONS: {error}") from None
 

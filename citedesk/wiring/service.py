@@ -16,10 +16,11 @@ from bots.desk.desk import Desk
 from citedesk.health import health_port
 from citedesk.settings import Settings
 from citedesk.wiring.answers import build_answerer
+from citedesk.wiring.approved import build_approved
 from citedesk.wiring.channels import build_policy
 from citedesk.wiring.desk import build_desk
 from citedesk.wiring.index import open_catalog, open_index
-from citedesk.wiring.insights import build_approved, build_plugin
+from citedesk.wiring.insights import build_plugin
 from citedesk.wiring.ledger import open_ledger, serving_lock
 from citedesk.wiring.library import IndexLibrary, WarmingAnswerer
 from citedesk.wiring.platforms import build_platforms
