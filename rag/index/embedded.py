@@ -1,5 +1,6 @@
 """The index of one machine: files, and Chroma inside the process."""
 
+import errno
 import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from rag.errors import CitedeskError, UsageError
-from rag.index.formats import explain, load_versioned
+from rag.index.formats import VectorSearchError, explain, load_versioned
 from rag.index.generation import CHROMA, Generation, flush, verify
 from rag.index.scratch import scratch_folder, sweep_scratch
 from rag.index.store import MOST_CHURN, Edit, IndexStore, OnProgress, SyncRunningError
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from rag.index.chroma import Chroma
 
 COLLECTION = "passages"
+NEARLY_FULL_BYTES = 16 << 20
 MOMENT_SECONDS = 0.2
 """Long enough to tell a sync from another process's look at the lock."""
 
@@ -118,8 +120,13 @@ class EmbeddedStore(IndexStore):
                 churn = None
             else:
                 _copy_chroma(base.folder, folder)
-        with closing(Chroma.embedded(folder / CHROMA)) as chroma:
-            chroma.store(COLLECTION, keys, vectors, on_progress)
+        try:
+            with closing(Chroma.embedded(folder / CHROMA)) as chroma:
+                chroma.store(COLLECTION, keys, vectors, on_progress)
+        except VectorSearchError as error:  # Chroma's errors have no errno.
+            if shutil.disk_usage(folder).free < NEARLY_FULL_BYTES:
+                raise OSError(errno.ENOSPC, str(error)) from error
+            raise
         return COLLECTION, churn or 0
 
     def sweep(self, keep: Collection[str] | None = None) -> None:

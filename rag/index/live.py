@@ -1,5 +1,6 @@
 """Readers of the index. Both implement `IndexReader`."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable
@@ -47,20 +48,20 @@ class LiveIndex:
             self._store.check_vectors(self._store.generation(generation.name, recheck=True))
 
     def _follow(self) -> Audiences:
-        current = self._current
         try:
-            if current and self._store.read(STATE) == current[0]:
-                return current[1]
+            if self._current and self._store.read(STATE) == self._current[0]:
+                return self._current[1]
             with self._loading:
                 return self._load()
         except StoreUnreachableError as error:
-            if not current:
+            if not self._current:
                 raise
             log.warning("Answering from the index as last seen. %s", error)
-            return current[1]
+            return self._current[1]
 
     def _load(self) -> Audiences:
         text = self._store.read(STATE)
+        was_open = self._current and self._current[1].generation.name
         while not self._current or self._current[0] != text:
             try:
                 self._current = text, self._open(text)
@@ -69,6 +70,10 @@ class LiveIndex:
                 if (latest := self._store.read(STATE)) == text:
                     raise
                 text = latest
+        # A reference cycle can hold an old generation and its Chroma, and a quiet process
+        # allocates too little to start a collection by itself.
+        if was_open and was_open != self._current[1].generation.name:
+            gc.collect()
         return self._current[1]
 
     def _open(self, text: str | None) -> Audiences:
@@ -81,8 +86,6 @@ class LiveIndex:
         else:
             generation = self._store.generation(state.live)
             vectors = VectorSearch(self._store, generation)
-            if old:
-                old.vectors.close()
         return Audiences(generation, vectors, state, self._internal, self._misplaced(state))
 
 

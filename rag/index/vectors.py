@@ -1,7 +1,6 @@
 """A generation's vector search."""
 
 import logging
-import math
 import threading
 import time
 import weakref
@@ -34,22 +33,11 @@ class VectorSearch:
         self._store = store
         self._generation = generation
         self._chroma: Chroma | None = None
-        self._lock = threading.Lock()
-        self._searching = 0
+        self._opening = threading.Lock()
         self._retry_at = 0.0
+        # Questions still under way keep an old generation open; the last one releases it.
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
-
-    def close(self) -> None:
-        """Frees Chroma now, or after the searches under way, however long a view is kept.
-
-        Later searches compare every vector.
-        """
-        with self._lock:
-            self._retry_at = math.inf
-            if not self._searching:
-                self._chroma = None
-                self._resources.close()
 
     def nearest(
         self, vector: NDArray[np.float32], k: int, visible: Visible
@@ -78,12 +66,8 @@ class VectorSearch:
     def _ask_chroma(
         self, vector: NDArray[np.float32], k: int, visible: Visible, count: int
     ) -> NDArray[np.intp] | None:
-        with self._lock:
-            if time.monotonic() < self._retry_at:
-                return None
-            self._searching += 1
         try:
-            while count <= MOST_ASKED:
+            while count <= MOST_ASKED and time.monotonic() >= self._retry_at:
                 keys = self._open().nearest(self._generation.manifest.collection, vector, count)
                 rows = self._generation.rows_of(keys)
                 if visible is not None:
@@ -95,17 +79,11 @@ class VectorSearch:
                 count *= 4
         except (CitedeskError, OSError) as error:
             log.warning("Searching without Chroma for now, which is slower. %s", error)
-            with self._lock:
-                self._retry_at = max(self._retry_at, time.monotonic() + RETRY_SECONDS)
-        finally:
-            with self._lock:
-                self._searching -= 1
-            if self._retry_at == math.inf:
-                self.close()
+            self._retry_at = time.monotonic() + RETRY_SECONDS
         return None
 
     def _open(self) -> "Chroma":
-        with self._lock:
+        with self._opening:
             if self._chroma is None:
                 opened = self._store.open_vectors(self._generation)
                 self._chroma = self._resources.enter_context(opened)

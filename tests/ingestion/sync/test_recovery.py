@@ -1,21 +1,26 @@
 import errno
 import json
+import gc
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import threading
+from dataclasses import replace
 from itertools import count
 
 import pytest
 
 from citedesk.settings import load_settings
 from citedesk.wiring.sync import build_syncer
-from ingestion.sources.base import SourceError
+from ingestion.embedding import BATCH
+from ingestion.sources.base import SourceError, SourceSpec
 from rag.errors import CitedeskError
 from rag.index.embedded import EmbeddedStore
 from rag.index.formats import DamagedIndexError
 from rag.index.live import LiveIndex
+from rag.index.rollback import roll_back
 from rag.index.status import is_damaged, read_status
 
 SYNC_THAT_IS_KILLED = """
@@ -162,3 +167,64 @@ def test_a_newer_format_is_refused_and_left_alone(bench, tmp_path, name):
     except CitedeskError as error:
         assert "format 99" in str(error)
     assert path.read_text() == newer
+
+
+def test_a_full_disk_is_named_by_whatever_changes_the_state(bench, monkeypatch):
+    def fsync(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    bench.sync(bench.pages(1))
+    bench.sync(bench.pages(2))
+    before = bench.store.state()
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(CitedeskError, match=r"The disk is full\. Free some space"):
+        bench.syncer.catalog.remember(SourceSpec("more", "/more"))
+    with pytest.raises(CitedeskError, match=r"The disk is full\. Free some space"):
+        roll_back(bench.store)
+    assert bench.store.state() == before
+    assert not list(bench.store.folder.parent.glob("*.new"))
+
+
+@pytest.mark.parametrize("folder", ["data", "data/index"])
+def test_a_deleted_folder_fails_the_check_until_it_is_rebuilt(bench, tmp_path, folder):
+    bench.sync(bench.pages(1))
+    bench.index.check()
+    shutil.rmtree(tmp_path / folder)
+    with pytest.raises(CitedeskError, match="citedesk ingest"):
+        bench.index.check()
+    bench.sync()
+    bench.index.check()
+
+
+def test_an_interrupt_does_not_wait_for_the_batch_under_way(bench):
+    def progress(stage, done, total):
+        if stage == "Embedding":
+            embedded.append(done)
+            begun.set()
+
+    class Interrupted:
+        def read(self, known, only):
+            yield from bench.pages(BATCH)
+            begun.wait(60)
+            raise KeyboardInterrupt
+
+    embedded, begun = [], threading.Event()
+    syncer = replace(bench.syncer, open_source=lambda _: Interrupted(), progress=progress)
+    with pytest.raises(KeyboardInterrupt):
+        syncer.sync()
+    assert 0 < len(embedded) < BATCH
+    assert bench.sync(bench.pages(1)).status == "ok"
+
+
+def test_old_generations_are_closed_although_no_collection_is_due(bench):
+    gc.disable()
+    try:
+        for size in (1, 2, 3):
+            bench.sync(bench.pages(size))
+            cycle = [bench.index.view()]
+            cycle.append(cycle)
+            assert bench.nearest("word0") == ["p0"]
+            del cycle
+        assert len(list((bench.store.folder / "readers").glob("*/"))) == 1
+    finally:
+        gc.enable()

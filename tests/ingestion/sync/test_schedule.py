@@ -9,6 +9,9 @@ import pytest
 from ingestion.schedule import Nightly, Schedule
 from ingestion.sources.base import SourceError, SourceSpec
 from ingestion.sync import Request
+from rag.index.history import dump_history
+from rag.index.status import read_status
+from rag.index.store import HISTORY
 
 NEW_YORK = ZoneInfo("America/New_York")
 
@@ -26,7 +29,7 @@ def schedule(bench):
         started.clear()
         moment = datetime.now(UTC) + timedelta(**later)
         await replace(plan, clock=lambda: moment).tend(starting=starting)
-        return started
+        return list(started)
 
     return tend
 
@@ -73,6 +76,17 @@ async def test_damage_starts_a_repair_and_one_alarm(bench, schedule):
     assert await schedule() == ["repair"]
     bench.sync([SourceError("down")], trigger="repair")
     assert await schedule() == []
+
+
+async def test_a_sync_under_a_clock_that_ran_ahead_does_not_count(bench, schedule):
+    record = bench.sync(bench.pages(1))
+    ahead = replace(record, finished=record.finished + timedelta(days=30))
+    bench.store.edit(HISTORY, lambda _: dump_history([ahead]))
+    assert read_status(bench.store).last_success is None
+    assert await schedule() == ["nightly"]
+    caught_up = bench.syncer.sync_once(Request(trigger="nightly"), datetime.now(UTC))
+    assert read_status(bench.store).last_success == caught_up.finished
+    assert (await schedule(), await schedule(days=1)) == ([], ["nightly"])
 
 
 def test_a_scheduled_sync_that_another_process_ran_is_not_repeated(bench):
