@@ -1,6 +1,7 @@
 """FAQ sheets: a section for each question."""
 
 import re
+import unicodedata
 
 from ingestion.formats.content import Content, Resolver, Unreadable
 from ingestion.formats.markdown import read_markdown
@@ -32,7 +33,7 @@ def read_faq(data: bytes, resolve: Resolver) -> Content:
         raise Unreadable(str(error)) from None
     sections, withheld, category = [], [], ""
     for row in rows:
-        if _NOT_PUBLIC.search(row.values["status"]):
+        if _NOT_PUBLIC.search(unicodedata.normalize("NFKC", row.values["status"])):
             left_out.append((row.number, f"marked {row.values['status']}"))
             withheld.append(_section(row, resolve))
             continue

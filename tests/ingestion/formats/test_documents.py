@@ -123,7 +123,7 @@ def test_a_faq_row_that_turns_internal_is_reported_as_withheld(tmp_path, read_so
     after = saved("", "internal").documents["faq.csv"]
     assert not before.withheld and "VIP50" not in after.text
     assert f"{after.text}\n\n{after.withheld}" == before.text
-    assert saved("draft", "internal").reasons(Private) == {"faq.csv": "no row is public"}
+    assert saved("draft", "ｉｎｔｅｒｎａｌ").reasons(Private) == {"faq.csv": "no row is public"}
 
 
 def test_a_title_that_a_program_made_up_is_not_used():
