@@ -57,8 +57,8 @@ async def check_addresses(finder: Finder, rows: list[dict[str, str]]) -> None:
         addressed = [row for row in sample if row[column]]
         listed = 0
         for row in addressed:
-            wish = dialogue.wish(Question(f"{row[column]} 근처 대피소 알려줘"))
-            places = (await dialogue.grant(wish)).result.get("places", []) if wish else []
+            query = dialogue.read(Question(f"{row[column]} 근처 대피소 알려줘"))
+            places = (await dialogue.look_up(query)).result.get("places", []) if query else []
             listed += row["시설명"].split() in [place["name"].split() for place in places]
         print(f"  asked with a shelter's own {column}, it is listed: {listed}/{len(addressed)}")
 

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import cast
@@ -13,6 +12,7 @@ from rag.graph import MOST_STEPS, build_graph
 from rag.run import Run
 from rag.state import Parts, State
 from rag.text.catalogue import say
+from rag.text.decoding import normalize
 from rag.text.language import detect_language
 
 logger = logging.getLogger(__name__)
@@ -74,10 +74,10 @@ class GraphAnswerer:
     async def _keep(self, state: State) -> None:
         if not (cache_key := state.get("cache_key")):
             return
-        revision, key = cache_key
+        revision, key, steps_before = cache_key
         # A reply made across a change of revision belongs to neither.
         if revision == await asyncio.to_thread(self.parts.searcher.revision):
-            tried, log = tuple(state["tried_queries"]), tuple(state["log"])
+            tried, log = tuple(state["tried_queries"]), tuple(state["log"][steps_before:])
             checks = tuple(state["checks"])
             reply = replace(state["reply"], tried_queries=tried, log=log, checks=checks)
             self.parts.cache.put(revision, key, reply)
@@ -85,13 +85,8 @@ class GraphAnswerer:
 
 def _well_formed(question: Question) -> Question:
     """Composed Hangul, and no lone surrogate or NUL for a tokenizer or a server to choke on."""
-
-    def mend(text: str) -> str:
-        encodable = text.encode(errors="replace").decode().replace("\0", "")
-        return unicodedata.normalize("NFC", encodable)
-
-    history = tuple(replace(turn, text=mend(turn.text)) for turn in question.history)
-    return replace(question, text=mend(question.text), history=history)
+    history = tuple(replace(turn, text=normalize(turn.text)) for turn in question.history)
+    return replace(question, text=normalize(question.text), history=history)
 
 
 def _language(question: Question) -> str:

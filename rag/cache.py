@@ -1,16 +1,18 @@
 """Recent replies, for questions that are asked again."""
 
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
+
+from cachetools import LRUCache
 
 from rag.exchange import Question, Reply
 from rag.passage import Passage
+from rag.text.markdown import one_line
 
 
 def question_key(question: Question, approved: Sequence[Passage]) -> Hashable:
     """All that a reply from the docs depends on, beside the searcher's revision."""
     return (
-        " ".join(question.text.split()),
+        one_line(question.text),
         question.history,
         question.internal_sources,
         # Some approved answers are visible in one channel only.
@@ -26,18 +28,14 @@ class AnswerCache:
     def __init__(self, size: int = 1000) -> None:
         self.size = size
         self._revision = ""
-        self._replies: OrderedDict[Hashable, Reply] = OrderedDict()
+        self._replies: LRUCache[Hashable, Reply] = LRUCache(size)
 
     def get(self, revision: str, key: Hashable) -> Reply | None:
         if revision != self._revision:
             self._revision = revision
             self._replies.clear()
-        if key in self._replies:
-            self._replies.move_to_end(key)
         return self._replies.get(key)
 
     def put(self, revision: str, key: Hashable, reply: Reply) -> None:
         if revision == self._revision:
             self._replies[key] = reply
-            if len(self._replies) > self.size:
-                self._replies.popitem(last=False)

@@ -5,10 +5,12 @@ import functools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, TypeVar
 
 import httpx
 from pydantic import TypeAdapter
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from rag.errors import CitedeskError
 
@@ -24,7 +26,7 @@ _certificates = functools.cache(httpx.create_ssl_context)
 
 
 class RemoteError(CitedeskError):
-    def __init__(self, message: str, status: int = 0, retry_after: float | None = None) -> None:
+    def __init__(self, message: str, status: int = 0, retry_after: float = inf) -> None:
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
@@ -48,15 +50,19 @@ class Remote:
         body: Mapping[str, Any] | None = None,
     ) -> T:
         """A POST if there is a body. Tries again once after a server error or a short limit."""
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(
+                lambda error: getattr(error, "retry_after", inf) <= LONGEST_PAUSE
+            ),
+            wait=lambda state: getattr(
+                state.outcome and state.outcome.exception(), "retry_after", 0
+            ),
+            stop=stop_after_attempt(2),
+            reraise=True,
+        )
         try:
             async with asyncio.timeout(self.seconds):
-                try:
-                    content = await self._request(path, params, body)
-                except RemoteError as error:
-                    if error.retry_after is None or error.retry_after > LONGEST_PAUSE:
-                        raise
-                    await asyncio.sleep(error.retry_after)
-                    content = await self._request(path, params, body)
+                content: bytes = await retrying(self._request, path, params, body)
             return TypeAdapter(shape).validate_python(json.loads(content))
         except TimeoutError:
             raise RemoteError(f"{self.name} did not answer within {self.seconds:g} s.") from None
@@ -90,6 +96,6 @@ class Remote:
     def _refusal(self, response: httpx.Response) -> RemoteError:
         status = response.status_code
         pause = response.headers.get("Retry-After", "")
-        retry_after = float(pause) if pause.isdecimal() else 0.0 if status >= 500 else None
+        retry_after = float(pause) if pause.isdecimal() else 0.0 if status >= 500 else inf
         fix = self.fixes.get(status, "Its rate limit is used up." if status == 429 else "")
         return RemoteError(f"{self.name} answered {status}. {fix}".strip(), status, retry_after)

@@ -59,8 +59,8 @@ class State(TypedDict, total=False):
     asked_branches: Annotated[list[str], operator.add]
     answered_by: str
     """The branch that wrote the reply, if any."""
-    cache_key: tuple[str, Hashable] | None
-    """The searcher's revision and the question; None once the reply must not be kept."""
+    cache_key: tuple[str, Hashable, int] | None
+    """The revision, the question and the log's length then; None once it must not be kept."""
     node_error: Exception
     reply: Reply
     next: str

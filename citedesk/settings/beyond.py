@@ -1,20 +1,13 @@
 import re
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr
 
 from citedesk.settings.group import CommaList, SettingsGroup
 from citedesk.settings.storage import UserPath
+from rag.urls import require_url
 
 OUTSIDE = ("direct", "web", "github")
-
-
-def _address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("write an address that starts with http:// or https://")
-    return url
 
 
 def _outside(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -39,7 +32,7 @@ def _owners(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name.lower() for name in names)
 
 
-ServiceUrl = Annotated[str, AfterValidator(_address)]
+ServiceUrl = Annotated[str, AfterValidator(require_url)]
 
 
 class BeyondSettings(SettingsGroup):

@@ -1,19 +1,16 @@
 """Builds the optional subgraphs. Each is imported only once it is configured or asked for."""
 
-import asyncio
 import logging
 import time
-from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from citedesk.settings import Settings
+from citedesk.wiring.search import build_encoders
 from citedesk.wiring.tools import build_tools_branch
-from rag.branches import Branches
+from rag.branches import Branches, OnDemand, Replier
 from rag.errors import UsageError
-from rag.exchange import Question, Reply
+from rag.exchange import Question
 from rag.quiz.request import is_quiz_turn
-from rag.run import Run
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
@@ -23,24 +20,6 @@ if TYPE_CHECKING:
     from rag.search.results import Searcher
 
 logger = logging.getLogger(__name__)
-
-
-class _Replier(Protocol):
-    async def reply(self, question: Question, run: Run) -> Reply | None: ...
-
-
-class _OnDemand:
-    def __init__(self, wants: Callable[[Question], bool], build: Callable[[], _Replier]) -> None:
-        self._wants, self._build = wants, cache(build)
-        self._building = asyncio.Lock()
-
-    def wants(self, question: Question) -> bool:
-        return self._wants(question)
-
-    async def reply(self, question: Question, run: Run) -> Reply | None:
-        async with self._building:
-            branch = await asyncio.to_thread(self._build)
-        return await branch.reply(question, run)
 
 
 def build_branches(
@@ -57,18 +36,16 @@ def build_branches(
         logger.warning("CITEDESK_OUTSIDE has direct, which does nothing without CITEDESK_MODEL.")
 
     def embedder() -> "Embedder":
-        from citedesk.wiring.search import build_encoders
-
         return build_encoders(settings).embedder(index.view().embedding_model)
 
-    def quiz() -> _Replier:
+    def quiz() -> Replier:
         from rag.quiz.branch import QuizBranch
         from rag.quiz.interviewer import Interviewer
 
         interviewer = Interviewer(model, writer) if model and writer else None
         return QuizBranch(searcher, embedder, interviewer, settings.quiz_rounds)
 
-    def outside() -> _Replier:
+    def outside() -> Replier:
         from citedesk.wiring.outside import build_outside_branch
 
         return build_outside_branch(settings, searcher, writer)
@@ -77,7 +54,7 @@ def build_branches(
         return bool(settings.outside if question.outside is None else question.outside)
 
     return Branches(
-        quiz=_OnDemand(lambda question: is_quiz_turn(question, time.time()), quiz),
+        quiz=OnDemand(lambda question: is_quiz_turn(question, time.time()), quiz),
         tools=build_tools_branch(settings, model, writer),
-        outside=_OnDemand(goes_outside, outside),
+        outside=OnDemand(goes_outside, outside),
     )

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from rag.tools.places.dialogue import PlacesDialogue
     from rag.tools.tool import Tool
 
-BAD_ROWS_SHOWN = 20
-
 logger = logging.getLogger(__name__)
 
 
@@ -62,11 +60,9 @@ def _places(settings: Settings, path: Path) -> tuple["PlacesDialogue", list["Too
     from rag.tools.places.request import nouns_for
     from rag.tools.places.table import read_places
 
-    table = read_places(path)
-    if bad := table.bad_rows:
-        more = [f"and {len(bad) - BAD_ROWS_SHOWN} more"] if len(bad) > BAD_ROWS_SHOWN else []
-        listed = "\n  ".join([*bad[:BAD_ROWS_SHOWN], *more])
-        logger.warning("%s: using %d places. Left out:\n  %s", path, len(table.places), listed)
     geocoder = Geocoder(settings.geocoder_url) if settings.geocoder_url else None
-    finder, nouns = Finder(table.places, geocoder), settings.place_words or nouns_for(path.stem)
+    finder, nouns = (
+        Finder(read_places(path).places, geocoder),
+        settings.place_words or nouns_for(path.stem),
+    )
     return PlacesDialogue(finder, nouns), [finder.as_tool(nouns)]

@@ -14,6 +14,8 @@ from rag.passage import Passage
 from rag.prompts import judge_prompt, write_prompt
 from rag.run import Run
 from rag.text.catalogue import say
+from rag.text.decoding import encodable
+from rag.text.markdown import shorten
 from rag.text.marks import cited_numbers
 
 REJECTED_DRAFT_CHARACTERS = 1500
@@ -114,9 +116,9 @@ def _read_verdict(text: str) -> Verdict | None:
 
 def _verdict_of(found: Mapping[str, object]) -> Verdict | None:
     grounded, relevant = read_bool(found.get("grounded")), read_bool(found.get("relevant"))
-    reason = " ".join(str(found.get("reason") or "").encode(errors="replace").decode().split())
+    reason = shorten(encodable(str(found.get("reason") or "")), LONGEST_REASON)
     if grounded is False:
-        return Verdict("retry", reason[:LONGEST_REASON] or "not grounded", judged=True)
+        return Verdict("retry", reason or "not grounded", judged=True)
     if relevant is False:
-        return Verdict("research", reason[:LONGEST_REASON] or "not relevant", judged=True)
+        return Verdict("research", reason or "not relevant", judged=True)
     return Verdict("pass", judged=True) if grounded and relevant else None

@@ -10,6 +10,8 @@ from rag.models.chat import ChatMessage, ChatModel, ModelError
 from rag.models.replies import extract_json, read_bool
 from rag.prompts import DATA_ONLY, asked, messages, numbered, tagged
 from rag.run import Run
+from rag.text.decoding import encodable
+from rag.text.markdown import shorten
 
 SECONDS_FOR_A_VERDICT = 3600.0
 """Never reached: the model's own timeout and retries end a request."""
@@ -123,4 +125,4 @@ def _read_claims(listed: object) -> list[tuple[str, bool]] | None:
 
 
 def _one_line(value: object) -> str:
-    return " ".join(str(value or "").encode(errors="replace").decode().split())[:LONGEST_REASON]
+    return shorten(encodable(str(value or "")), LONGEST_REASON)

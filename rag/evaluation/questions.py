@@ -10,8 +10,8 @@ from rag.errors import UsageError
 from rag.exchange import Question, Turn
 from rag.files.jsonl import read_records
 from rag.files.table import ANSWER_HEADERS, QUESTION_HEADERS, Row, read_table
-from rag.files.text import read_text
 from rag.models.replies import read_bool
+from rag.text.decoding import read_text
 
 COLUMNS = {
     "question": (*QUESTION_HEADERS, "query", "customer question"),

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from rag.errors import UsageError
 from rag.evaluation.scoring import Metrics, Result, fault, summarise
 from rag.evaluation.strictness import Suggestion
-from rag.files.text import read_text
+from rag.text.decoding import read_text
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
@@ -53,7 +54,7 @@ class CallsSpentError(ModelError):
 class ServerError(ModelError):
     """Any other question would have failed too."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, message: str, retry_after: float = inf) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
@@ -154,9 +155,8 @@ class ChatModel:
 
     async def _ask(self, messages: Sequence[ChatMessage], run: Run, tools: Tools) -> Completion:
         def wait(state: RetryCallState) -> float:
-            asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
-            usual = self._options.retry_wait * state.attempt_number
-            return float("inf") if asked is None else max(usual, asked)
+            asked = getattr(state.outcome and state.outcome.exception(), "retry_after", 0.0)
+            return max(self._options.retry_wait * state.attempt_number, asked)
 
         def stop(state: RetryCallState) -> bool:
             return (

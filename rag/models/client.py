@@ -1,6 +1,7 @@
 """langchain-openai's client, and what a server's refusal means. Slow to import."""
 
 import re
+from math import inf
 from typing import Any
 
 import openai
@@ -74,11 +75,11 @@ class Client(ChatOpenAI):
         return f"The model's server answered {answer}. {advice}".strip()
 
 
-def retry_after(error: openai.APIStatusError) -> float | None:
-    """The least wait; None when another request would meet the same refusal."""
+def retry_after(error: openai.APIStatusError) -> float:
+    """The least wait; infinite when another request would meet the same refusal."""
     may_pass = error.status_code >= 500 or error.status_code in (408, 409, 429)
     if not may_pass or error.code == "insufficient_quota":
-        return None
+        return inf
     try:
         return float(error.response.headers.get("retry-after", 0))
     except ValueError:

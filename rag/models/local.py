@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rag.models.network import Floats, Network
-from rag.text.plain import plain
+from rag.text.markdown import plain
 
 EMBED_TOKENS = 256
 RERANK_TOKENS = 320

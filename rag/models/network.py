@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from rag.models.card import NETWORK_FILE, TOKENIZER_FILE, WORDS_FILE, Card
+from rag.text.decoding import encodable
 
 Floats = NDArray[np.float32]
 Tokens = tuple[Sequence[int], Sequence[int]]
@@ -45,9 +46,10 @@ class Network:
 
     def tokenize(self, max_tokens: int, text: str, second: str | None = None) -> Tokens:
         limit = min(max_tokens, self.card.max_tokens)
-        first = _encodable(text, limit)
+        longest = limit * _CHARACTERS_PER_TOKEN
+        first = encodable(text[:longest])
         encoding = self.tokenizer.encode(
-            first if second is None else (first, _encodable(second, limit)),
+            first if second is None else (first, encodable(second[:longest])),
             encode_special_tokens=True,
             padding=None,
             truncation=Truncation(limit),
@@ -63,7 +65,3 @@ class Network:
             feed["words"] = rows["values"] * rows["scale"][..., np.newaxis]
         outputs = self._session.run(None, {name: feed[name] for name in self._inputs})
         return [output[0] for output in outputs]
-
-
-def _encodable(text: str, max_tokens: int) -> str:
-    return text[: max_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()

@@ -1,10 +1,12 @@
 """The one clarifying question for a message that names no subject."""
 
+from itertools import pairwise
+
 from rag.calc.arithmetic import calculate
 from rag.exchange import Question, Reply
 from rag.routing.chatter import is_small_talk
 from rag.routing.questions import is_vague
-from rag.text.catalogue import catalogue, say
+from rag.text.catalogue import say
 
 
 def has_nothing_to_search(question: Question) -> bool:
@@ -16,9 +18,11 @@ def has_nothing_to_search(question: Question) -> bool:
 
 
 def ask_back(question: Question, language: str) -> Reply | None:
-    """None if the message is not vague, or the bot has just asked."""
-    answered = [turn.text for turn in question.history if turn.role == "assistant"]
-    wordings = catalogue()["clarify"].values()
-    if not is_vague(question.text) or (answered and any(w in answered[-1] for w in wordings)):
+    """None if the message is not vague, or so was the last, to which the bot asked back."""
+    just_asked = any(
+        (said.role, answer.role) == ("user", "assistant") and is_vague(said.text)
+        for said, answer in pairwise(question.history[-2:])
+    )
+    if just_asked or not is_vague(question.text):
         return None
     return Reply("document", "clarify", say("clarify", language), memory={"awaiting": True})

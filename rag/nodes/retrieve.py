@@ -23,9 +23,8 @@ async def recall(state: State, parts: Parts) -> State:
 
     revision, key = await _within_the_deadline(identify, state, parts)
     if reply := parts.cache.get(revision, key):
-        how_it_was_made = reply.log[reply.log.index("route: document") + 1 :]
-        return {"next": "reply", "reply": reply, "log": ["cache: hit", *how_it_was_made]}
-    return {"next": "new", "cache_key": (revision, key)}
+        return {"next": "reply", "reply": reply, "log": ["cache: hit", *reply.log]}
+    return {"next": "new", "cache_key": (revision, key, len(state["log"]))}
 
 
 async def retrieve(state: State, parts: Parts) -> State:

@@ -17,7 +17,7 @@ from rag.run import Run
 from rag.search.results import Excerpt, Searcher
 from rag.subgraph import Done, Subgraph
 from rag.text.catalogue import say
-from rag.text.phrase import literal
+from rag.text.markdown import literal
 
 MAX_EXCERPT = 700
 

@@ -10,6 +10,8 @@ from rag.models.replies import extract_json
 from rag.outside.github import Repository
 from rag.run import Run
 from rag.text.language import LANGUAGE_NAMES
+from rag.text.links import foreign_links
+from rag.text.markdown import one_line
 from rag.text.marks import without_marks
 from rag.text.stopwords import content_words
 
@@ -38,14 +40,13 @@ _ABOUT_CODE = re.compile(
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(r"(?:and|what about|how about)\b|그럼|그러면|그리고", re.IGNORECASE)
-_LINK = re.compile(r"https?://|www\.")
 
 
 def own_words(question: Question) -> str:
     """What may leave the building: what the asker told the bot. The bot's turns quote the docs."""
     asked = [turn.text for turn in question.history if turn.role == "user" and turn.own]
     before = asked[-1][:200] if asked and _CONTINUES.match(question.text) else ""
-    return " ".join(f"{before} {question.text}".split())
+    return one_line(f"{before} {question.text}")
 
 
 def is_about_code(text: str) -> bool:
@@ -68,7 +69,7 @@ async def rate(model: ChatModel, query: str, run: Run) -> tuple[float, str]:
     readable = re.fullmatch(r"\d{1,3}(?:\.\d+)?", rating) and 1 <= float(rating) <= 100
     # A link or a citation mark would pass for a source that nobody checked.
     text = without_marks(answer).strip() if isinstance(answer, str) else ""
-    return (float(rating), text) if readable and text and not _LINK.search(text) else (0, "")
+    return (float(rating), text) if readable and text and not foreign_links(text, ()) else (0, "")
 
 
 async def keywords(model: ChatModel, query: str, run: Run) -> str:

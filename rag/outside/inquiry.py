@@ -11,7 +11,7 @@ from rag.passage import Passage
 from rag.run import Run
 from rag.subgraph import Done
 from rag.text.catalogue import say
-from rag.text.phrase import literal
+from rag.text.markdown import literal
 
 CALLS_FOR_AN_ANSWER = 2
 """A draft and its verdict; lesser decisions go by rule rather than use these up."""

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from typing import Protocol
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
 from rag.passage import Passage
 from rag.remote import Remote, RemoteError
+from rag.text.markdown import shorten
+from rag.urls import web_url
 
 SOURCE = "web"
 RESULTS = 3
@@ -73,17 +75,13 @@ def _passages(results: Sequence[_Result], domains: Sequence[str]) -> list[Passag
         url = quote((result.url or "").strip(), safe="%/:=&?~#+!$,;@*", errors="replace")
         text = (result.content or "").strip()[:MAX_CONTENT]
         if text and (host := _allowed_host(url, domains)):
-            title = " ".join((result.title or "").split())[:200] or host
+            title = shorten(result.title or "", 200) or host
             passages.setdefault(url, Passage(SOURCE, url, title, text, url=url))
     return list(passages.values())[:RESULTS]
 
 
 def _allowed_host(url: str, domains: Sequence[str]) -> str | None:
     """Checked here as well, because not every engine honours the list."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return None
-    host = parts.hostname or ""
+    host = address.raw_host if (address := web_url(url)) else None
     listed = not domains or any(f".{host}".endswith(f".{domain}") for domain in domains)
-    return host if listed and parts.scheme in ("http", "https") else None
+    return host if listed else None

@@ -15,12 +15,13 @@ from rag.subgraph import Done, Subgraph
 from rag.text.catalogue import say
 from rag.text.links import foreign_links
 from rag.text.marks import without_marks
-from rag.tools import words
+from rag.tools import prompt
 from rag.tools.caller import Mistake, Stop, run_call
+from rag.tools.display import plainly
 from rag.tools.memory import Call, recall, remember
 from rag.tools.places import finder
-from rag.tools.places.dialogue import PlacesDialogue, Wish, open_request
-from rag.tools.places.words import footnote
+from rag.tools.places.dialogue import PlaceQuery, PlacesDialogue, open_request
+from rag.tools.places.display import footnote
 from rag.tools.tool import Tool
 
 MAX_ROUNDS = 3
@@ -36,7 +37,7 @@ class Exchange:
     question: Question
     run: Run
     tools: Mapping[str, Tool]
-    wish: Wish | None
+    place_query: PlaceQuery | None
     """What the rules make of the message."""
     messages: list[ChatMessage] = field(default_factory=list)
     completion: Completion = field(default_factory=lambda: Completion(""))
@@ -78,11 +79,11 @@ class ToolsBranch:
 
     def wants(self, question: Question) -> bool:
         usable = self._model and question.use_model and self._allowed(question)
-        return bool(usable or self._wish(question))
+        return bool(usable or self._place_query(question))
 
     async def reply(self, question: Question, run: Run) -> Reply | None:
-        exchange = Exchange(question, run, self._allowed(question), self._wish(question))
-        exchange.messages = words.opening_messages(question, exchange.earlier, run.language)
+        exchange = Exchange(question, run, self._allowed(question), self._place_query(question))
+        exchange.messages = prompt.opening_messages(question, exchange.earlier, run.language)
         await self._graph.run(exchange)
         return exchange.reply
 
@@ -90,13 +91,15 @@ class ToolsBranch:
         names = self._default if question.tools is None else question.tools
         return {name: tool for name, tool in self._tools.items() if name in names}
 
-    def _wish(self, question: Question) -> Wish | None:
+    def _place_query(self, question: Question) -> PlaceQuery | None:
         allowed = finder.NAME in self._allowed(question)
-        return self._places.wish(question) if self._places and allowed else None
+        return self._places.read(question) if self._places and allowed else None
 
     async def _think(self, turn: Exchange) -> Literal["call", "check", "fallback", "done"]:
         # Asking for a location, and taking it, leave a model nothing to do but invent one.
-        by_rules = turn.wish and (not turn.wish.location or open_request(turn.question))
+        by_rules = turn.place_query and (
+            not turn.place_query.location or open_request(turn.question)
+        )
         if by_rules or not (self._model and turn.question.use_model):
             return "fallback"
         if not turn.rounds:
@@ -111,7 +114,7 @@ class ToolsBranch:
         text = turn.completion.text
         if turn.completion.tool_calls:
             return "call" if turn.rounds < MAX_ROUNDS else "fallback"
-        if words.NO_TOOL in text:
+        if prompt.NO_TOOL in text:
             turn.mistake = None
             return "fallback"
         if not turn.completion.cut_short and (asked := _question_back(text, turn.question)):
@@ -132,7 +135,7 @@ class ToolsBranch:
             )
             if isinstance(result, Stop):
                 turn.log.append(f"tool: {request.name} {result.cause}")
-                done = [words.plainly(call, turn.run.language) for call in turn.calls]
+                done = [plainly(call, turn.run.language) for call in turn.calls]
                 return turn.finish("\n\n".join([*done, result.notice]), result.outcome)
             if isinstance(result, Mistake):
                 turn.mistake, content = result, result.feedback
@@ -142,7 +145,7 @@ class ToolsBranch:
                 content = result.result_text
                 turn.log.append(f"tool: {result.name}")
             turn.messages.append(request.answered(content))
-        turn.messages += [r.answered(words.NOT_RUN) for r in requests[MAX_CALLS_PER_ROUND:]]
+        turn.messages += [r.answered(prompt.NOT_RUN) for r in requests[MAX_CALLS_PER_ROUND:]]
         return "fallback" if _needs_location(turn) else "think"
 
     async def _check(self, turn: Exchange) -> Literal["think", "fallback", "done"]:
@@ -163,19 +166,19 @@ class ToolsBranch:
             return "fallback"
         turn.messages += [
             {"role": "assistant", "content": text},
-            {"role": "user", "content": words.REDRAFT.format(reason=verdict.reason)},
+            {"role": "user", "content": prompt.REDRAFT.format(reason=verdict.reason)},
         ]
         return "think"
 
     async def _fallback(self, turn: Exchange) -> Done:
         """Without a reply here, the question goes back to the main graph."""
         language = turn.run.language
-        if self._places and turn.wish and not turn.calls:
+        if self._places and turn.place_query and not turn.calls:
             turn.run.step(say("tool_finding", language))
-            turn.calls.append(await self._places.grant(turn.wish))
+            turn.calls.append(await self._places.look_up(turn.place_query))
             turn.log.append(f"tool: {finder.NAME} by rules")
         if turn.calls:
-            text = "\n\n".join(words.plainly(call, language) for call in turn.calls)
+            text = "\n\n".join(plainly(call, language) for call in turn.calls)
             return turn.finish(text, "clarify" if _needs_location(turn) else "answered")
         return turn.finish(turn.mistake.notice, "error") if turn.mistake else "done"
 
@@ -186,7 +189,7 @@ def _needs_location(turn: Exchange) -> bool:
 
 def _question_back(text: str, question: Question) -> str:
     """The model's question for a missing detail. It has no source, so it may state no fact."""
-    asked = text.removeprefix(words.ASK).strip()
-    if not text.startswith(words.ASK) or len(asked) > MAX_ASK_BACK or foreign_links(asked, ()):
+    asked = text.removeprefix(prompt.ASK).strip()
+    if not text.startswith(prompt.ASK) or len(asked) > MAX_ASK_BACK or foreign_links(asked, ()):
         return ""
     return "" if check_claims(asked, [question.text], marks=False).missing else asked

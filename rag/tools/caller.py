@@ -9,7 +9,7 @@ from rag.exchange import Asker, Outcome
 from rag.models.chat import ToolCall
 from rag.run import Run
 from rag.text.catalogue import say
-from rag.text.phrase import literal
+from rag.text.markdown import literal
 from rag.tools.memory import Call, bounded
 from rag.tools.tool import ArgumentError, Tool, ToolError
 

@@ -1,5 +1,6 @@
 """Reading the operator's table of places."""
 
+import logging
 import re
 import unicodedata
 from collections import defaultdict
@@ -36,11 +37,13 @@ COLUMNS = {
 }
 REQUIRED = ("name", "latitude", "longitude")
 DETAILS = ("capacity", "phone", "hours")
+BAD_ROWS_SHOWN = 20
 MAX_CELL = 200
 STRAY_KM = 100
 """A place this far from a compact area that its address names has wrong coordinates."""
 COMPACT_KM = 25
 
+logger = logging.getLogger(__name__)
 _DEGREES = re.compile(
     r"([-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?)\s*°?\s*(?:(\d+(?:\.\d+)?)['′]\s*)?"
     r"(?:(\d+(?:\.\d+)?)(?:\"|′′)\s*)?([nsew]?)"
@@ -81,6 +84,12 @@ def read_places(path: Path) -> PlaceTable:
     if not rows:
         cause = f" ({bad_rows[0]})" if bad_rows else ""
         raise UsageError(f"{path} has no usable place{cause}. Correct it or unset CITEDESK_PLACES.")
+    if bad_rows:
+        more = len(bad_rows) - BAD_ROWS_SHOWN
+        listed = "\n  ".join(bad_rows[:BAD_ROWS_SHOWN]) + (
+            f"\n  and {more} more" if more > 0 else ""
+        )
+        logger.warning("%s: using %d places. Left out:\n  %s", path, len(rows), listed)
     return PlaceTable(list(rows), bad_rows)
 
 

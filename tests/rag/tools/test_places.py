@@ -8,12 +8,12 @@ from rag.errors import UsageError
 from rag.exchange import Question
 from rag.tools.memory import remember
 from rag.tools.places.dialogue import PlacesDialogue
+from rag.tools.places.display import describe
 from rag.tools.places.finder import Finder
 from rag.tools.places.geocoder import Geocoder
 from rag.tools.places.geometry import Point, distances_km, find_coordinates
 from rag.tools.places.request import nouns_for
 from rag.tools.places.table import Place, read_places
-from rag.tools.places.words import describe
 from tests.fixtures.branches import EMERGENCY
 from tests.standins.http import Response
 
@@ -31,8 +31,8 @@ async def talk(*messages, dialogue=DIALOGUE):
     """The tool's result for the last message; None if the rules leave it to the docs."""
     memory, result = {}, None
     for text in messages:
-        wish = dialogue.wish(Question(text, memory=memory))
-        calls = [await dialogue.grant(wish)] if wish else []
+        query = dialogue.read(Question(text, memory=memory))
+        calls = [await dialogue.look_up(query)] if query else []
         result = calls[0].result if calls else None
         memory = remember(memory, calls, awaiting="ask" in (result or {}))
     return result

@@ -1,15 +1,11 @@
-"""What the tool loop says to the model and to people."""
+"""What the tool loop tells the model."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from rag.exchange import Question
 from rag.models.chat import ChatMessage
-from rag.text.catalogue import say
 from rag.text.language import LANGUAGE_NAMES
-from rag.text.phrase import literal
 from rag.tools.memory import Call
-from rag.tools.places import finder, words
 
 NO_TOOL = "NO_TOOL"
 ASK = "ASK:"
@@ -42,27 +38,3 @@ def opening_messages(
         *({"role": turn.role, "content": turn.text[:MAX_TURN]} for turn in turns),
         {"role": "user", "content": results + question.text},
     ]
-
-
-def plainly(call: Call, language: str) -> str:
-    """A result without the model's wording."""
-    if call.name == finder.NAME and isinstance(call.result, Mapping):
-        return words.describe(call.result, language)
-    heading = say("tool_returned", language, name=literal(call.name))
-    return f"{heading}\n\n{_listed(call.result) or say('tool_nothing', language)}"
-
-
-def _listed(result: Any) -> str:
-    if isinstance(result, Mapping):
-        return "\n".join(f"- {_inline({key: value})}" for key, value in result.items())
-    if isinstance(result, list):
-        return "\n".join(f"- {_inline(item)}" for item in result)
-    return _inline(result)
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return ", ".join(f"{literal(key)}: {_inline(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return "; ".join(map(_inline, value))
-    return "" if value is None else literal(value)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rag.text.catalogue import say
-from rag.text.phrase import literal
+from rag.text.markdown import link, literal
 
 _DETAILS = ("capacity", "phone", "hours")
 
@@ -38,8 +38,8 @@ def _line(place: Mapping[str, Any], language: str) -> str:
         if name in place
     ]
     facts = [literal(fact) for fact in (place["distance"], place["address"], *details) if fact]
-    link = f"[{say('places_map', language)}]({place['map']})"
-    return f"{place['rank']}. " + " · ".join([f"**{literal(place['name'])}**", *facts, link])
+    on_map = link(say("places_map", language), place["map"])
+    return f"{place['rank']}. " + " · ".join([f"**{literal(place['name'])}**", *facts, on_map])
 
 
 def _paragraphs(*parts: str) -> str:
