@@ -6,9 +6,9 @@ import typer
 from rag.errors import CitedeskError, UsageError
 
 if TYPE_CHECKING:
-    from citedesk.wiring.evaluation import Evaluation
     from rag.evaluation.limits import Limit
     from rag.evaluation.record import Record
+    from rag.evaluation.running import Evaluation
 
 _LIMIT = "[MEASURE=]N"
 
@@ -63,9 +63,9 @@ def evaluate(
         if save.exists() and save.samefile(questions):
             raise UsageError(f"--save would overwrite the questions in {save}. Name another file.")
 
-    from citedesk.wiring.evaluation import Evaluation
+    from citedesk.wiring.evaluation import build_evaluation
 
-    evaluation = Evaluation(own_or_sample(settings), cases)
+    evaluation = build_evaluation(own_or_sample(settings), cases)
     record = asyncio.run(_run(evaluation, limits, suggest))
     record = replace(record, comparison=records.compare(record, saved) if saved else None)
     _show(record, as_json)
