@@ -217,7 +217,7 @@ async def test_part_of_an_address_counts_only_for_a_small_area():
 async def test_names_stay_text():
     finder = Finder([Place("[Hall](x) *1*", Point(35.18, 129.09), ("<b>",))])
     assert describe(await finder.look_up("35.18, 129.08"), "en").splitlines()[-1] == (
-        r"1. **\[Hall\](x) \*1\*** · 909 m · \<b\> · "
+        r"1. **\[Hall\](x) \*1\*** · 909 m · \<b> · "
         "[Map](https://www.openstreetmap.org/?mlat=35.18000&mlon=129.09000&zoom=17)"
     )
 
