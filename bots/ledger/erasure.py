@@ -11,6 +11,8 @@ from bots.ledger.tables import citations, marks, metadata, passages, questions, 
 BATCH = 500
 ECHO_TURNS = 6
 """How many later questions of a thread get an earlier one as history, and so may repeat it."""
+_QUOTED_IN_OLD_ALERT = re.compile(r"\n- “.*")
+"""The first release named askers' questions in the alert of a held sync, which may still wait."""
 
 
 def erase_question(db: Connection, key: str) -> bool:
@@ -74,6 +76,13 @@ def _erase_mentions(db: Connection, user_id: str) -> int:
                 changed += db.execute(update(table).filter_by(id=row.id), new).rowcount
                 if table is questions:
                     _erase_echoes(db, row.conversation, row.asked_at)
+    waiting = metadata.tables["outbox"]
+    for id_, post in db.execute(select(waiting.c.id, waiting.c.post)).all():
+        text = mention.sub("@someone", post["text"])
+        if post["key"].startswith("sync:"):
+            text = _QUOTED_IN_OLD_ALERT.sub("", text)
+        if text != post["text"]:
+            db.execute(update(waiting).filter_by(id=id_).values(post=post | {"text": text}))
     return changed
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 import bots.insights.tables  # noqa: F401
-from bots.ledger import erasure, tables, transfer
+from bots.contract import Place, Post
+from bots.ledger import erasure, outbox, tables, transfer
 from bots.ledger.backups import MANIFEST, open_backup, write_backup
 from bots.ledger.database import Ledger, rows_of
 from rag.errors import UsageError
@@ -122,3 +123,14 @@ async def test_forget_leaves_nothing_of_one_person(office, tmp_path):
     assert [row.user_id for row in office.rows()] == ["UBOB", "UCAT"]
     assert "UANN" not in str([office.rows(table) for table in tables.metadata.sorted_tables])
     assert not any(b"UANN" in file.read_bytes() for file in tmp_path.glob("data/*"))
+
+
+def test_forget_reaches_the_posts_that_wait(ledger):
+    alert = Post("**Sync held.**\n- “Is my zebra insured?”\n- and 1 more", key="sync:1")
+    with ledger.write() as db:
+        for post in (alert, Post("Ask @UANN.", key="card")):
+            outbox.add(db, Place("slack", "CSTAFF"), post)
+    erasure.forget_person(ledger, "UANN")
+    with ledger.read() as db:
+        texts = [row["post"]["text"] for row in rows_of(db, tables.outbox)]
+    assert texts == ["**Sync held.**\n- and 1 more", "Ask @someone."]
