@@ -1,6 +1,6 @@
 import errno
-import json
 import gc
+import json
 import os
 import shutil
 import signal
