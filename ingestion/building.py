@@ -3,14 +3,13 @@
 import importlib
 import secrets
 import shutil
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
 from ingestion.embedding import EmbeddingQueue
 from ingestion.progress import Progress
-from ingestion.scan import Tally
 from rag.errors import CitedeskError
 from rag.index.arrays import save_arrays
 from rag.index.draft import Draft
@@ -24,14 +23,14 @@ from rag.passage import Passage
 
 
 class Build:
-    """Needs the sync lock. Implements `Changes`."""
+    """Needs the sync lock."""
 
     def __init__(self, store: IndexStore, encoders: Encoders, progress: Progress) -> None:
         self._store = store
         self._progress = progress
         self._state = store.state()
         self.damage: str | None = None
-        self.live = self._open(self._state.live, self._note_damage)
+        self.live = self._open(self._state.live)
         previous = self._open(self._state.previous)
         # The previous generation has the best old copies left when the live one is unreadable.
         self.base = previous if self.damage else self.live
@@ -59,12 +58,12 @@ class Build:
         self._touched.add(key)
         self._draft.drop(key)
 
-    def drop_source(self, name: str, entries: Collection[Entry]) -> Tally:
+    def drop_source(self, name: str, entries: Collection[Entry]) -> int:
+        """Returns how many are no loss: removed on request, or read under another name."""
         for entry in entries:
             self.drop(entry.key)
         remaining = {entry.id for entry in self._draft.added}
-        moved = sum(entry.id in remaining or name in self.removed for entry in entries)
-        return Tally(name, len(entries), removed=len(entries), moved=moved)
+        return sum(entry.id in remaining or name in self.removed for entry in entries)
 
     def withdraw(self, *keys: DocumentKey) -> None:
         """Takes effect now, whatever becomes of this build."""
@@ -101,7 +100,7 @@ class Build:
         try:
             self._store.check_vectors(self.live)
         except DamagedIndexError as error:
-            self._note_damage(error)
+            self.damage = error.cause
         model = self.queue.model_for(self._draft.languages)
         new_model = self.queue.space_of(model) != self.live.manifest.space
         return bool(self._touched or self.damage or self._draft.new_terms or new_model)
@@ -158,17 +157,12 @@ class Build:
         state.set_withdrawn(state.withdrawn_keys() - self._republished)
         state.removed = {k: v for k, v in state.removed.items() if k not in self.added_again}
 
-    def _note_damage(self, error: DamagedIndexError) -> None:
-        self.damage = error.cause
-
-    def _open(
-        self, name: str | None, on_damage: Callable[[DamagedIndexError], None] | None = None
-    ) -> Generation | None:
+    def _open(self, name: str | None) -> Generation | None:
         try:
             return self._store.generation(name, recheck=True) if name else None
         except DamagedIndexError as error:
-            if on_damage:
-                on_damage(error)
+            if name == self._state.live:
+                self.damage = error.cause
             return None
 
     def _with_undone(self) -> Sequence[Generation]:

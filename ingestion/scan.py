@@ -4,9 +4,9 @@ import hashlib
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from ingestion import chunking
+from ingestion.building import Build
 from ingestion.formats.content import READER_VERSION
 from ingestion.nesting import Nesting
 from ingestion.sources.base import (
@@ -22,7 +22,7 @@ from ingestion.sources.base import (
     Unchanged,
 )
 from rag.errors import CitedeskError
-from rag.index.generation import DocumentKey, Entry
+from rag.index.generation import Entry
 from rag.index.history import Status
 from rag.index.state import passage_key
 from rag.passage import Passage
@@ -35,22 +35,6 @@ BLANK_SHARE = 0.1
 
 log = logging.getLogger(__name__)
 OpenSource = Callable[[SourceSpec], Source]
-
-
-class Changes(Protocol):
-    def put(self, entry: Entry, passages: list[Passage]) -> None: ...
-
-    def drop(self, key: DocumentKey) -> None: ...
-
-    def withdraw(self, *keys: DocumentKey) -> None: ...
-
-    def is_indexed(self, key: DocumentKey) -> bool: ...
-
-    def old_passages(self, key: DocumentKey) -> list[Passage]: ...
-
-    def is_withdrawn(self, key: DocumentKey) -> bool: ...
-
-    def republish(self, key: DocumentKey) -> None: ...
 
 
 @dataclass(slots=True)
@@ -89,12 +73,12 @@ class Tally:
 
 class Scan:
     def __init__(
-        self, spec: SourceSpec, old: Mapping[str, Entry], changes: Changes, nesting: Nesting
+        self, spec: SourceSpec, old: Mapping[str, Entry], build: Build, nesting: Nesting
     ) -> None:
         self._nesting = nesting
         self._spec = spec
         self._old = old
-        self._changes = changes
+        self._build = build
         self._recipe = _digest(replace(spec, name=""), chunking.CHUNKER_VERSION, READER_VERSION)
         self._seen: set[str] = set()
         self._settled: set[str] = set()
@@ -108,9 +92,7 @@ class Scan:
     def run(
         self, open_source: OpenSource, only: str | None, force: bool, on_seen: Callable[[int], None]
     ) -> Tally:
-        self._changes.withdraw(
-            *[entry.key for entry in self._old.values() if self._gives_up(entry)]
-        )
+        self._build.withdraw(*[entry.key for entry in self._old.values() if self._gives_up(entry)])
         for finding in self._findings(open_source, only):
             self._take(finding)
             on_seen(self.seen)
@@ -138,7 +120,7 @@ class Scan:
 
     def _trusted_version(self, entry: Entry) -> str:
         """Empty, so that the source sends it again, unless the stored passages are still good."""
-        stale = entry.recipe != self._recipe or self._changes.is_withdrawn(entry.key)
+        stale = entry.recipe != self._recipe or self._build.is_withdrawn(entry.key)
         return "" if stale else entry.version
 
     def _take(self, finding: Finding) -> None:
@@ -148,8 +130,8 @@ class Scan:
             return
         self._seen.add(finding.id)
         key = self._spec.name, finding.id
-        if isinstance(finding, Private) and self._changes.is_indexed(key):
-            self._changes.withdraw(key)
+        if isinstance(finding, Private) and self._build.is_indexed(key):
+            self._build.withdraw(key)
         # A listing that shifts between its pages names a document twice.
         if finding.id in self._settled:
             return
@@ -177,17 +159,17 @@ class Scan:
             return
         same = old is not None and old.digest == entry.digest
         is_stored = old is not None and same and old.recipe == entry.recipe
-        if not is_stored or document.withheld or self._changes.is_withdrawn(entry.key):
+        if not is_stored or document.withheld or self._build.is_withdrawn(entry.key):
             passages = self._split(document)
             self._withdraw_withheld(document, passages)
             if not passages:
                 self._take(Skipped(document.id, "no text", drop=True))
                 return
             if not is_stored:
-                self._changes.put(entry, passages)
+                self._build.put(entry, passages)
             for passage in passages:
-                self._changes.republish(passage_key(*entry.key, passage.digest))
-        self._changes.republish(entry.key)
+                self._build.republish(passage_key(*entry.key, passage.digest))
+        self._build.republish(entry.key)
         self._settled.add(document.id)
         if old is None:
             self.tally.added += 1
@@ -213,10 +195,10 @@ class Scan:
         private = self._split(replace(document, text=document.withheld))
         headings, texts = {p.headings[-1:] for p in private}, {p.text for p in private}
         still_public = {(p.headings[-1:], p.text) for p in public}
-        self._changes.withdraw(
+        self._build.withdraw(
             *(
                 passage_key(*key, old.digest)
-                for old in self._changes.old_passages(key)
+                for old in self._build.old_passages(key)
                 if (old.headings[-1:] in headings or old.text in texts)
                 and (old.headings[-1:], old.text) not in still_public
             )
@@ -242,7 +224,7 @@ class Scan:
     def _remove(self, doc_id: str) -> None:
         self._settled.add(doc_id)
         if doc_id in self._old:
-            self._changes.drop((self._spec.name, doc_id))
+            self._build.drop((self._spec.name, doc_id))
             self.tally.removed += 1
 
     def _fail(self, doc_id: str, reason: str) -> None:

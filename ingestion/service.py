@@ -61,7 +61,7 @@ class SyncService:
         upcoming = self.schedule.nightly.next(datetime.now(UTC))
         return await asyncio.to_thread(read_status, self._store, upcoming)
 
-    async def history(self, after: int = 0) -> list[SyncRecord]:
+    async def history(self) -> list[SyncRecord]:
         """The syncs and rollbacks of every process and replica, oldest first."""
         return await asyncio.to_thread(self._store.history)
 

@@ -127,6 +127,11 @@ class Syncer:
         return self.catalog.store.record(self._report(run))
 
     def _read(self, run: _Run, build: Build, specs: dict[str, SourceSpec]) -> None:
+        def drop(name: str) -> None:
+            entries = old.pop(name).values()
+            moved = build.drop_source(name, entries)
+            run.tallies.append(Tally(name, len(entries), removed=len(entries), moved=moved))
+
         request = run.request
         if build.damage:
             request = replace(request, sources=None, page=None)
@@ -134,7 +139,7 @@ class Syncer:
         for entry in build.base.entries.values() if build.base else ():
             old[entry.source][entry.id] = entry
         for name in build.removed & old.keys():
-            run.tallies.append(build.drop_source(name, old.pop(name).values()))
+            drop(name)
         build.added_again = specs.keys() & build.removed
         nesting = self.catalog.nesting(self.catalog.store.state())
         for name in specs:
@@ -145,9 +150,9 @@ class Syncer:
             scan = Scan(specs[name], old[name], build, nesting)
             run.tallies.append(scan.run(self.open_source, request.page, request.force, on_seen))
             self.progress(stage, scan.seen, scan.seen)
-        for name in old.keys() - specs.keys():
-            if request.sources is None:
-                run.tallies.append(build.drop_source(name, old[name].values()))
+        if request.sources is None:
+            for name in old.keys() - specs.keys():
+                drop(name)
 
     def _seen(self, stage: str, count: int) -> None:
         self.progress(stage, count, None)
