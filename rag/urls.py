@@ -1,6 +1,7 @@
-"""The one check of a web address."""
+"""Checking and resolving web addresses."""
 
 import ipaddress
+from urllib.parse import urljoin
 
 from yarl import URL
 
@@ -21,6 +22,14 @@ def require_url(text: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
         starts = " or ".join(f"{scheme}://" for scheme in schemes)
         raise ValueError(f"write a whole address that starts with {starts}")
     return text
+
+
+def absolute(base: str, target: str) -> str:
+    """Empty when `target` is empty or no address at all. Unlike yarl, it keeps the spelling."""
+    try:
+        return urljoin(base, target.strip()) if target.strip() else ""
+    except ValueError:
+        return ""
 
 
 def is_loopback(url: str) -> bool:

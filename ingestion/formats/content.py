@@ -4,9 +4,9 @@ import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import urljoin
 
 from rag.text.decoding import encodable, normalize
+from rag.urls import absolute
 
 READER_VERSION = 2
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
@@ -59,13 +59,9 @@ def links_from(url: str) -> Resolver:
     """Resolves as a browser at `url` would, and keeps only what a reader in chat can open."""
 
     def resolve(target: str) -> str:
-        target = target.strip()
-        try:
-            absolute = urljoin(url, target) if url else target
-        except ValueError:
+        whole = absolute(url, target) if target.strip() else url
+        if not whole.lower().startswith(("http://", "https://", "mailto:", "tel:")):
             return ""
-        if not absolute.lower().startswith(("http://", "https://", "mailto:", "tel:")):
-            return ""
-        return absolute.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
+        return whole.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
 
     return resolve

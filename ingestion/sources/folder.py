@@ -123,7 +123,7 @@ def _without_repeats(findings: Iterator[Finding]) -> Iterator[Finding]:
 def _readable(name: str) -> str:
     """macOS decomposes Hangul in names, and an archive from Windows brings them in CP949."""
     try:
-        return decode(os.fsencode(name), "cp949")
+        return name if name.isascii() else decode(os.fsencode(name), "cp949")
     except UnicodeError:
         return normalize(name)
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
-from urllib.parse import urljoin
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result
@@ -21,7 +20,7 @@ from ingestion.sources.findings import too_large
 from ingestion.sources.limits import Limits
 from ingestion.sources.origin import within_origin
 from rag.text.decoding import decode
-from rag.urls import is_loopback
+from rag.urls import absolute, is_loopback
 
 USER_AGENT = "citedesk"
 MAX_REDIRECTS = 10
@@ -209,14 +208,6 @@ def _network_loop() -> asyncio.AbstractEventLoop:
 def _certificates() -> ssl.SSLContext:
     """Loading them takes longer than most requests."""
     return httpx.create_ssl_context()
-
-
-def absolute(base: str, target: str) -> str:
-    """Empty when `target` is empty or no address at all."""
-    try:
-        return urljoin(base, target.strip()) if target.strip() else ""
-    except ValueError:
-        return ""
 
 
 def unpack(data: bytes, limit: int) -> bytes:

@@ -22,10 +22,6 @@ QUESTION_HEADERS = ("questions", "q", "faq", "질문", "질문 내용", "문의"
 ANSWER_HEADERS = ("answers", "a", "response", "reply", "답변", "답변 내용", "답", "응답", "정답")
 
 
-class NoHeaderError(TableError):
-    """The file is readable, but it is some other table."""
-
-
 @dataclass(frozen=True, slots=True)
 class Row:
     number: int
@@ -55,7 +51,7 @@ def parse_table(
             if not workbook:
                 break
     if not tables:
-        raise NoHeaderError(f"no header row with the columns {', '.join(required)}")
+        raise TableError(f"no header row with the columns {', '.join(required)}")
     return [row for table in tables for row in table]
 
 

@@ -20,7 +20,7 @@ def decode(data: bytes, declared: str = "") -> str:
 
     `declared` is the charset that a header or tag names: the one candidate besides Unicode.
     """
-    import chardet.registry  # Its models take 0.2 s to load, and most commands decode nothing.
+    import chardet.registry  # Its models take 0.1 s and 30 MB, so only whoever decodes pays.
 
     label = chardet.registry.lookup_encoding(declared)
     candidates = [_SUPERSETS.get(label, label)] if label else _LEGACY

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ingestion.sources.base import SourceError
-from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply, absolute
+from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply
 from ingestion.sources.limits import Limits
+from rag.urls import absolute
 
 Json = dict[str, Any]
 REFUSED = (401, 403)

@@ -9,9 +9,10 @@ from urllib.parse import quote, urlsplit
 from defusedxml import DefusedXmlException, ElementTree
 
 from ingestion.sources.base import Finding, Incomplete, Skipped, SourceError
-from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply, absolute, unpack
+from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply, unpack
 from ingestion.sources.web.site import Site
 from rag.text.decoding import decode
+from rag.urls import absolute
 
 MAX_SITEMAPS = 1000
 MAX_SITEMAP_DEPTH = 5
