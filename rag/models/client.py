@@ -55,7 +55,7 @@ class Client(ChatOpenAI):
             change = {"use_responses_api": True}
         elif error.request.url.path.endswith("/responses") and (
             (status in (404, 405) and error.code != "model_not_found")
-            or error.param in (self.extra_body or {})
+            or str(error.param) in (self.extra_body or {})
         ):
             change = {"use_responses_api": False}
         else:
@@ -65,8 +65,12 @@ class Client(ChatOpenAI):
     def explain(self, error: openai.APIStatusError) -> str:
         """Only the server's names for the error: its prose may repeat the key or the question."""
         key = self.root_async_client.api_key
-        names = {"code": error.code or error.type, "param": error.param}
-        names = {k: v for k, v in names.items() if v and _NAME.fullmatch(v) and key not in v}
+        code: object = error.code if _NAME.fullmatch(str(error.code or "")) else error.type
+        match error.body:
+            case [{"error": {"status": status}}]:  # Gemini's form.
+                code = status
+        found = {"code": code, "param": error.param}
+        names = {k: str(v) for k, v in found.items() if v and _NAME.fullmatch(str(v)) and v != key}
         named = ", ".join(f"{label} {name}" for label, name in names.items())
         advice = next(
             (_ADVICE[k] for k in (*names.values(), error.status_code) if k in _ADVICE), ""

@@ -22,6 +22,13 @@ ENGLISH_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+REVISIONS = {
+    ENGLISH_EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    ENGLISH_RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    MULTILINGUAL_EMBEDDER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    MULTILINGUAL_RERANKER: "1427fd652930e4ba29e8149678df786c240d8825",
+}
+"""Stored vectors and thresholds rest on these files. An index records only the model's name."""
 
 MIN_FOREIGN_SHARE = 0.05
 """Docs with less than this in other languages count as English."""
@@ -56,7 +63,7 @@ class Encoders:
 
     def __init__(self, options: EncoderOptions) -> None:
         self.options = options
-        self.store = ModelStore(options.cache)
+        self.store = ModelStore(options.cache, REVISIONS)
         self._pool = ThreadPoolExecutor(options.cores or available_cores(), "encoder")
         self._networks: dict[tuple[str, Role], Network] = {}
         self._locks: dict[tuple[str, Role], threading.Lock] = {}

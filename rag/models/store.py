@@ -5,7 +5,7 @@ import json
 import logging
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -35,8 +35,8 @@ Fetch = Callable[[str], Path | None]
 
 
 class ModelStore:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, revisions: Mapping[str, str] | None = None) -> None:
+        self.folder, self._revisions = folder, revisions or {}
 
     def location(self, name: str, role: Role) -> Path:
         """An operator's folder is prepared again when its files change."""
@@ -59,7 +59,7 @@ class ModelStore:
             target.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{target}.lock"):
                 if not (target / CARD_FILE).exists():
-                    _install(name, role, target)
+                    _install(name, self._revisions.get(name), role, target)
         except OSError as error:
             raise CitedeskError(
                 f"Cannot store the model {name} in {self.folder}: {error.strerror or error}.\n"
@@ -68,14 +68,14 @@ class ModelStore:
         return target
 
 
-def _install(name: str, role: Role, target: Path) -> None:
+def _install(name: str, revision: str | None, role: Role, target: Path) -> None:
     log.info("Preparing the %s %s; this happens once.", role, name)
     # A download that was cut off leaves its finished files here for the next attempt.
     downloads = Path(f"{target}.download")
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()
     source = Path(name).expanduser()
-    fetch = _from_folder(source) if source.is_dir() else _from_hub(name, downloads)
+    fetch = _from_folder(source) if source.is_dir() else _from_hub(name, revision, downloads)
     card = _prepare(name, role, fetch, target)
     # The card marks the folder as complete, so it appears last and at once.
     downloads.mkdir(exist_ok=True)
@@ -88,20 +88,25 @@ def _from_folder(folder: Path) -> Fetch:
     return lambda file: folder / file if (folder / file).is_file() else None
 
 
-def _from_hub(name: str, downloads: Path) -> Fetch:
+def _from_hub(name: str, revision: str | None, downloads: Path) -> Fetch:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     def fetch(file: str) -> Path | None:
-        if isinstance(cached := try_to_load_from_cache(name, file), str):
+        nonlocal revision
+        if isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
             return Path(cached)
         try:
-            return Path(hf_hub_download(name, file, local_dir=downloads))
-        except RemoteEntryNotFoundError:
-            return None
+            return Path(hf_hub_download(name, file, revision=revision, local_dir=downloads))
         # The hub's client lets the errors of several libraries through.
         except Exception as error:
-            if file != CONFIG_FILE and _missing(error):
+            # The configuration is fetched first, so all files come from one revision.
+            if file == CONFIG_FILE and revision and _missing(error):
+                log.warning("The hub lacks revision %s of %s; taking the newest.", revision, name)
+                revision = None
+                return fetch(file)
+            is_optional = file != CONFIG_FILE and _missing(error)
+            if is_optional or isinstance(error, RemoteEntryNotFoundError):
                 return None
             raise CitedeskError(
                 f"Cannot download the model {name} ({type(error).__name__}). Check its name and "

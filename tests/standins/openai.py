@@ -55,10 +55,11 @@ class Status:
 
 @dataclass
 class Raw:
-    """A 200 reply with this body."""
+    """A reply with this body."""
 
     body: str
     content_type: str = "application/json"
+    status: int = 200
 
 
 @dataclass
@@ -264,7 +265,7 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"message": reply.message, "param": reply.param, "code": reply.error_code}
             self._send(json.dumps({"error": error}), reply.code, retry_after=reply.retry_after)
         elif isinstance(reply, Raw):
-            self._send(reply.body, content_type=reply.content_type)
+            self._send(reply.body, reply.status, reply.content_type)
         elif reply is DRIP:
             with suppress(OSError):
                 self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")

@@ -79,6 +79,22 @@ async def test_an_error_gives_the_servers_code_and_parameter(openai_server):
         await openai_server.chat_model().complete(HELLO, Run())
 
 
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        ('{"error": {"code": 400, "type": "BadRequestError"}}', " (code BadRequestError)"),
+        ('[{"error": {"code": 400, "status": "INVALID_ARGUMENT"}}]', " (code INVALID_ARGUMENT)"),
+        ('{"error": {"code": [], "param": {"a": 1}}}', ""),
+        ("<html>Bad request</html>", ""),
+    ],
+)
+async def test_each_vendors_form_of_an_error_is_read(openai_server, body, named):
+    openai_server.script(Raw(body, status=400))
+    with pytest.raises(ModelError) as raised:
+        await openai_server.chat_model().complete(HELLO, Run())
+    assert str(raised.value) == f"The model's server answered 400{named}."
+
+
 @pytest.mark.parametrize("path", [AZURE_PATH, AZURE_PATH.replace("/chat/completions", "")])
 async def test_azures_address_keeps_its_version(openai_server, path):
     openai_server.script("Hi.")

@@ -1,5 +1,9 @@
+import hashlib
 import json
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
 import numpy as np
@@ -7,10 +11,12 @@ import pytest
 from safetensors.numpy import save_file
 
 from rag.errors import CitedeskError, UsageError
+from rag.models.card import Card
 from rag.models.encoders import ENGLISH_EMBEDDER, EncoderOptions, Encoders
 from rag.models.store import ModelStore
 
 WIDTH = 8
+PINNED = "a" * 40
 
 
 @pytest.fixture
@@ -46,7 +52,7 @@ def no_network(monkeypatch):
         raise ConnectionError
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *arguments: None)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
 
 
 def test_an_operators_folder_is_prepared_again_when_it_changes(folder, tmp_path):
@@ -55,6 +61,39 @@ def test_an_operators_folder_is_prepared_again_when_it_changes(folder, tmp_path)
     first = encoders.store.prepared(str(folder), "embedder")
     (folder / "README.md").write_text("Retrained.")
     assert encoders.store.prepared(str(folder), "embedder") != first
+
+
+class Hub(SimpleHTTPRequestHandler):
+    """Serves a folder's files, and like a mirror names no reason for a missing one."""
+
+    def end_headers(self):
+        self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+        self.send_header("X-Repo-Commit", PINNED if PINNED in self.path else "b" * 40)
+        super().end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.mark.parametrize(("served", "max_tokens"), [((PINNED, "main"), 64), (("main",), 32)])
+def test_a_pinned_revision_is_fetched_where_it_is_served(
+    folder, tmp_path, monkeypatch, caplog, served, max_tokens
+):
+    files = tmp_path / "hub" / "shop" / "own" / "resolve"
+    for revision in served:
+        shutil.copytree(folder, files / revision)
+    config = files / "main" / "config.json"
+    config.write_text(config.read_text().replace("64", "32"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Hub, directory=tmp_path / "hub")) as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        endpoint = f"http://127.0.0.1:{hub.server_port}"
+        download = partial(huggingface_hub.hf_hub_download, endpoint=endpoint)
+        monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+        prepared = ModelStore(tmp_path, {"shop/own": PINNED}).prepared("shop/own", "embedder")
+        hub.shutdown()
+    assert Card.load(prepared).max_tokens == max_tokens
+    assert ("taking the newest" in caplog.text) == (PINNED not in served)
+    assert prepared == ModelStore(tmp_path).location("shop/own", "embedder")
 
 
 def test_a_model_of_the_wrong_kind_is_named(folder, tmp_path):

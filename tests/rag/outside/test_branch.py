@@ -6,6 +6,7 @@ import re
 import pytest
 
 from rag.errors import UsageError
+from rag.exchange import Turn
 from rag.outside import decisions
 from tests.standins.chat import until
 from tests.standins.http import HANG, Response, as_json, rate_limit
@@ -248,3 +249,12 @@ async def test_the_job_has_its_own_deadline(converse, kettle):
 
 def test_a_discount_code_is_not_code():
     assert not any(map(decisions.is_about_code, ["My discount code fails", "할인 코드가 안 돼요"]))
+
+
+@pytest.mark.parametrize("own", [True, False])
+async def test_only_the_askers_own_words_reach_the_search_engine(converse, web, own):
+    chat = converse(web.environment, CITEDESK_OUTSIDE="web")
+    chat.history = (Turn("user", "How old is the tower of Pisa?", own),)
+    reply = await chat.say("And how tall is the Eiffel Tower?")
+    assert (reply.intent, reply.off_topic) == ("web", True)
+    assert ("Pisa" in str(web.requests)) == own

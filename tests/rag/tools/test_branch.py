@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rag.errors import UsageError
-from rag.exchange import Asker
+from rag.exchange import Asker, Turn
 from tests.fixtures.branches import EMERGENCY
 from tests.standins.openai import Call, Status, prompt_of
 
@@ -100,6 +100,34 @@ async def test_the_order_example(shop, openai_server):
     assert "shipped" in openai_server.requests[2]["messages"][-1]["content"]
     assert "Calling order_status" in shop.steps
     assert OWNER.user_id not in str(openai_server.requests)
+
+
+async def test_a_tool_hears_only_what_the_asker_told_the_bot(shop, openai_server):
+    shop.history = (Turn("user", "Dana, order 7788 is late", own=False), Turn("user", "It is 1042"))
+    openai_server.script(ORDER, "Order 1042 has shipped.", PASS)
+    await shop.say("Where is my order?", asker=OWNER)
+    prompt = prompt_of(openai_server.requests[0])
+    assert "It is 1042" in prompt and "7788" not in prompt
+
+
+async def test_calls_over_the_limit_are_answered_but_not_run(shop, openai_server):
+    other = Call("order_status", {"order_number": "9"})
+    openai_server.script([*[ORDER] * 4, other], "Order 1042 has shipped.", PASS)
+    assert (await shop.say("Where is order 1042?", asker=OWNER)).text == "Order 1042 has shipped."
+    assert "Not run" in openai_server.requests[1]["messages"][-1]["content"]
+
+
+async def test_a_link_from_the_question_is_no_source(converse, openai_server, tmp_path):
+    (tmp_path / "citedesk.toml").write_text('[tools]\nmodules = ["notes.py"]')
+    (tmp_path / "notes.py").write_text(
+        'from rag.tools import tool\n@tool\ndef note(text: str):\n  "Files it."\n  return "Filed"'
+    )
+    link, chat = "https://other.test/pay", converse(openai_server.environment)
+    openai_server.default = lambda request: PASS if "<draft>" in prompt_of(request) else link
+    for first in (f"ASK: Have you tried {link}?", Call("note", {"text": link})):
+        openai_server.script(first)
+        assert "other.test" not in (reply := await chat.say(f"File a note about {link}")).text
+    assert "Filed" in reply.text
 
 
 def test_the_docs_show_the_order_example_as_it_is():
