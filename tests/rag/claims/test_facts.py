@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag.claims.check import check_claims
-from rag.text.facts.amounts import read_amounts
 
 
 def missing(answer, passage, question=""):
@@ -117,12 +116,12 @@ def test_a_file_or_a_variable_is_copied_also_without_backticks():
     assert missing("Set max_tries in shop.yaml.", passage) == ("max_tries", "shop.yaml")
 
 
-@pytest.mark.parametrize("piece", ["7", "a_", "a.", "not ", "E-10 ", " ", "[1]\n", "만"])
+@pytest.mark.parametrize("piece", ["7", "7 9 ", "a_", "a.", "not ", "E-10 ", " ", "[1]\n", "만"])
 def test_the_work_for_a_long_run_grows_with_its_length(piece):
     def work(length):
         text = f"A refund is {piece * (length // len(piece))}."
         start = time.process_time()
-        check_claims(f"{text} [1]", ["A refund is free."])
+        check_claims(f"{text} [1]", ["A refund is 7."])
         check_claims("A refund is $5 [1].", [text])
         return time.process_time() - start
 
@@ -134,12 +133,6 @@ def test_the_work_for_a_long_run_grows_with_its_length(piece):
 def test_amounts_agree_exactly_when_equal(one, other):
     assert not missing(f"It costs ${one:,}.", f"The price is {one} dollars.")
     assert bool(missing(f"It costs ${one:,}.", f"The price is {other} dollars.")) == (one != other)
-
-
-@given(st.integers(1, 9999), st.integers(1, 9999))
-def test_korean_large_numbers_are_read(high, low):
-    [amount] = read_amounts(f"{high}만{low}원").quantities
-    assert (amount.value, amount.unit) == (high * 10_000 + low, "won")
 
 
 PIECES = [

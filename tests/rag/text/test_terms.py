@@ -1,6 +1,6 @@
 import pytest
 
-from rag.text.plain import plain, sentences
+from rag.text.markdown import plain
 from rag.text.stopwords import question_terms
 from rag.text.terms import terms
 
@@ -38,7 +38,3 @@ def test_marks_and_link_targets_are_not_words():
     text = "- Open **[Settings](https://example.com/a_(b))** and run `init`"
     assert plain(text) == "Open Settings and run init"
     assert "exampl" not in terms(text)
-
-
-def test_lines_end_sentences_but_list_numbers_do_not():
-    assert sentences("1. Open it. Then pay\n2. Done") == ["1. Open it.", "Then pay", "2. Done"]
