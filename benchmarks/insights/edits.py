@@ -66,6 +66,7 @@ def _swapping(pairs, before=r"(?<![\w/.*-])"):
 
 
 def _sentences(line):
+    """Not the product's splitter, so that the edits stay the same when that changes."""
     return re.split(r"(?<=[a-z]{2}[.!])\s+(?=[A-Z])", line)
 
 
