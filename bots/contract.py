@@ -1,6 +1,6 @@
 """What the desk and a platform's adapter say to each other."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -63,6 +63,35 @@ class SourceLink:
 
 
 @dataclass(frozen=True, slots=True)
+class Basis:
+    """What a text rests on, and so who may read it. Empty for the bot's own words."""
+
+    documents: tuple[tuple[str, str, str], ...] = ()
+    """Each is a source, a document's id, and a passage's digest or nothing."""
+    internal_sources: tuple[str, ...] = ()
+    """Those that were searched where it was said or written."""
+    questions: tuple[str, ...] = ()
+    """The keys of the questions whose words it repeats."""
+    report_of: str = ""
+    """On a report, which may name any article and repeat any question: the index's revision."""
+    staff_only: bool = False
+    """It gives the cause of a failure."""
+
+    @classmethod
+    def of_all(cls, parts: Iterable["Basis"]) -> "Basis":
+        whole = cls()
+        for part in parts:
+            whole = cls(
+                whole.documents + part.documents,
+                whole.internal_sources + part.internal_sources,
+                whole.questions + part.questions,
+                whole.report_of or part.report_of,
+                whole.staff_only or part.staff_only,
+            )
+        return whole
+
+
+@dataclass(frozen=True, slots=True)
 class Post:
     text: str
     """Markdown of any length. The adapter splits it and disarms every mention in it."""
@@ -77,6 +106,10 @@ class Post:
     """The id of the message that this answers; tells equal answers apart when resuming."""
     title: str = ""
     """Names the thread, where one has to be made for this post."""
+    basis: Basis = Basis()
+    """Checked by the desk as the post leaves. An adapter sees neither this nor `otherwise`."""
+    otherwise: "Post | None" = None
+    """Sent instead, with the same key and ping, if the readers may not see this one."""
 
 
 Respond = Callable[[Post], Awaitable[None]]
@@ -153,8 +186,8 @@ class Inbox(Protocol):
         """From when to read missed messages after a new connection; None on the first start."""
 
 
-class Platform(Protocol):
-    """An adapter, as the desk sees it."""
+class Listener(Protocol):
+    """An adapter without its means of posting, as all of the desk but its door sees it."""
 
     @property
     def name(self) -> str: ...
@@ -173,6 +206,10 @@ class Platform(Protocol):
 
     def working(self, place: Place) -> AbstractAsyncContextManager[OnStep]:
         """Shows a working indicator, and the steps where it can. Never fails or delays a reply."""
+
+
+class Platform(Listener, Protocol):
+    """An adapter."""
 
     async def post(self, place: Place, post: Post, *, resume: bool = False) -> Sequence[str]:
         """Posts in the place's thread, making it if needed, or else in the channel.

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from bots.contract import Message
 from bots.desk import posts
 from bots.desk.context import Context
+from bots.desk.door import UNASKED
 from bots.desk.manners import is_addressed
 from bots.desk.masking import mask
 from bots.ledger import marks, outbox, queue, records, threads
@@ -21,7 +22,6 @@ MAX_CHARACTERS = 4000
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
 NOTICES_IN_CHANNEL = 300, 5 * MINUTE
-UNASKED = (Kind.AUTO, Kind.SHADOW)
 
 
 @dataclass(frozen=True, slots=True)

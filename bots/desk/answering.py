@@ -10,12 +10,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from bots.desk import outcomes, recall
-from bots.desk.admission import UNASKED
+from bots.desk import model_budget, outcomes, recall
 from bots.desk.context import Context
+from bots.desk.door import UNASKED
 from bots.desk.human_requests import asks_for_human
 from bots.desk.lease_worker import Claim, LeaseWorker
-from bots.desk.model_budget import ModelBudget
+from bots.desk.model_watch import watch_model
 from bots.ledger import leases, marks, queue, tables
 from bots.ledger.database import LedgerError
 from bots.ledger.records import Record
@@ -48,7 +48,6 @@ class Answering(LeaseWorker):
     def __init__(self, context: Context, answerer: Answerer) -> None:
         super().__init__(context, context.signals.questions)
         self._answerer = answerer
-        self._budget = ModelBudget(context)
 
     def has_room(self) -> bool:
         workers = self.context.policy.limits.workers
@@ -76,7 +75,7 @@ class Answering(LeaseWorker):
         if self.context.policy.channel(record.place).mode == "shadow":
             record = replace(record, kind=Kind.SHADOW)
         if record.attempts > MAX_ATTEMPTS:
-            await self._fail(claim, record, f"stopped the bot {MAX_ATTEMPTS} times")
+            await self._fail(claim, record, f"was taken up {MAX_ATTEMPTS} times without a reply")
             return
         try:
             await self._handle(claim, record)
@@ -91,7 +90,8 @@ class Answering(LeaseWorker):
     async def _handle(self, claim: Claim, record: Record) -> None:
         context, row = self.context, claim.row
         briefing = await context.persist(self._brief, record)
-        if context.policy.channel(record.place).mode == "off":
+        is_draft = record.kind == Kind.SHADOW and context.policy.channel(record.place).mode != "off"
+        if not (is_draft or context.door.may_answer(record)):
             await self.settle(claim, outcomes.decline, row, record, None)
         elif _wants_human(record, briefing.past):
             await self.settle(claim, outcomes.call_human, context, row, record)
@@ -108,8 +108,9 @@ class Answering(LeaseWorker):
     def _brief(self, db: Connection, record: Record) -> Briefing:
         now, paused = self.context.clock(), marks.is_paused(db, record.place)
         past = recall.load_past(db, record)
-        will_ask = bool(record.text) and not paused and not _wants_human(record, past)
-        return Briefing(past, paused, will_ask and self._budget.reserve(db, now), now)
+        return Briefing(
+            past, paused, model_budget.may_use_model(db, self.context, record, now), now
+        )
 
     async def _answer(self, claim: Claim, record: Record, briefing: Briefing) -> None:
         context = self.context
@@ -120,8 +121,8 @@ class Answering(LeaseWorker):
 
         def store(db: Connection) -> bool:
             is_stored = outcomes.store(db, context, claim.row, record, reply)
-            if briefing.use_model:
-                self._budget.settle(db, briefing.started, reply.llm_calls)
+            model_budget.spend(db, context, briefing.started, reply.llm_calls)
+            watch_model(db, context, reply)
             return is_stored
 
         if await self.settle(claim, store):

@@ -24,13 +24,13 @@ class Asking:
 
     async def ask(self, command: Command) -> None:
         if not command.argument.strip():
-            await command.respond(Post("Add your question: `/citedesk ask QUESTION`."))
+            await command.respond(Post(say("ask_usage", "en")))
         else:
             await self._submit(command, command.argument, may_be_private=True)
 
     async def quiz(self, command: Command) -> None:
         if not command.argument.strip():
-            await command.respond(Post("Add a topic: `/citedesk quiz TOPIC`."))
+            await command.respond(Post(say("quiz_usage", "en")))
         else:
             await self._submit(command, f"quiz me on {command.argument.strip()}")
 
@@ -71,16 +71,16 @@ class Asking:
     async def _show(self, message: Message) -> Message:
         """Nobody else sees a command, so the bot posts the question before its answer."""
         place, text = message.place, message.text
-        platform = self._context.platforms[place.platform]
+        door = self._context.door
         post = Post(
             f"**{say('asked', detect_language(text))}**\n{quote(shorten(text, 1500))}",
             key=records.key_of(place, message.id) + ":asked",
             title=shorten(text, posts.TITLE_CHARACTERS),
         )
         if place.thread_id:
-            await platform.post(place, post)
+            await door.post(place, post)
             return message
-        thread, message_id, link = await platform.open_thread(place, post)
+        thread, message_id, link = await door.open_thread(place, post)
         return replace(message, place=thread, id=message_id, link=link)
 
     async def _private_reply(self, queued: Record) -> Post:
@@ -96,4 +96,6 @@ class Asking:
             return Post(record.answer)
         cited = tuple((await ledger.fetch(records.citations_of, [record.id]))[record.id])
         reply = Reply(record.intent, record.outcome, record.answer, cited, language=record.language)
-        return posts.answer_post(record, reply)
+        hidden = Post(say("hidden", record.language))
+        post = posts.answer_post(record, reply)
+        return replace(post, basis=posts.stored_basis(record, cited), otherwise=hidden)

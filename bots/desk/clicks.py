@@ -6,11 +6,11 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from bots.contract import Click, Post
+from bots.desk import posts
 from bots.desk.context import Context
 from bots.desk.handoff import hand_off
 from bots.desk.masking import mask
 from bots.desk.plugin import Plugin
-from bots.desk.recall import may_show
 from bots.ledger import feedback, records
 from bots.ledger.records import Record, channel_of
 from rag.exchange import Citation
@@ -21,8 +21,6 @@ from rag.text.markdown import blockquote, escape, link, quote, shorten
 QUOTE_CHARACTERS = 1200
 LINE_CHARACTERS = 240
 MAX_LINES = 15
-VERDICT_STEPS = ("route", "cache", "verify", "judge", "fallback")
-"""Askers see these lines of the log. Staff see all, with the causes of errors."""
 
 
 class AnswerButtons:
@@ -69,17 +67,24 @@ class AnswerButtons:
         if not record.answer:
             return Post(say("retracted", record.language))
         cited = (await context.ledger.fetch(records.citations_of, [record.id]))[record.id]
-        place = replace(record.place, external=record.place.external or click.place.external)
+        language, basis = record.language, posts.stored_basis(record, cited)
         is_staff = context.policy.is_staff(click.person)
-        if await may_show(context, record, cited, place):
-            text = explanation(record, cited, whole_log=is_staff)
-        else:
-            text = say("hidden", record.language)
         buttons = tuple(self._plugin.staff_buttons(record)) if is_staff else ()
-        return Post(text, buttons=buttons, language=record.language)
+        hidden = Post(say("hidden", language), buttons=buttons, language=language)
+        checks = explanation(record, cited, record.checks)
+        for_askers = replace(hidden, text=checks, basis=basis, otherwise=hidden)
+        for_staff = replace(
+            hidden,
+            text=explanation(record, cited, record.log),
+            basis=replace(basis, staff_only=True),
+            otherwise=for_askers,
+        )
+        # Only one of the two places may know that its channel is shared.
+        audience = context.door.audience(click.place, record.place, person=click.person)
+        return await context.door.clear(for_staff, audience)
 
 
-def explanation(record: Record, cited: Sequence[Citation], *, whole_log: bool) -> str:
+def explanation(record: Record, cited: Sequence[Citation], verdicts: Sequence[str]) -> str:
     language = record.language
     blocks = [f"**{say('quotes', language)}**" if cited else say("no_quotes", language)]
     for citation in cited:
@@ -87,7 +92,6 @@ def explanation(record: Record, cited: Sequence[Citation], *, whole_log: bool) -
         source = link(shorten(passage.heading_path or passage.doc_id, LINE_CHARACTERS), passage.url)
         words = _quotation(citation.quote, is_from_docs=record.intent in ("document", "quiz"))
         blocks.append(f"\\[{citation.n}\\] {source}\n{words}")
-    verdicts = [line for line in record.log if whole_log or line.startswith(VERDICT_STEPS)]
     for heading, lines in (("queries", record.tried_queries), ("verdicts", verdicts)):
         items = [f"- {escape(shorten(mask(line), LINE_CHARACTERS))}" for line in lines[-MAX_LINES:]]
         if items:

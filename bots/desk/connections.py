@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from bots.contract import Inbox, Platform, Post
+from bots.contract import Inbox, Listener, Post
 from bots.desk.context import Context
 from bots.ledger import marks, outbox, queue
 from bots.ledger.database import LedgerError
@@ -43,21 +44,16 @@ class Connections:
     async def heard_until(self, platform: str) -> datetime | None:
         context = self._context
         self._steady_since.pop(platform, None)
-        position = await context.persist(marks.bookmark, f"heard:{platform}")
-        if position is None:
-            return None
-        oldest = context.clock() - context.policy.limits.max_age
-        return max(datetime.fromtimestamp(position / 1000, UTC), oldest)
+        now = context.clock()
+        heard = await context.persist(marks.moment, f"heard:{platform}", now)
+        return heard and max(heard, now - context.policy.limits.max_age)
 
     async def keep_pulse(self) -> None:
         """A regular write, which also tells whether the ledger works."""
         context = self._context
         while True:
-            try:
-                queued, unposted = await context.ledger.change(self._pulse, self._heard())
-            except LedgerError as error:
-                context.ledger_failed(error)
-            else:
+            with suppress(LedgerError):
+                queued, unposted = await context.change(self._pulse, self._heard())
                 if not context.ledger_works:
                     log.info("The ledger works again")
                 context.ledger_works = True
@@ -76,12 +72,13 @@ class Connections:
         return {name: now - DOUBT for name, at in self._steady_since.items() if now - at > DOUBT}
 
     def _pulse(self, db: Connection, heard: dict[str, datetime]) -> tuple[int, int]:
-        marks.advance_bookmark(db, "pulse", _position(self._context.clock()))
+        now = self._context.clock()
+        marks.advance_moment(db, "pulse", now, now)
         for name, moment in sorted(heard.items()):
-            marks.advance_bookmark(db, f"heard:{name}", _position(moment))
+            marks.advance_moment(db, f"heard:{name}", moment, now)
         return queue.depth(db)
 
-    async def _keep(self, platform: Platform, inbox: Inbox) -> None:
+    async def _keep(self, platform: Listener, inbox: Inbox) -> None:
         name, (wait, longest) = platform.name, RESTART_SECONDS
         while name not in self._failures:
             watch = asyncio.create_task(self._welcome(platform))
@@ -100,16 +97,16 @@ class Connections:
         if len(self._failures) < len(self._context.platforms):
             await self._report_failure(name)
 
-    async def _welcome(self, platform: Platform) -> None:
+    async def _welcome(self, platform: Listener) -> None:
         context, name = self._context, platform.name
-        started = _position(context.clock())
+        started = context.clock()
         while not platform.connected:  # noqa: ASYNC110 - adapters have no event for it
             await asyncio.sleep(WATCH_SECONDS)
         log.info("%s is connected", name.title())
         context.usable.add(name)
         context.signals.questions.set()
         context.signals.posts.set()
-        await context.persist(marks.start_bookmark, f"heard:{name}", started)
+        await context.persist(marks.start_moment, f"heard:{name}", started)
         for check, fix in (await platform.check()).items():
             if fix:
                 log.warning("%s: %s", check, fix)
@@ -125,7 +122,3 @@ class Connections:
             if place.platform != name:
                 await context.persist(outbox.add_once, place, alert, now)
         context.signals.posts.set()
-
-
-def _position(moment: datetime) -> int:
-    return int(moment.timestamp() * 1000)

@@ -5,11 +5,13 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from bots.contract import Place, Platform, Post
+from bots.contract import Listener, Place, Post
+from bots.desk.door import Door
 from bots.desk.metrics import Metrics
 from bots.desk.policy import Policy
 from bots.ledger import outbox
@@ -45,11 +47,6 @@ class Timings:
         return min(self.first_retry * 2.0 ** min(failures - 1, 16), self.longest_retry)
 
 
-class Library(Protocol):
-    def shows(self, source: str, doc_id: str, internal_sources: frozenset[str]) -> bool:
-        """Whether this audience may read the document today. May block."""
-
-
 @dataclass(frozen=True, slots=True)
 class Signals:
     """Spare this replica the wait for its next poll."""
@@ -67,8 +64,8 @@ class Signals:
 class Context:
     ledger: Ledger
     policy: Policy
-    platforms: Mapping[str, Platform]
-    library: Library | None = None
+    platforms: Mapping[str, Listener]
+    door: Door
     timings: Timings = field(default_factory=Timings)
     clock: Callable[[], datetime] = utc_now
     hide_secrets: Callable[[str], str] = str
@@ -100,18 +97,22 @@ class Context:
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """A change to the ledger that waits out a restart of the database."""
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + self.timings.outage
-        while True:
-            try:
-                return await self.ledger.change(work, *args, **kwargs)
-            except LedgerError as error:
-                self.ledger_failed(error)
-                if loop.time() > deadline:
-                    raise
-            await asyncio.sleep(self.timings.first_retry)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(LedgerError),
+            wait=wait_fixed(self.timings.first_retry),
+            stop=stop_after_delay(self.timings.outage),
+            reraise=True,
+        )
+        return await retrying(self.change, work, *args, **kwargs)
 
-    def ledger_failed(self, error: LedgerError) -> None:
-        if self.ledger_works:
-            log.error("%s", error)
-        self.ledger_works = False
+    async def change(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A change to the ledger whose failure shows in the desk's health."""
+        try:
+            return await self.ledger.change(work, *args, **kwargs)
+        except LedgerError as error:
+            if self.ledger_works:
+                log.error("%s", error)
+            self.ledger_works = False
+            raise

@@ -8,7 +8,9 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from bots.contract import DeliveryError
+from bots.desk import old_posts
 from bots.desk.context import Context
+from bots.desk.door import WithheldError
 from bots.desk.lease_worker import Claim, LeaseWorker
 from bots.ledger import erasure, outbox, records, tables
 
@@ -39,13 +41,21 @@ class Courier(LeaseWorker):
         return outbox.claim(db, self.term(), platforms, skip=ours, skip_channels=busy)
 
     async def work(self, claim: Claim) -> None:
-        row = claim.row
+        row, door = claim.row, self.context.door
+        record = await self.context.ledger.fetch(records.by_key, outbox.question_key(row))
         try:
             if row.attempts > MAX_ATTEMPTS:
                 raise DeliveryError(f"{MAX_ATTEMPTS} tries failed", "final")
             place, post = outbox.contents(row)
-            platform = self.context.platforms[place.platform]
-            references = await platform.post(place, post, resume=row.attempts > 1)
+            if record and not outbox.has_basis(row):
+                await self.settle(claim, old_posts.add_basis, row, record, door.audience(place))
+                return
+            references = await door.post(place, post, record, resume=row.attempts > 1)
+        except WithheldError:
+            log.info("Withheld: it may no longer be shown there", extra=_fields(row))
+            self.context.metrics.posts.labels(row.platform, "withheld").inc()
+            await self.settle(claim, outbox.withhold, row, record)
+            self.context.signals.questions.set()
         except DeliveryError as error:
             await self._failed(claim, error)
         else:

@@ -36,6 +36,7 @@ class Desk:
         self.host = DeskHost(context)
         self.stopping = False
         self._plugin = plugin(self.host) if plugin else Plugin()
+        context.door.approved_for = self._plugin.approved_for
         self._syncing = SyncDesk(context, syncs) if syncs else None
         self._intake = Intake(context)
         self._requests = Requests(context, self._plugin, Controls(context, syncs), self._syncing)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bots.contract import Post
+from bots.contract import Basis, Post
 from bots.desk import posts
 from bots.desk.context import Context
 from bots.ledger import feedback, outbox, records, threads
@@ -45,7 +45,9 @@ def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> 
     group_there = context.handoff_group(staff.platform) if staff else ""
     pings_here = bool(group_here) and not (staff and staff.platform == place.platform)
     if staff:
-        summary = Post(_summary(db, record), key, ping="" if pings_here else group_there)
+        summary = replace(
+            _summary(db, context, record), key=key, ping="" if pings_here else group_there
+        )
         outbox.add(db, staff, summary, record.id)
     if pings_here:
         language = detect_language(record.text)
@@ -54,14 +56,26 @@ def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> 
     return "handed_off"
 
 
-def _summary(db: Connection, record: Record) -> str:
-    lines = [f"**A human was asked for** in {posts.where(record)}."]
-    for asked in [*records.before(db, record, SUMMARY_QUESTIONS - 1), record]:
-        lines.append(quote(shorten(asked.text, 400)))
-        if asked.outcome in WHAT_THE_BOT_DID:
-            lines.append(WHAT_THE_BOT_DID[asked.outcome])
-        elif asked.internal_sources and asked.answer:
-            lines.append("The bot answered, with access to internal sources.")
-        elif asked.answer:
-            lines.append(f"The bot said: {escape(shorten(asked.answer.lstrip('> '), 300))}")
-    return "\n\n".join(filter(None, lines))
+def _summary(db: Connection, context: Context, record: Record) -> Post:
+    """With the bot's answers; failing that with the questions; failing that, only where."""
+    head = f"**A human was asked for** in {posts.where(record)}."
+    thread = [*records.before(db, record, SUMMARY_QUESTIONS - 1), record]
+    cited = records.citations_of(db, [asked.id for asked in thread])
+    # A request for a human is not searched, so it does not say what its channel may read.
+    here = Basis(internal_sources=tuple(context.policy.channel(record.place).internal_sources))
+    questions = Post(
+        "\n\n".join([head, *(quote(shorten(asked.text, 400)) for asked in thread if asked.text)]),
+        basis=Basis.of_all([here, *map(posts.words_basis, thread)]),
+        otherwise=Post(f"{head} {posts.WITHHELD}"),
+    )
+    lines = [line for asked in thread for line in (quote(shorten(asked.text, 400)), _reply(asked))]
+    return Post(
+        "\n\n".join(filter(None, [head, *lines])),
+        basis=Basis.of_all([here, *(posts.stored_basis(one, cited[one.id]) for one in thread)]),
+        otherwise=questions,
+    )
+
+
+def _reply(asked: Record) -> str:
+    said = asked.answer and f"The bot said: {escape(shorten(asked.answer.lstrip('> '), 300))}"
+    return WHAT_THE_BOT_DID.get(asked.outcome or "", said)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from bots.contract import DeliveryError, Person, Place, Post
 from bots.desk import posts, recall
 from bots.desk.context import Context
+from bots.desk.door import Audience
 from bots.ledger import marks, outbox, queue, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, questions
@@ -21,14 +22,16 @@ class DeskHost:
     def is_staff(self, person: Person) -> bool:
         return self._context.policy.is_staff(person)
 
-    def internal_sources(self, place: Place) -> frozenset[str]:
-        return self._context.policy.channel(place).internal_sources
+    def audience(self, place: Place) -> Audience:
+        return self._context.door.audience(place)
 
-    async def may_post(self, place: Place) -> bool:
-        policy = self._context.policy
-        if policy.channel(place).mode in ("off", "shadow") or policy.is_unlisted_shared(place):
-            return False
-        return not await self._context.ledger.fetch(marks.is_paused, place)
+    def staff_audience(self) -> Audience:
+        return self._context.door.audience(*self._context.staff_places())
+
+    async def may_answer(self, record: Record) -> bool:
+        context = self._context
+        is_paused = await context.ledger.fetch(marks.is_paused, record.place)
+        return context.door.may_answer(record) and not is_paused
 
     async def question(self, record: Record) -> Question:
         past = await self._context.ledger.fetch(recall.load_past, record)
@@ -42,12 +45,17 @@ class DeskHost:
         return bool(places)
 
     async def follow_up(self, record: Record, reply: Reply, preface: str, key: str) -> bool:
-        if record.kind == Kind.PRIVATE or not await self.may_post(record.place):
+        if record.kind == Kind.PRIVATE or not await self.may_answer(record):
             return False
-        post = posts.answer_post(replace(record, notes=()), reply, preface)
+        searched = sorted(self.audience(record.place).allowed or ())
+        post = posts.answer_post(
+            replace(record, notes=(), internal_sources=searched), reply, preface
+        )
         # Votes and "why" belong to the stored reply, which this is not.
         buttons = tuple(button for button in post.buttons if button.action == "human")
-        return await self._send(record.place, replace(post, key=key, buttons=buttons), record)
+        return await self._send(
+            record.place, replace(post, key=key, buttons=buttons), record, is_answer=True
+        )
 
     async def edit_answer(self, record: Record, reply: Reply | None, preface: str) -> None:
         context, references = self._context, record.posted
@@ -55,13 +63,16 @@ class DeskHost:
             if record.place.platform not in context.usable:
                 raise DeliveryError(f"{record.place.platform.title()} is not connected.", "retry")
             withdrawn = Reply("document", "error", "", language=record.language)
-            post = posts.answer_post(replace(record, notes=()), reply or withdrawn, preface)
-            platform = context.platforms[record.place.platform]
-            references = await platform.edit(record.place, references, post)
+            # An edit quotes passages, and rests on no search.
+            unsearched = replace(record, notes=(), internal_sources=())
+            post = posts.answer_post(unsearched, reply or withdrawn, preface)
+            references = await context.door.edit(record.place, references, post)
         await context.persist(_replace_answer, replace(record, posted=references), reply)
         context.signals.cancelled()
 
-    async def _send(self, place: Place, post: Post, about: Record | None) -> bool:
+    async def _send(
+        self, place: Place, post: Post, about: Record | None, *, is_answer: bool = False
+    ) -> bool:
         key = post.key or secrets.token_hex(8)
         keyed = replace(post, key=f"{about.key}:{key}" if about else key)
 
@@ -69,7 +80,14 @@ class DeskHost:
             stored = records.by_key(db, about.key) if about else None
             if about and not stored:
                 return False
-            outbox.add_once(db, place, keyed, self._context.clock(), stored.id if stored else None)
+            outbox.add_once(
+                db,
+                place,
+                keyed,
+                self._context.clock(),
+                stored.id if stored else None,
+                is_answer=is_answer,
+            )
             return True
 
         is_sent = await self._context.persist(send)

@@ -126,9 +126,8 @@ class Intake:
 
     async def _write(self, change: Callable[[Connection], T]) -> T:
         try:
-            result = await self._context.ledger.change(change)
-        except LedgerError as error:
-            self._context.ledger_failed(error)
+            result = await self._context.change(change)
+        except LedgerError:
             with suppress(asyncio.QueueFull):
                 self._deferred.put_nowait(change)
             raise

@@ -38,8 +38,11 @@ class Jobs(LeaseWorker):
     def claim(
         self, db: Connection, platforms: Sequence[str], running: Sequence[Row[Any]]
     ) -> Row[Any] | None:
-        names = sorted(self._jobs.keys() - {row.id for row in running})
-        return leases.claim(db, jobs, select(jobs.c.id).where(jobs.c.id.in_(names)), self.term())
+        for name in sorted(self._jobs.keys() - {row.id for row in running}):
+            wanted = select(jobs.c.id).filter_by(id=name)
+            if row := leases.claim(db, jobs, wanted, self.term(), self._jobs[name].every):
+                return row
+        return None
 
     async def work(self, claim: Claim) -> None:
         job = self._jobs[claim.row.id]

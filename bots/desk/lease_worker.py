@@ -111,11 +111,9 @@ class LeaseWorker(ABC):
     async def _keep_claiming(self) -> None:
         while True:
             self._wake.clear()
-            try:
+            with suppress(LedgerError):
                 while self.accepting and self.has_room() and await self._start_next():
                     pass
-            except LedgerError as error:
-                self.context.ledger_failed(error)
             if not self.claims and not self._wake.is_set():
                 self._idle.set()
             await wait_for_event(self._wake, self.context.timings.poll)
@@ -123,7 +121,7 @@ class LeaseWorker(ABC):
     async def _start_next(self) -> bool:
         asked = asyncio.get_running_loop().time()
         running = [claim.row for claim in self.claims]
-        row = await self.context.ledger.change(self.claim, sorted(self.context.usable), running)
+        row = await self.context.change(self.claim, sorted(self.context.usable), running)
         if row is None:
             return False
         claim = Claim(row, asked)
@@ -151,19 +149,15 @@ class LeaseWorker(ABC):
         while True:
             await wait_for_event(self._recheck, self.context.timings.lease / RENEWALS_PER_LEASE)
             self._recheck.clear()
-            try:
+            with suppress(LedgerError):
                 await self._renew(list(self.claims))
-            except LedgerError as error:
-                self.context.ledger_failed(error)
 
     async def _renew(self, claims: list[Claim]) -> None:
         if not claims:
             return
         asked = asyncio.get_running_loop().time()
         rows = [claim.row for claim in claims]
-        held = await self.context.ledger.change(
-            lambda db: leases.renew(db, self.table, rows, self.term())
-        )
+        held = await self.context.change(lambda db: leases.renew(db, self.table, rows, self.term()))
         for claim in self.claims.intersection(claims):
             if claim.row.lease in held:
                 self._move_fence(claim, asked)

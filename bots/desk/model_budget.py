@@ -6,30 +6,28 @@ from sqlalchemy import Connection
 
 from bots.contract import Post
 from bots.desk.context import Context
-from bots.ledger.totals import count_model_calls
+from bots.ledger import queue
+from bots.ledger.records import Record
+from bots.ledger.totals import count_model_calls, model_calls_today
 
 USUAL_CALLS = 2
-"""Set aside for each question in hand, so that a burst cannot run far past the cap."""
+"""Reckoned for each earlier question in hand, so that a burst cannot run far past the cap.
+
+Nothing is booked ahead, so a question that is cancelled or meets a crash leaves nothing spent.
+"""
 
 
-class ModelBudget:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._cap = context.policy.limits.daily_model_calls
+def may_use_model(db: Connection, context: Context, record: Record, now: datetime) -> bool:
+    expected = model_calls_today(db, now) + USUAL_CALLS * queue.in_hand_before(db, record.id, now)
+    return expected < context.policy.limits.daily_model_calls
 
-    def reserve(self, db: Connection, now: datetime) -> bool:
-        """Whether the next question may use the model."""
-        if count_model_calls(db, now, USUAL_CALLS) - USUAL_CALLS < self._cap:
-            return True
-        count_model_calls(db, now, -USUAL_CALLS)
-        return False
 
-    def settle(self, db: Connection, reserved_at: datetime, calls: int) -> None:
-        total = count_model_calls(db, reserved_at, calls - USUAL_CALLS)
-        if calls and total >= self._cap:
-            alert = Post(
-                f"Today's cap of {self._cap:,} model calls is reached. The bot answers with "
-                "excerpts until midnight UTC. `CITEDESK_DAILY_MODEL_CALLS` sets the cap.",
-                key=f"cap:{reserved_at.astimezone(UTC):%Y-%m-%d}",
-            )
-            self._context.alert_staff(db, alert)
+def spend(db: Connection, context: Context, started: datetime, calls: int) -> None:
+    cap = context.policy.limits.daily_model_calls
+    if calls and count_model_calls(db, started, calls) >= cap:
+        alert = Post(
+            f"Today's cap of {cap:,} model calls is reached. The bot answers with "
+            "excerpts until midnight UTC. `CITEDESK_DAILY_MODEL_CALLS` sets the cap.",
+            key=f"cap:{started.astimezone(UTC):%Y-%m-%d}",
+        )
+        context.alert_staff(db, alert)

@@ -1,14 +1,15 @@
 """The ways a queued question ends. Each is one transaction, and void without the lease."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from bots.contract import Post
 from bots.desk import posts
-from bots.desk.admission import UNASKED
 from bots.desk.context import Context
+from bots.desk.door import UNASKED
 from bots.desk.handoff import hand_off
 from bots.ledger import leases, outbox, records
 from bots.ledger.records import RESTORED, Record
@@ -26,6 +27,7 @@ def store(db: Connection, context: Context, row: Row[Any], record: Record, reply
         return False
     searched = context.policy.channel(record.place).internal_sources
     records.store_reply(db, record.id, reply, context.clock(), searched)
+    record = replace(record, internal_sources=sorted(searched))
     if reply.fault:
         _report_fault(db, context, record, context.hide_secrets(reply.fault))
     maybe_sent = RESTORED in record.notes

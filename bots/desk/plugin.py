@@ -6,19 +6,26 @@ from datetime import timedelta
 from typing import Protocol
 
 from bots.contract import Approval, Button, Click, Command, Person, Place, Post
+from bots.desk.door import ApprovedFor, Audience
 from bots.ledger.records import Record
 from rag.exchange import Question, Reply
 
 
 class Host(Protocol):
-    """The desk, as a plug-in sees it. Posts are stored first and arrive once for each key."""
+    """The desk, as a plug-in sees it. Posts are stored first and arrive once for each key.
+
+    Give each post, and each private reply, the `basis` of whatever it quotes or names.
+    """
 
     def is_staff(self, person: Person) -> bool: ...
 
-    def internal_sources(self, place: Place) -> frozenset[str]:
-        """The internal sources that may be shown in this place today."""
+    def audience(self, place: Place) -> Audience:
+        """Those who read this place today."""
 
-    async def may_post(self, place: Place) -> bool:
+    def staff_audience(self) -> Audience:
+        """Those who read any staff channel."""
+
+    async def may_answer(self, record: Record) -> bool:
         """False where the bot is off, in shadow or paused."""
 
     async def question(self, record: Record) -> Question:
@@ -60,6 +67,7 @@ class Plugin:
     """Shown to staff under "Why this answer?"."""
     approve: Callable[[Approval], Awaitable[None]] | None = None
     """For staff only. The approval's texts are already masked."""
+    approved_for: ApprovedFor | None = None
     deleted: Callable[[Place, str], Awaitable[None]] | None = None
     """Told the id of every deleted message, on every replica that sees it."""
     jobs: Sequence[Job] = ()

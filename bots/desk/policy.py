@@ -49,7 +49,11 @@ class Policy:
         return channel if self.allows_server(place) else Channel(mode="off")
 
     def allows_server(self, place: Place) -> bool:
-        is_restricted = place.platform == "discord" and self.discord_servers and not place.direct
+        # The settings name a staff channel without its server.
+        is_exempt = place.direct or (
+            not place.server_id and place.channel_id in self.staff_channels
+        )
+        is_restricted = place.platform == "discord" and self.discord_servers and not is_exempt
         return not is_restricted or place.server_id in self.discord_servers
 
     def is_unlisted_shared(self, place: Place) -> bool:

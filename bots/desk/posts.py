@@ -1,12 +1,12 @@
 """Turns replies and notices into posts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bots.contract import Button, Post, SourceLink
+from bots.contract import Basis, Button, Post, SourceLink
 from bots.ledger.records import Record
-from rag.exchange import Reply
+from rag.exchange import Citation, Reply
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 from rag.text.markdown import link, quote, shorten
@@ -14,13 +14,39 @@ from rag.text.markdown import link, quote, shorten
 NOTES = ("attachment", "cut", "masked")
 VOTES = ("helpful", "unhelpful")
 TITLE_CHARACTERS = 90
+WITHHELD = (
+    "What was said there is not repeated here: it rests on something that this channel may not "
+    "read, or has been erased."
+)
+
+
+def words_basis(record: Record) -> Basis:
+    """Of the question alone."""
+    return Basis(internal_sources=tuple(record.internal_sources), questions=(record.key,))
+
+
+def stored_basis(record: Record, cited: Sequence[Citation]) -> Basis:
+    """Of the question with its stored reply."""
+    related = [(article["source"], article["doc_id"], "") for article in record.related]
+    return replace(words_basis(record), documents=(*related, *_documents(record.intent, cited)))
+
+
+def _documents(intent: str | None, cited: Iterable[Citation]) -> list[tuple[str, str, str]]:
+    """What a tool or the web said is in no index."""
+    passages = [one.passage for one in cited] if intent in ("document", "quiz") else []
+    return [(passage.source, passage.doc_id, passage.digest) for passage in passages]
 
 
 def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
+    """The record's `internal_sources` are those that were searched for this reply."""
     notes = [f"*{say(note, reply.language)}*" for note in NOTES if note.upper() in record.notes]
     text = "\n\n".join(filter(None, [preface, reply.text, *notes]))
     post = in_thread(record, text, reply.language, _buttons_for(reply))
-    return replace(post, sources=_sources(reply))
+    related = [(passage.source, passage.doc_id, "") for passage in reply.related]
+    documents = (*related, *_documents(reply.intent, reply.citations))
+    return replace(
+        post, sources=_sources(reply), basis=replace(words_basis(record), documents=documents)
+    )
 
 
 def notice_post(record: Record, notice: str, *, offer_human: bool = True) -> Post:
@@ -33,7 +59,9 @@ def draft_post(record: Record, reply: Reply) -> Post:
     preface = f"**Draft** for {where(record)} ({verdict}):\n\n{quote(shorten(record.text, 500))}"
     post = answer_post(record, reply, preface)
     buttons = tuple(button for button in post.buttons if button.action != "human")
-    return replace(post, key=f"{record.key}:draft", buttons=buttons, reply_to="", title="")
+    brief = Post(f"**No draft** for {where(record)}. {WITHHELD}")
+    key = f"{record.key}:draft"
+    return replace(post, key=key, buttons=buttons, reply_to="", title="", otherwise=brief)
 
 
 def in_thread(record: Record, text: str, language: str, buttons: Sequence[str] = ()) -> Post:

@@ -1,13 +1,12 @@
 """What the bot may remember of a thread, given who may see what today."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bots.contract import Place
+from bots.desk import posts
 from bots.desk.context import Context
 from bots.ledger import records, threads
 from bots.ledger.erasure import ECHO_TURNS
@@ -44,43 +43,28 @@ def load_past(db: Connection, record: Record) -> Past:
 
 
 async def question_for(context: Context, record: Record, past: Past, use_model: bool) -> Question:
-    place, own = record.place, past.own_last
-    channel = context.policy.channel(place)
+    place, last, door = record.place, past.own_last, context.door
+    channel, audience = context.policy.channel(place), door.audience(place)
+
+    async def may_recall(other: Record) -> bool:
+        return await door.allows(posts.stored_basis(other, past.cited[other.id]), audience)
+
     history: list[Turn] = []
     for other in past.earlier:
+        is_own = door.may_pass_on(other, record.user_id)
         if other.text and other.state != State.DECLINED:
-            history.append(Turn("user", other.text[:TURN_CHARACTERS]))
-        was_shown = other.answer and other.state in SHOWN
-        if was_shown and await may_show(context, other, past.cited[other.id], place):
-            history.append(Turn("assistant", other.answer[:TURN_CHARACTERS]))
-    remembers = own and own.memory and await may_show(context, own, past.cited[own.id], place)
-    # Nobody asked the bot, so their words go to no tool and to no search engine.
-    is_unasked = record.kind == Kind.AUTO
+            history.append(Turn("user", other.text[:TURN_CHARACTERS], is_own))
+        if other.answer and other.state in SHOWN and await may_recall(other):
+            is_public = other.intent == "tool" or not other.internal_sources
+            history.append(Turn("assistant", other.answer[:TURN_CHARACTERS], is_own and is_public))
+    may_leave = door.may_pass_on(record, record.user_id)
     return Question(
         record.text,
         tuple(history),
         Asker(place.platform, record.user_id, place.channel_id),
         internal_sources=channel.internal_sources,
-        tools=frozenset() if is_unasked else channel.tools,
-        outside=frozenset() if is_unasked else channel.outside,
+        tools=channel.tools if may_leave else frozenset(),
+        outside=channel.outside if may_leave else frozenset(),
         use_model=use_model,
-        memory=own.memory if own and remembers else {},
-    )
-
-
-async def may_show(
-    context: Context, record: Record, cited: Sequence[Citation], place: Place
-) -> bool:
-    """False once the place has lost a source, or a document has turned internal or gone."""
-    allowed, library = context.policy.channel(place).internal_sources, context.library
-    if not allowed.issuperset(record.internal_sources):
-        return False
-    documents = {(article["source"], article["doc_id"]) for article in record.related}
-    if record.intent in ("document", "quiz"):
-        documents |= {(citation.passage.source, citation.passage.doc_id) for citation in cited}
-    documents = {document for document in documents if document[0] != records.APPROVED_SOURCE}
-    if library is None or not documents:
-        return True
-    return await asyncio.to_thread(
-        lambda: all(library.shows(source, doc_id, allowed) for source, doc_id in documents)
+        memory=last.memory if last and last.memory and await may_recall(last) else {},
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
-from bots.contract import Approval, Click, Command, DeliveryError, Place, Post
+from bots.contract import Approval, Basis, Click, Command, DeliveryError, Place, Post
 from bots.desk.asking import Asking
 from bots.desk.clicks import AnswerButtons
 from bots.desk.context import Context
@@ -24,13 +24,6 @@ log = logging.getLogger(__name__)
 Request = TypeVar("Request", Command, Click, Approval)
 
 REPEATS_ARRIVE_WITHIN = timedelta(hours=1)
-ADMINS_ONLY = "Sorry, only admins can do that."
-STAFF_ONLY = "Sorry, only staff can do that."
-HELP = """I answer from the help center, with sources. Mention me, or send me a direct message.
-
-- `/citedesk ask QUESTION`: ask in a new thread
-- `/citedesk quiz TOPIC`: a practice interview
-- `/citedesk help`: this list"""
 
 
 class Requests:
@@ -59,6 +52,8 @@ class Requests:
     ) -> None:
         context = self._context
         key = f"request:{place.platform}:{type(request).__name__}:{request.id}"
+        respond = context.door.private(request.respond, place, request.person)
+        request = replace(request, respond=respond)
         try:
             if request.id and not await context.ledger.change(
                 marks.first, key, context.clock(), REPEATS_ARRIVE_WITHIN
@@ -67,25 +62,27 @@ class Requests:
             if context.policy.allows_server(place):
                 await run(request)
             else:
-                await request.respond(Post(say("off", "en")))
+                await request.respond(_notice("off"))
         except Exception as error:
             log.exception("A %s failed", type(request).__name__.lower())
-            is_told = isinstance(error, CitedeskError) and context.policy.is_staff(request.person)
-            cause = context.hide_secrets(str(error)) if is_told else "Please try again later."
+            post = _notice("request_failed")
+            if isinstance(error, CitedeskError):
+                text = f"That didn't work. {escape(context.hide_secrets(str(error)))}"
+                post = Post(text, basis=Basis(staff_only=True), otherwise=post)
             with suppress(DeliveryError):
-                await request.respond(Post(f"That didn't work. {escape(cause)}"))
+                await respond(post)
 
     async def _run_command(self, command: Command) -> None:
         name = command.name.lower()
         if name in self._open:
             await self._open[name](command)
         elif name not in self._admin:
-            unknown = f"There is no command “{escape(shorten(mask(command.name), 40))}”."
+            unknown = say("unknown_command", "en", name=escape(shorten(mask(command.name), 40)))
             await command.respond(Post(f"{unknown} {self._help_text(command)}"))
         elif self._context.policy.is_admin(command.person):
             await self._admin[name].run(command)
         else:
-            await command.respond(Post(ADMINS_ONLY))
+            await command.respond(_notice("admins_only"))
 
     async def _run_click(self, click: Click) -> None:
         policy = self._context.policy
@@ -93,16 +90,18 @@ class Requests:
             await self._buttons.pressed(click)
         elif click.action == CONFIRM and self._syncing:
             is_admin = policy.is_admin(click.person)
-            await (self._syncing.confirm(click) if is_admin else click.respond(Post(ADMINS_ONLY)))
+            await (
+                self._syncing.confirm(click) if is_admin else click.respond(_notice("admins_only"))
+            )
         elif action := self._plugin.actions.get(click.action):
             is_staff = policy.is_staff(click.person)
-            await (action(click) if is_staff else click.respond(Post(STAFF_ONLY)))
+            await (action(click) if is_staff else click.respond(_notice("staff_only")))
         else:
-            await click.respond(Post("That button no longer works."))
+            await click.respond(_notice("stale_button"))
 
     async def _run_approval(self, approval: Approval) -> None:
         if not self._context.policy.is_staff(approval.person):
-            await approval.respond(Post(STAFF_ONLY))
+            await approval.respond(_notice("staff_only"))
         elif self._plugin.approve is None:
             await approval.respond(Post("Approved answers are not set up."))
         else:
@@ -114,10 +113,16 @@ class Requests:
         await command.respond(Post(self._help_text(command)))
 
     def _help_text(self, command: Command) -> str:
+        text = say("command_help", "en")
         if not self._context.policy.is_admin(command.person):
-            return HELP
+            return text
         lines = [f"- `/citedesk {name}`: {entry.help}" for name, entry in self._admin.items()]
-        return "\n".join([HELP, "", "For admins:", *lines])
+        return "\n".join([text, "", "For admins:", *lines])
+
+
+def _notice(key: str) -> Post:
+    """A command or a click has no words that would tell its language."""
+    return Post(say(key, "en"))
 
 
 def _admin_commands(controls: Controls, syncing: SyncDesk | None) -> dict[str, AdminCommand]:

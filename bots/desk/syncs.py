@@ -2,12 +2,12 @@
 
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 from sqlalchemy import Connection
 
-from bots.contract import Button, Click, Command, DeliveryError, Post
+from bots.contract import Basis, Button, Click, Command, DeliveryError, Post
 from bots.desk.context import Context
 from bots.ledger import marks, outbox
 from rag.errors import CitedeskError
@@ -17,6 +17,7 @@ from rag.text.markdown import escape
 CONFIRM = "confirm_sync"
 BOOKMARK = "sync-news"
 NEWS_GOES_STALE = timedelta(days=2)
+LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 class SyncStatus(Protocol):
@@ -50,8 +51,8 @@ class SyncDesk:
     async def run(self) -> None:
         """Syncs from before the very first start are no news."""
         with suppress(CitedeskError):
-            known = max(map(_position, await self._syncs.history()), default=0)
-            await self._context.persist(marks.start_bookmark, BOOKMARK, known)
+            known = max(map(_moment, await self._syncs.history()), default=LONG_AGO)
+            await self._context.persist(marks.start_moment, BOOKMARK, known)
         await self._syncs.run()
 
     async def reingest(self, command: Command) -> None:
@@ -95,21 +96,18 @@ class SyncDesk:
         context = self._context
         if await _try(request.respond(self._post(record))):
             return
-        # The private reply has expired. Others read this channel, so no document is named.
-        brief = Post(escape(record.headline), key=f"sync:{_position(record)}")
-        is_staff_channel = request.place.channel_id in context.policy.staff_channels
-        post = self._post(record) if is_staff_channel else brief
-        await context.persist(outbox.add_once, request.place, post, context.clock())
+        # The private reply has expired.
+        await context.persist(outbox.add_once, request.place, self._post(record), context.clock())
         context.signals.posts.set()
 
     def _announce(self, db: Connection, history: Sequence[SyncRecord]) -> None:
-        known, now = marks.bookmark(db, BOOKMARK), self._context.clock()
-        if known is None:
+        now = self._context.clock()
+        if (known := marks.moment(db, BOOKMARK, now)) is None:
             return
         for record in history:
-            if _position(record) <= known:
+            if not known < _moment(record) <= now + marks.CLOCK_SKEW:
                 continue
-            marks.advance_bookmark(db, BOOKMARK, _position(record))
+            marks.advance_moment(db, BOOKMARK, _moment(record), now)
             is_news = record.changed or record.status != "ok"
             if is_news and now - record.finished < NEWS_GOES_STALE:
                 self._context.alert_staff(db, self._post(record))
@@ -119,12 +117,17 @@ class SyncDesk:
         text = "\n".join([f"**{headline}**", *(f"- {line}" for line in details if line)])
         confirm = Button(CONFIRM, str(_position(record)), "Confirm this sync")
         buttons = (confirm,) if record.status == "held" else ()
-        return Post(text, key=f"sync:{_position(record)}", buttons=buttons)
+        key, brief = f"sync:{_position(record)}", Post(escape(record.headline))
+        return Post(text, key, buttons=buttons, basis=Basis(staff_only=True), otherwise=brief)
 
 
 def _position(record: SyncRecord) -> int:
     """By time, because ids start again when the index is rebuilt from nothing."""
     return int(record.finished.timestamp()) * 1000 + record.id % 1000
+
+
+def _moment(record: SyncRecord) -> datetime:
+    return LONG_AGO + timedelta(milliseconds=_position(record))
 
 
 async def _try(response: Awaitable[None]) -> bool:

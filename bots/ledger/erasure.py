@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, update
 
+from bots.ledger import outbox
 from bots.ledger.database import Ledger
 from bots.ledger.tables import citations, marks, metadata, passages, questions, threads
 
@@ -51,7 +52,9 @@ def erase_orphans(db: Connection) -> None:
 def _erase(db: Connection, condition: ColumnElement[bool], *, echoes: bool = True) -> int:
     batch = select(questions.c.id).where(condition).limit(BATCH).correlate(None)
     statement = delete(questions).where(questions.c.id.in_(batch))
-    rows = db.execute(statement.returning(questions.c.conversation, questions.c.asked_at)).all()
+    rows = db.execute(statement.returning(*questions.c["key", "conversation", "asked_at"])).all()
+    if rows:
+        outbox.forget(db, [row.key for row in rows])
     for row in rows if echoes else ():
         _erase_echoes(db, row.conversation, row.asked_at)
     return len(rows)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, select
 
 from bots.ledger.database import lock, upsert
+from bots.ledger.marks import CLOCK_SKEW
 from bots.ledger.records import Record, conversation_of
 from bots.ledger.tables import handoffs, votes
 
@@ -28,7 +29,7 @@ def request_handoff(db: Connection, record: Record, user_id: str, now: datetime)
     waiting = select(handoffs.c.question_id).where(
         handoffs.c.conversation == conversation,
         handoffs.c.staff_replied_at.is_(None),
-        handoffs.c.requested_at > now - HANDOFF_STAYS_OPEN,
+        handoffs.c.requested_at.between(now - HANDOFF_STAYS_OPEN, now + CLOCK_SKEW),
     )
     if db.execute(waiting).first():
         return False

@@ -3,10 +3,12 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, and_, update
+
+from bots.ledger.marks import CLOCK_SKEW
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +17,15 @@ class Term:
     end: datetime
 
 
-def claim(db: Connection, table: Table, wanted: Select[Any], term: Term) -> Row[Any] | None:
-    """Leases the first free row among the ids that `wanted` selects."""
-    free = table.c.free_at.is_(None) | (table.c.free_at <= term.start)
+def claim(
+    db: Connection, table: Table, wanted: Select[Any], term: Term, rest: timedelta = timedelta()
+) -> Row[Any] | None:
+    """Leases the first free row among the ids that `wanted` selects.
+
+    No row waits longer than a lease and its `rest` between runs, unless a wrong clock said so.
+    """
+    free_at = table.c.free_at
+    free = free_at.is_(None) | (free_at <= term.start) | (free_at > term.end + rest + CLOCK_SKEW)
     first = wanted.where(free).limit(1).with_for_update(skip_locked=True, of=table)
     return db.execute(
         update(table)

@@ -1,6 +1,6 @@
 """Small facts that all replicas share: counters that expire, bookmarks and pauses."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, case, delete, select
 
@@ -10,12 +10,14 @@ from bots.ledger.records import channel_of
 from bots.ledger.tables import bookmarks, marks, pauses
 
 EVERYWHERE = "*"
+CLOCK_SKEW = timedelta(minutes=5)
+"""Replicas' clocks may differ this much. A time further ahead was written by a wrong clock."""
 
 
 def count(db: Connection, key: str, now: datetime, window: timedelta, add: int = 1) -> int:
     """The total so far in a window that starts with its first addition."""
     new = upsert(db, marks).values(key=key, count=add, expires_at=now + window)
-    expired = marks.c.expires_at <= now
+    expired = (marks.c.expires_at <= now) | (marks.c.expires_at > now + window + CLOCK_SKEW)
     changes = {
         "count": case((expired, new.excluded["count"]), else_=marks.c["count"] + add),
         "expires_at": case((expired, new.excluded.expires_at), else_=marks.c.expires_at),
@@ -34,33 +36,41 @@ def counted(db: Connection, key: str, now: datetime) -> int:
     return db.scalar(query) or 0
 
 
-def drop(db: Connection, key: str) -> None:
-    db.execute(delete(marks).where(marks.c.key == key))
+def drop(db: Connection, key: str) -> bool:
+    return db.execute(delete(marks).where(marks.c.key == key)).rowcount > 0
 
 
 def drop_expired(db: Connection, now: datetime) -> None:
     db.execute(delete(marks).where(marks.c.expires_at <= now))
 
 
-def bookmark(db: Connection, name: str) -> int | None:
-    position: int | None = db.scalar(select(bookmarks.c.position).filter_by(name=name))
-    return position
+def moment(db: Connection, name: str, now: datetime) -> datetime | None:
+    """A bookmark in time. One that a wrong clock wrote counts as long ago."""
+    position = db.scalar(select(bookmarks.c.position).filter_by(name=name))
+    if position is None:
+        return None
+    return datetime.fromtimestamp(0 if position > _ms(now + CLOCK_SKEW) else position / 1000, UTC)
 
 
-def start_bookmark(db: Connection, name: str, position: int) -> None:
-    db.execute(upsert(db, bookmarks).values(name=name, position=position).on_conflict_do_nothing())
+def start_moment(db: Connection, name: str, at: datetime) -> None:
+    db.execute(upsert(db, bookmarks).values(name=name, position=_ms(at)).on_conflict_do_nothing())
 
 
-def advance_bookmark(db: Connection, name: str, position: int) -> None:
+def advance_moment(db: Connection, name: str, to: datetime, now: datetime) -> None:
+    stored = bookmarks.c.position
     db.execute(
         upsert(db, bookmarks)
-        .values(name=name, position=position)
+        .values(name=name, position=_ms(to))
         .on_conflict_do_update(
             index_elements=["name"],
-            set_={"position": position},
-            where=bookmarks.c.position < position,
+            set_={"position": _ms(to)},
+            where=(stored < _ms(to)) | (stored > _ms(now + CLOCK_SKEW)),
         )
     )
+
+
+def _ms(at: datetime) -> int:
+    return round(at.timestamp() * 1000)
 
 
 def pause(db: Connection, channel: str, now: datetime) -> None:

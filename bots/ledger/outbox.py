@@ -1,15 +1,15 @@
 """Posts are stored before they are sent, and leave in the order of their thread."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row, Update, delete, exists, insert, select, update
 
-from bots.contract import Button, Place, Post, SourceLink
-from bots.ledger import leases, marks
-from bots.ledger.records import channel_of, conversation_of
+from bots.contract import Basis, Button, Place, Post, SourceLink
+from bots.ledger import leases, marks, records
+from bots.ledger.records import Record, channel_of, conversation_of
 from bots.ledger.tables import State, outbox, pauses, questions
 
 KEYS_ARE_KEPT = timedelta(days=30)
@@ -33,6 +33,7 @@ def add(
     is_answer: bool = False,
     maybe_sent: bool = False,
 ) -> None:
+    """A pause holds back a post that `is_answer`. Under its question's key, it is the reply."""
     db.execute(
         insert(outbox),
         {
@@ -49,18 +50,63 @@ def add(
 
 
 def add_once(
-    db: Connection, place: Place, post: Post, now: datetime, question_id: int | None = None
+    db: Connection,
+    place: Place,
+    post: Post,
+    now: datetime,
+    question_id: int | None = None,
+    *,
+    is_answer: bool = False,
 ) -> None:
     if marks.first(db, f"post:{conversation_of(place)}:{post.key}", now, KEYS_ARE_KEPT):
-        add(db, place, post, question_id)
+        add(db, place, post, question_id, is_answer=is_answer)
 
 
 def contents(row: Row[Any]) -> tuple[Place, Post]:
-    parts = {
-        "sources": tuple(SourceLink(**link) for link in row.post["sources"]),
-        "buttons": tuple(Button(**button) for button in row.post["buttons"]),
+    return Place(**row.place), _post_of(row.post)
+
+
+def _post_of(stored: dict[str, Any]) -> Post:
+    basis = {name: _frozen(value) for name, value in stored.get("basis", {}).items()}
+    parts: dict[str, Any] = {
+        "sources": tuple(SourceLink(**link) for link in stored["sources"]),
+        "buttons": tuple(Button(**button) for button in stored["buttons"]),
+        "basis": Basis(**basis),
+        "otherwise": _post_of(stored["otherwise"]) if stored.get("otherwise") else None,
     }
-    return Place(**row.place), Post(**row.post | parts)
+    return Post(**stored | parts)
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def has_basis(row: Row[Any]) -> bool:
+    return "basis" in row.post
+
+
+def rewrite(db: Connection, row: Row[Any], post: Post, *, is_answer: bool) -> None:
+    """Puts a claimed post back in line, as not yet tried."""
+    leases.release(
+        db, outbox, row, post=asdict(post), is_answer=is_answer, attempts=row.attempts - 1
+    )
+
+
+def forget(db: Connection, keys: Collection[str]) -> None:
+    """Takes the words of these erased questions out of the posts that wait for staff."""
+    for row in db.execute(select(outbox).where(~outbox.c.is_answer)).all():
+        post = _post_of(row.post)
+        if (kept := _without(post, frozenset(keys))) is None:
+            db.execute(delete(outbox).filter_by(id=row.id))
+        elif kept != post:
+            db.execute(update(outbox).filter_by(id=row.id), {"post": asdict(kept)})
+
+
+def _without(post: Post, keys: frozenset[str]) -> Post | None:
+    otherwise = post.otherwise and _without(post.otherwise, keys)
+    if post.basis.report_of or keys.intersection(post.basis.questions):
+        return otherwise and replace(otherwise, key=post.key, ping=post.ping)
+    return replace(post, otherwise=otherwise)
 
 
 def claim(
@@ -93,6 +139,18 @@ def give_up(db: Connection, row: Row[Any]) -> None:
     db.execute(delete(outbox).filter_by(lease=row.lease))
 
 
+def withhold(db: Connection, row: Row[Any], record: Record | None) -> None:
+    """Drops a post that may no longer be shown. A reply's question is asked again."""
+    is_dropped = db.execute(delete(outbox).filter_by(lease=row.lease)).rowcount
+    if not (is_dropped and record and row.is_answer):
+        return
+    # An earlier try may have got through, so the next reply's courier looks first.
+    notes = [*record.notes, *[records.RESTORED] * (row.attempts > 1)]
+    again = _question(row).filter_by(state=State.POSTING).values(state=State.QUEUED, notes=notes)
+    if db.execute(again.values(answer="", intent=None, outcome=None, related=[])).rowcount:
+        records.replace_citations(db, record.id, ())
+
+
 def question_key(row: Row[Any]) -> str:
     """The key of every post about a question starts with that question's key."""
     return str(row.post["key"]).partition(":")[0] if row.question_id else ""
@@ -100,4 +158,4 @@ def question_key(row: Row[Any]) -> str:
 
 def _question(row: Row[Any]) -> Update:
     """By key, since a restore may renumber the question while its post is under way."""
-    return update(questions).filter_by(key=question_key(row))
+    return update(questions).filter_by(key=row.post["key"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, func, select, update
@@ -61,6 +62,13 @@ def claim(
     if below_attempts is not None:
         wanted = wanted.where(questions.c.attempts < below_attempts)
     return leases.claim(db, questions, wanted, term)
+
+
+def in_hand_before(db: Connection, question_id: int, now: datetime) -> int:
+    """How many earlier questions are being answered, on all replicas."""
+    leased = questions.c.lease.is_not(None), questions.c.free_at > now
+    earlier = questions.c.state == State.QUEUED, questions.c.id < question_id
+    return db.scalar(select(func.count()).where(*earlier, *leased)) or 0
 
 
 def reword(db: Connection, key: str, text: str, notes: Collection[str]) -> None:

@@ -29,6 +29,10 @@ def count_model_calls(db: Connection, now: datetime, calls: int) -> int:
     return marks.count(db, _model_calls_key(now), now, 2 * DAY, calls)
 
 
+def model_calls_today(db: Connection, now: datetime) -> int:
+    return marks.counted(db, _model_calls_key(now), now)
+
+
 def totals(db: Connection, now: datetime) -> Totals:
     recent = questions.c.answered_at > now - DAY
     outcomes = select(questions.c.outcome, func.count()).where(recent).group_by(questions.c.outcome)
@@ -41,7 +45,7 @@ def totals(db: Connection, now: datetime) -> Totals:
         unposted=unposted,
         last_day={outcome: number for outcome, number in db.execute(outcomes) if outcome},
         undelivered_last_day=db.scalar(failed) or 0,
-        model_calls_today=marks.counted(db, _model_calls_key(now), now),
+        model_calls_today=model_calls_today(db, now),
         handoffs_waiting=db.scalar(waiting) or 0,
         paused=marks.paused_channels(db),
     )

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from bots.contract import Platform
-from bots.desk.context import Context, Library, Timings, utc_now
+from bots.desk.context import Context, Timings, utc_now
 from bots.desk.desk import Desk
+from bots.desk.door import Door
 from bots.desk.plugin import PluginBuilder
 from bots.desk.syncs import Syncs
 from bots.ledger.database import Ledger
@@ -14,6 +15,7 @@ from citedesk.logs import hide_secrets
 from citedesk.settings import Settings
 from citedesk.wiring.channels import build_policy
 from rag.exchange import Answerer
+from rag.index.reader import IndexReader
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +27,19 @@ def build_desk(
     platforms: Sequence[Platform],
     *,
     syncs: Syncs | None = None,
-    library: Library | None = None,
+    library: IndexReader | None = None,
     plugin: PluginBuilder | None = None,
     timings: Timings | None = None,
     clock: Callable[[], datetime] = utc_now,
 ) -> Desk:
     for problem in unowned_ids(settings, platforms):
         log.warning("%s", problem)
+    policy, by_name = build_policy(settings), {platform.name: platform for platform in platforms}
     context = Context(
         ledger,
-        build_policy(settings),
-        {platform.name: platform for platform in platforms},
-        library,
+        policy,
+        by_name,
+        Door(ledger, policy, by_name, library),
         timings or Timings(lease=settings.lease_seconds, drain=settings.drain_seconds),
         clock,
         hide_secrets,

@@ -13,6 +13,7 @@ from functools import partial
 from filelock import Timeout
 
 from bots.desk.desk import Desk
+from bots.desk.warming import WarmingAnswerer
 from citedesk.health import health_port
 from citedesk.settings import Settings
 from citedesk.wiring.answers import build_answerer
@@ -22,7 +23,6 @@ from citedesk.wiring.desk import build_desk
 from citedesk.wiring.index import open_catalog, open_index
 from citedesk.wiring.insights import build_plugin
 from citedesk.wiring.ledger import open_ledger, serving_lock
-from citedesk.wiring.library import IndexLibrary, WarmingAnswerer
 from citedesk.wiring.platforms import build_platforms
 from citedesk.wiring.sync import build_sync_service
 
@@ -59,9 +59,8 @@ async def _serve(settings: Settings) -> None:
         graph = build_answerer(settings, index, build_approved(settings, ledger))
         answerer = WarmingAnswerer(graph, graph.warm, syncs.status, has_sources=has_sources)
         plugin = partial(build_plugin, settings, ledger, index)
-        library = IndexLibrary(index)
         desk = build_desk(
-            settings, ledger, answerer, platforms, syncs=syncs, library=library, plugin=plugin
+            settings, ledger, answerer, platforms, syncs=syncs, library=index, plugin=plugin
         )
         if port := settings.health_port:
             await stack.enter_async_context(

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import aiohttp
 import pytest
 
+from bots.desk.warming import WarmingAnswerer
 from citedesk.health import health_port
-from citedesk.wiring.library import WarmingAnswerer
 from rag.errors import UsageError
 from rag.exchange import Question
 from rag.index.status import IndexStatus

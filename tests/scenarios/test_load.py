@@ -1,5 +1,7 @@
 """Bursts."""
 
+from datetime import UTC, datetime
+
 from tests.standins.chat import until
 
 
@@ -12,22 +14,29 @@ async def test_a_burst_in_one_channel_is_bounded_and_starves_no_other(chat, idle
     chat.resend_after = 600
     burst = [await chat.say(f"question {n}?", user=chat.user(n)) for n in range(200)]
     await bot.heard_everything()  # While no answer can be written.
+    await until(lambda: bot.answerer.at_once == 4)
     elsewhere = await chat.say("refunds?", channel=chat.OTHER_CHANNEL)
     await bot.heard_everything()
 
+    bot.answerer.gate.set()
+    bot.answerer.gate.clear()  # Lets only those in hand through.
+    await until(lambda: len(bot.answerer.asked) == 8)
+    assert "refunds?" in [question.text for question in bot.answerer.asked]
     bot.answerer.gate.set()
     await bot.settled()
 
     replies = [[reply.text for reply in chat.replies(question)] for question in burst]
     turned_away = [texts for texts in replies if "too busy" in texts[0]]
     assert {len(texts) for texts in replies} == {1}
-    assert 40 <= len(turned_away) <= 50
+    assert len(turned_away) == 50
     assert bot.answerer.most_at_once == 4
-    assert [question.text for question in bot.answerer.asked].index("refunds?") < 12
     assert len(chat.replies(elsewhere)) == 1
 
 
-async def test_one_person_with_fifty_questions_gets_one_notice(chat, bot):
+async def test_one_person_with_fifty_questions_gets_one_notice(chat, idle_bot):
+    began = datetime.now(UTC)  # However slow the machine, the minute does not run out.
+    idle_bot.parts["clock"] = lambda: began + (datetime.now(UTC) - began) / 10
+    bot = await idle_bot.start()
     for number in range(50):
         await chat.say(f"question {number}?")
     await bot.settled()

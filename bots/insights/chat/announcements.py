@@ -8,11 +8,13 @@ from typing import Any
 from sqlalchemy import Column, Connection, Row, Table, select, update
 
 from bots.contract import Button, Click, Post
-from bots.insights.chat.cards import review_buttons
+from bots.desk.door import Audience
+from bots.insights.chat.cards import resting_on, review_buttons
 from bots.insights.chat.context import Context
 from bots.insights.chat.corrections import correct_answers, outdated_cards
 from bots.insights.chat.follow_ups import UNSENT, closed_gap_cards, send_answers
 from bots.insights.queries import batches
+from bots.insights.review import QUICKLY
 from bots.insights.tables import gap_questions, outdated_answers
 from bots.ledger import records
 from bots.ledger.tables import questions
@@ -72,7 +74,7 @@ async def _announce(context: Context, kind: Kind) -> None:
     ledger = context.ledger
     if not (rows := await ledger.fetch(_unannounced, kind)):
         return
-    cards = await ledger.fetch(kind.cards, await context.staff_audience(), new=True)
+    cards = await ledger.fetch(_cards, kind, context.host.staff_audience(), new=True)
     first = {row.name: row for row in reversed(rows)}
     shown = [name for name in cards if name in first][:MOST_CARDS]
     for name in shown:
@@ -85,6 +87,13 @@ async def _announce(context: Context, kind: Kind) -> None:
     for ids in batches(row.question_id for row in rows):
         done = update(kind.table).where(kind.table.c.question_id.in_(ids))
         await ledger.change(Connection.execute, done.values(unannounced=False))
+
+
+def _cards(db: Connection, kind: Kind, audience: Audience, *, new: bool = False) -> dict[str, Post]:
+    basis = audience.report_basis()
+    return {
+        name: resting_on(basis, card) for name, card in kind.cards(db, audience, new=new).items()
+    }
 
 
 def _unannounced(db: Connection, kind: Kind) -> list[Row[Any]]:
@@ -103,7 +112,8 @@ def _key(kind: Kind, first: Row[Any]) -> str:
 
 async def on_next(context: Context, kind: Kind, click: Click) -> None:
     """Shows the waiting cards one by one, as far as they may be read where the click was."""
-    cards = await context.ledger.fetch(kind.cards, await context.audience_in(click.place))
+    await context.review.run(QUICKLY)
+    cards = await context.ledger.fetch(_cards, kind, context.host.audience(click.place))
     if not (names := sorted(name for name in cards if name > click.value)):
         await click.respond(
             Post(

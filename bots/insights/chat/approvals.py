@@ -4,13 +4,15 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from bots.contract import Approval, Button, Click, Command, Place, Post
+from bots.contract import Approval, Basis, Button, Click, Command, Place, Post
+from bots.desk.door import Audience
 from bots.insights import approved
 from bots.insights.approved import Approved
 from bots.insights.chat.cards import short_link
 from bots.insights.chat.context import Context
 from bots.insights.tables import approved_answers
 from bots.ledger import records
+from bots.ledger.records import APPROVED_SOURCE
 from rag.errors import UsageError
 from rag.text.markdown import escape, shorten
 
@@ -37,7 +39,7 @@ def _store(db: Connection, context: Context, approval: Approval, now: datetime) 
     lifetime = approved.parse_lifetime(approval.expires_in)
     typed = shorten(approval.question, LONGEST_QUESTION)
     opening = None if typed else records.opening(db, place)
-    internal = sorted(context.host.internal_sources(place))
+    internal = sorted(context.host.audience(place).allowed or ())
     confined = (
         place.direct
         or place.external
@@ -69,15 +71,27 @@ async def on_command(context: Context, command: Command) -> None:
     if verb.lower() == "remove":
         await command.respond(await _remove(context, number))
         return
-    place = command.place
-    audience = context.host.internal_sources(place), place.channel_id
+    audience = context.host.audience(command.place)
     answers = await context.ledger.fetch(approved.list_approved, context.now())
-    shown = [answer for answer in answers if answer.is_visible(*audience)][:LISTED]
+    shown = _visible(answers, audience)[:LISTED]
     lines = [f"- #{a.id} {short_link(a.text, a.link)} ({_terms(a, context)})" for a in shown]
     if others := len(answers) - len(shown):
         lines.append(f"- {others:,} more, which `citedesk approved` lists")
     lines += ["", "Remove one with `/citedesk approved remove NUMBER`."]
-    await command.respond(Post("\n".join(lines) if answers else "No answer is approved."))
+    basis = Basis(tuple((APPROVED_SOURCE, answer.passage.doc_id, "") for answer in shown))
+    await command.respond(
+        Post("\n".join(lines) if answers else "No answer is approved.", basis=basis)
+    )
+
+
+def approved_for(context: Context, db: Connection, audience: Audience) -> set[str]:
+    answers = approved.list_approved(db, context.now())
+    return {answer.passage.doc_id for answer in _visible(answers, audience)}
+
+
+def _visible(answers: list[Approved], audience: Audience) -> list[Approved]:
+    allowed = audience.allowed or frozenset()
+    return [answer for answer in answers if answer.is_visible(allowed, audience.channel_id)]
 
 
 async def on_remove(context: Context, click: Click) -> None:

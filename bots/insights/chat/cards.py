@@ -1,8 +1,9 @@
 """Findings as messages for staff. Every text that came from a user or a document is escaped."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bots.contract import Button, Post
+from bots.contract import Basis, Button, Post
 from bots.insights.report.shapes import Article, Gap, Outdated, Report
 from rag.text.markdown import escape, link, shorten
 from rag.text.phrase import count_of
@@ -33,12 +34,13 @@ def closed_gap_card(gap: Gap) -> Post:
     return Post(text.strip(), buttons=(send,))
 
 
-def outdated_card(edit: str, answers: Sequence[Outdated]) -> Post:
+def outdated_card(edit: str, answers: Sequence[Outdated], *, may_quote: bool) -> Post:
     first = answers[0]
+    old = escape(shorten(first.old, LONGEST_SIDE)) if may_quote else "_What the answers quote._"
     new = escape(shorten(first.new, LONGEST_SIDE)) if first.new else "_Nothing: it was removed._"
     lines = (
         f"**{count_of(len(answers), 'outdated answer')}** from {escape(first.doc_id)}",
-        f"**The docs said:** {escape(shorten(first.old, LONGEST_SIDE))}",
+        f"**The docs said:** {old}",
         f"**They now say:** {new}",
         "",
         *_list([short_link(answer.question, answer.link) for answer in answers]),
@@ -75,6 +77,12 @@ def report_card(report: Report, title: str, unsent: int) -> Post:
         if items or heading == "Doc gaps":
             lines += ["", f"**{heading}**" + ("" if items else ": none"), *_list(items)]
     return Post("\n".join(lines), buttons=review_buttons(len(report.outdated), unsent))
+
+
+def resting_on(basis: Basis, card: Post) -> Post:
+    """A card that the docs or an erasure overtake gives way to the means of drawing it anew."""
+    text = "A report was out of date before it could be posted. See `/citedesk gaps`."
+    return replace(card, basis=basis, otherwise=Post(text, buttons=review_buttons(1, 1)))
 
 
 def review_buttons(outdated: int, closed_gaps: int) -> tuple[Button, ...]:

@@ -6,13 +6,13 @@ from collections import defaultdict
 from datetime import date, datetime, timedelta
 from functools import cache, partial
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from bots.contract import Button, Click, DeliveryError, Post
-from bots.insights.audience import Audience
+from bots.desk.door import Audience
 from bots.insights.chat.cards import LONGEST_SIDE, outdated_card
 from bots.insights.chat.context import Context
-from bots.insights.docs import Docs
+from bots.insights.docs import Docs, document_of
 from bots.insights.facts.check import Change
 from bots.insights.outdated import findings
 from bots.insights.queries import bookmark, set_bookmark
@@ -21,8 +21,9 @@ from bots.insights.report.shapes import Outdated
 from bots.insights.tables import outdated_answers
 from bots.ledger import records
 from bots.ledger.database import lock
+from bots.ledger.marks import CLOCK_SKEW
 from bots.ledger.records import Record
-from bots.ledger.tables import State, questions
+from bots.ledger.tables import State, citations, passages, questions
 from rag.exchange import Citation, Reply
 from rag.quotation import quotation
 from rag.text.catalogue import say
@@ -34,6 +35,14 @@ log = logging.getLogger(__name__)
 RETRY_AFTER = timedelta(minutes=5)
 NAMED_CHANGES = 3
 FLAGGED = outdated_answers.c
+CITED = (
+    select(FLAGGED.edit, *passages.c["source", "doc_id", "digest"])
+    .join_from(outdated_answers, citations, citations.c.question_id == FLAGGED.question_id)
+    .join(passages)
+    .where(~FLAGGED.dismissed, passages.c.doc_id == FLAGGED.doc_id)
+    .distinct()
+)
+"""The passages that each edit changed."""
 
 
 def outdated_cards(db: Connection, audience: Audience, *, new: bool = False) -> dict[str, Post]:
@@ -41,7 +50,11 @@ def outdated_cards(db: Connection, audience: Audience, *, new: bool = False) -> 
     by_edit: dict[str, list[Outdated]] = defaultdict(list)
     for answer in list_outdated(db, *[FLAGGED.unannounced.is_(True)] * new, audience=audience):
         by_edit[answer.edit].append(answer)
-    return {edit: outdated_card(edit, answers) for edit, answers in by_edit.items()}
+    hidden = {edit for edit, *passage in db.execute(CITED) if not audience.may_open(*passage)}
+    return {
+        edit: outdated_card(edit, answers, may_quote=edit not in hidden)
+        for edit, answers in by_edit.items()
+    }
 
 
 async def on_correct(context: Context, click: Click) -> None:
@@ -62,14 +75,14 @@ async def correct_answers(context: Context, edit: str | None = None) -> tuple[in
     """How many were corrected, and how many could not be. Without an `edit` that staff chose, all
     that are due, except where the bot is paused."""
     automatic = edit is None
-    wanted = FLAGGED.free_at <= context.now() if automatic else FLAGGED.edit == edit
+    wanted = _is_past(FLAGGED.free_at, context.now()) if automatic else FLAGGED.edit == edit
     query = select(questions).join(outdated_answers).where(~FLAGGED.dismissed, wanted)
     query = query.where(questions.c.state == State.POSTED).order_by(questions.c.id)
     flagged = await context.ledger.fetch(lambda db: [Record.of(row) for row in db.execute(query)])
     results = [
         await _correct(context, record)
         for record in flagged
-        if not automatic or await context.host.may_post(record.place)
+        if not automatic or await context.host.may_answer(record)
     ]
     return results.count(True), results.count(False)
 
@@ -80,9 +93,9 @@ async def _correct(context: Context, record: Record) -> bool | None:
     if not await ledger.change(_claim, record, now):
         return None
     docs = await context.review.docs()
-    hidden = docs.internal - context.host.internal_sources(record.place)
+    audience = context.host.audience(record.place)
     cited = (await ledger.fetch(records.citations_of, [record.id]))[record.id]
-    correction = await asyncio.to_thread(_correction, record, cited, docs, hidden, now.date())
+    correction = await asyncio.to_thread(_correction, record, cited, docs, audience, now.date())
     try:
         if correction:
             await context.host.edit_answer(record, *correction)
@@ -96,9 +109,10 @@ async def _correct(context: Context, record: Record) -> bool | None:
 
 
 def _correction(
-    record: Record, cited: list[Citation], docs: Docs, hidden: frozenset[str], today: date
+    record: Record, cited: list[Citation], docs: Docs, audience: Audience, today: date
 ) -> tuple[Reply | None, str] | None:
     """The sections as they read now, with a preface; no reply if they are gone."""
+    hidden = docs.internal - (audience.allowed or frozenset())
     revision_of = cache(partial(docs.revision_of, hidden=hidden))
     if not (found := findings(record.answer, cited, revision_of)):
         return None
@@ -110,9 +124,15 @@ def _correction(
     parts += [
         (c.passage, c.quote) for c in cited if c not in changed and c.passage.source not in hidden
     ]
-    text, citations = quotation(parts)
-    reply = Reply("document", "answered", text, tuple(citations), language=record.language)
-    notes = [_note(change, record.language) for change in dict.fromkeys(c for _, c in found)]
+    text, quoted = quotation(parts)
+    reply = Reply("document", "answered", text, tuple(quoted), language=record.language)
+    # What an article no longer says is not repeated once the article itself is hidden.
+    named = [
+        change
+        for one, change in found
+        if change.new or audience.may_open(*document_of(one.passage), one.passage.digest)
+    ]
+    notes = [_note(change, record.language) for change in dict.fromkeys(named)]
     lines = say("update_corrected", record.language, date=today), *notes[:NAMED_CHANGES]
     return reply, "\n".join(lines)
 
@@ -138,8 +158,13 @@ async def on_retract(context: Context, click: Click) -> None:
     await click.respond(Post("Retracted. To keep it from being given again, correct its article."))
 
 
+def _is_past(end: ColumnElement[datetime], now: datetime) -> ColumnElement[bool]:
+    """Or further off than any wait, because a wrong clock set it."""
+    return (end <= now) | (end > now + RETRY_AFTER + CLOCK_SKEW)
+
+
 def _claim(db: Connection, record: Record, now: datetime) -> bool:
-    free = FLAGGED.busy_until.is_(None) | (FLAGGED.busy_until <= now)
+    free = FLAGGED.busy_until.is_(None) | _is_past(FLAGGED.busy_until, now)
     claim = update(outdated_answers).where(FLAGGED.question_id == record.id, free)
     return db.execute(claim.values(busy_until=now + RETRY_AFTER)).rowcount == 1
 

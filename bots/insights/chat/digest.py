@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from bots.contract import Command, Post
-from bots.insights.audience import Audience
-from bots.insights.chat.cards import report_card
+from bots.desk.door import Audience
+from bots.insights.chat.cards import report_card, resting_on
 from bots.insights.chat.context import Context
 from bots.insights.chat.follow_ups import closed_gap_cards
 from bots.insights.queries import bookmark, set_bookmark
@@ -20,12 +20,12 @@ DIGEST_TIME = time(9)
 async def on_gaps(context: Context, command: Command) -> None:
     await context.review.run(QUICKLY)
     title = f"The last {DAYS} days"
-    card = await _card(context, await context.staff_audience(), title)
+    card = await _card(context, context.host.staff_audience(), title)
     told = await context.host.tell_staff(replace(card, key=f"gaps:{command.id}"))
     if told and command.place.channel_id in context.options.staff_channels:
         await command.respond(Post("The report follows in this channel."))
     else:
-        await command.respond(await _card(context, await context.audience_in(command.place), title))
+        await command.respond(await _card(context, context.host.audience(command.place), title))
 
 
 async def send_digest(context: Context) -> None:
@@ -38,10 +38,11 @@ async def send_digest(context: Context) -> None:
     )
     day = (due if due <= now else due - timedelta(7)).date()
     last = await context.ledger.fetch(bookmark, "digest")
-    if last >= day.toordinal():
+    # A bookmark beyond the coming digest was written by a wrong clock.
+    if 0 <= last - day.toordinal() <= 7:
         return
     if last or day == now.date():
-        card = await _card(context, await context.staff_audience(), "Weekly digest")
+        card = await _card(context, context.host.staff_audience(), "Weekly digest")
         await context.host.tell_staff(replace(card, key=f"digest:{day}"))
     await context.ledger.change(set_bookmark, "digest", day.toordinal())
 
@@ -51,9 +52,10 @@ async def _card(context: Context, audience: Audience, title: str) -> Post:
 
     # In a thread of its own: the ledger's readers are for answering questions.
     def build() -> Post:
+        basis = audience.report_basis()
         with context.ledger.read() as db:
             report, unsent = gather(db, now, DAYS, audience), closed_gap_cards(db, audience)
         syncs = list_syncs(context.sync_history(), start_of(now, DAYS))
-        return report_card(replace(report, syncs=syncs), title, len(unsent))
+        return resting_on(basis, report_card(replace(report, syncs=syncs), title, len(unsent)))
 
     return await asyncio.to_thread(build)

@@ -5,8 +5,8 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, and_, select, update
 
 from bots.contract import Click, Post
+from bots.desk.door import Audience
 from bots.insights.asking import from_docs_alone
-from bots.insights.audience import Audience
 from bots.insights.chat.cards import closed_gap_card
 from bots.insights.chat.context import Context
 from bots.insights.gaps.collect import IS_GAP
@@ -48,7 +48,7 @@ async def send_answers(context: Context, *conditions: ColumnElement[bool]) -> tu
     """How many threads were told, and how many cannot be posted in now."""
     sent = waiting = 0
     for record, gap in await context.ledger.fetch(_unsent, *conditions):
-        if not await context.host.may_post(record.place):
+        if not await context.host.may_answer(record):
             waiting += 1
         elif await _send(context, record, gap):
             sent += 1

@@ -39,6 +39,7 @@ def insights_plugin(context: Context) -> Plugin:
         },
         staff_buttons=corrections.retract_button,
         approve=partial(approvals.on_approve, context),
+        approved_for=partial(approvals.approved_for, context),
         deleted=partial(approvals.on_deleted, context),
         jobs=(
             Job("review", REVIEW_EVERY, review),

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from bots.insights.audience import OPERATOR, Audience
+from bots.desk.door import OPERATOR, Audience
 from bots.insights.gaps.collect import IS_GAP
 from bots.insights.report.shapes import Article, Gap
 from bots.insights.tables import gap_questions
@@ -46,7 +46,7 @@ def _summarise(name: str, newest_first: Sequence[Row[Any]], audience: Audience) 
     articles = Counter(
         Article(row.source, row.doc_id, row.title or row.doc_id, row.url)
         for row in newest_first
-        if row.doc_id and audience.may_read(row.source)
+        if row.doc_id and audience.may_open(row.source, row.doc_id)
     )
     return Gap(
         id=name,

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from bots.insights.audience import OPERATOR, Audience
+from bots.desk.door import OPERATOR, Audience
 from bots.insights.gaps.listing import LONGEST_WORDING, list_gaps
 from bots.insights.gaps.recheck import OPEN
 from bots.insights.queries import VOTE
@@ -71,7 +71,9 @@ def gather(
         closed_gaps=tuple(list_gaps(db, gap_questions.c.closed_at >= since, audience=audience)),
         outdated=tuple(list_outdated(db, audience=audience)),
         downvoted=tuple(
-            one for one in _downvoted(db, since) if audience.may_read(one.article.source)
+            one
+            for one in _downvoted(db, since)
+            if audience.may_open(one.article.source, one.article.doc_id)
         ),
         handoffs=_waiting(db, audience),
     )

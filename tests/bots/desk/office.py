@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 
-from bots.contract import Click, Command, Message, Person, Place, Post
+from bots.contract import Click, Command, DeliveryError, Message, Person, Place, Post
 from bots.desk.context import Timings
 from bots.ledger import queue
 from bots.ledger.tables import questions
@@ -24,6 +24,7 @@ ANSWER = Reply(
     "Refunds take 7 days. [1]",
     (Citation(1, REFUNDS, REFUNDS.text),),
     log=("route: document", "retrieve: 3 passages", "verify: pass"),
+    checks=("verify: pass",),
     tried_queries=("refund time",),
     sure=True,
 )
@@ -77,6 +78,8 @@ class MemoryPlatform:
         self.tries = 0
         self.run_error = None
         self.open_error = None
+        self.is_down = False
+        self.on_shown = lambda place, post: None
 
     def owns(self, identifier):
         return identifier.isdigit() == (self.name == "discord")
@@ -100,11 +103,15 @@ class MemoryPlatform:
             await gate.wait()
         if self.faults:
             raise self.faults.pop(0)
+        if self.is_down:
+            raise DeliveryError("503", "retry")
+        self.on_shown(place, post)
         if not (resume and any((s.place, s.post.key) == (place, post.key) for s in self.sent)):
             self.sent.append(Sent(place, post, resume))
         return [f"ref:{post.key}"]
 
     async def edit(self, place, references, post):
+        self.on_shown(place, post)
         self.edits.append(post)
         return references
 
@@ -174,6 +181,12 @@ class Office:
 
     async def settled(self):
         await settled(self.desk)
+
+    async def come_back(self):
+        """Ends the platform's outage, at a moment when no post is between the door and it."""
+        await until(lambda: not _in_hand(self.desk))
+        self.platform.is_down = False
+        await self.settled()
 
     async def restart(self, toml=None, **options):
         await self.stop()

@@ -5,7 +5,6 @@ import pytest
 
 from bots.contract import Place
 from bots.ledger import tables
-from citedesk.wiring.library import IndexLibrary
 from rag.exchange import Citation, Turn
 from tests.bots.desk.office import ANSWER, NOT_FOUND, QUESTION, REFUNDS
 
@@ -102,7 +101,7 @@ async def test_history_memory_and_why_follow_a_channels_visibility(office, chang
 
 async def test_history_and_why_follow_a_source_that_turns_internal(office, index_pages):
     pages = {"margins.md": f"# Margins\n\n{SECRET.text}"}
-    await office.start(library=IndexLibrary(index_pages(pages, source="wiki", internal=False)))
+    await office.start(library=index_pages(pages, source="wiki", internal=False))
     office.answerer.reply = INTERNAL
     first = await office.say()
     assert "42%" in (await office.click(office.replies(first)[0], "why")).text

@@ -124,7 +124,7 @@ async def test_text_that_a_database_would_refuse_is_stored(office):
     await office.start()
     office.answerer.reply = replace(ANSWER, text="a\0b \ud83d", log=("\0",))
     assert office.replies(await office.say("nul \0 and half \ud83d?"))
-    assert office.rows()[0].text == "nul  and half ??"
+    assert office.rows()[0].text == "nul  and half \ufffd?"
 
 
 async def test_a_deleted_question_gets_no_answer_and_stays_deleted(office):

@@ -43,7 +43,7 @@ class Shop:
         self._jobs = []
         self.index = index_pages(PAGES, base_url="https://help.example/")
 
-    async def start(self, toml="", **settings):
+    async def start(self, toml="", timings=None, **settings):
         """Each call adds a replica. Its jobs run only on `work`."""
         office = self.office
         self.settings = load_settings().model_copy(update=PEOPLE | settings)
@@ -55,11 +55,18 @@ class Shop:
             self._jobs += built.jobs
             return replace(built, jobs=())
 
-        await office.start(toml, plugin=plugin)
+        await office.start(toml, plugin=plugin, library=self.index, timings=timings)
+
+    async def stop(self):
+        await self.office.stop()
+        self._jobs.clear()
+
+    async def run_jobs(self):
+        await asyncio.gather(*(job.run() for job in self._jobs))
 
     async def work(self):
         """Runs every replica's jobs at once, and waits for the posts."""
-        await asyncio.gather(*(job.run() for job in self._jobs))
+        await self.run_jobs()
         await self.office.settled()
 
     async def sync(self, pages, **options):
