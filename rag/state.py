@@ -58,7 +58,7 @@ class State(TypedDict, total=False):
     """The model was down when asked for a query, and has not been asked since."""
     asked_branches: Annotated[list[str], operator.add]
     answered_by: str
-    """The branch that wrote the reply, if any."""
+    """The branch that wrote the reply and its memory, if any."""
     cache_key: tuple[str, Hashable, int] | None
     """The revision, the question and the log's length then; None once it must not be kept."""
     node_error: Exception

@@ -26,7 +26,7 @@ def build_answerer(
     approved = approved or build_approved(settings)
     searcher = build_searcher(settings, index, approved)
     writer = build_writer(settings)
-    branches = build_branches(settings, searcher, index, writer.model if writer else None, writer)
+    branches = build_branches(settings, searcher, index, writer)
     parts = Parts(searcher, writer, branches, AnswerCache(settings.cached_answers), approved)
     return GraphAnswerer(parts, Budget(settings.deadline_seconds, settings.max_model_calls))
 

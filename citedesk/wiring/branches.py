@@ -15,7 +15,6 @@ from rag.quiz.request import is_quiz_turn
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
     from rag.index.reader import IndexReader
-    from rag.models.chat import ChatModel
     from rag.models.encoders import Embedder
     from rag.search.results import Searcher
 
@@ -23,11 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def build_branches(
-    settings: Settings,
-    searcher: "Searcher",
-    index: "IndexReader",
-    model: "ChatModel | None" = None,
-    writer: "Writer | None" = None,
+    settings: Settings, searcher: "Searcher", index: "IndexReader", writer: "Writer | None" = None
 ) -> Branches:
     """Raises UsageError for a bad places file, tool or outside setting."""
     if "web" in settings.outside and not (settings.tavily_api_key or settings.searxng_url):
@@ -42,7 +37,7 @@ def build_branches(
         from rag.quiz.branch import QuizBranch
         from rag.quiz.interviewer import Interviewer
 
-        interviewer = Interviewer(model, writer) if model and writer else None
+        interviewer = Interviewer(writer.model, writer) if writer else None
         return QuizBranch(searcher, embedder, interviewer, settings.quiz_rounds)
 
     def outside() -> Replier:
@@ -55,6 +50,6 @@ def build_branches(
 
     return Branches(
         quiz=OnDemand(lambda question: is_quiz_turn(question, time.time()), quiz),
-        tools=build_tools_branch(settings, model, writer),
+        tools=build_tools_branch(settings, writer),
         outside=OnDemand(goes_outside, outside),
     )

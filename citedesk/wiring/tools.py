@@ -13,7 +13,6 @@ from rag.errors import UsageError
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
-    from rag.models.chat import ChatModel
     from rag.tools.places.dialogue import PlacesDialogue
     from rag.tools.tool import Tool
 
@@ -26,13 +25,11 @@ class ToolsTable(BaseModel, extra="forbid", defer_build=True):
     """The tools of a channel that lists none; all of them when left out."""
 
 
-def build_tools_branch(
-    settings: Settings, model: "ChatModel | None", writer: "Writer | None"
-) -> Branch | None:
+def build_tools_branch(settings: Settings, writer: "Writer | None") -> Branch | None:
     has_file = settings.config.exists()
     table = read_section(settings.config, "tools", ToolsTable) if has_file else None
     modules, default = (table.modules, table.default) if table else ((), None)
-    if not (settings.places or modules or default or model):
+    if not (settings.places or modules or default or writer):
         return None
     from rag.tools.registry import load_tools
 
@@ -48,9 +45,7 @@ def build_tools_branch(
     from rag.tools.branch import ToolsBranch
 
     allowed = frozenset(tools if default is None else default)
-    return ToolsBranch(
-        tools, allowed, places=places, model=model, writer=writer, seconds=settings.tool_seconds
-    )
+    return ToolsBranch(tools, allowed, places, writer, settings.tool_seconds)
 
 
 def _places(settings: Settings, path: Path) -> tuple["PlacesDialogue", list["Tool"]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rag.claims.check import ClaimReport, check_claims
 from rag.drafts.rules import check_facts, check_form, check_links, keep_own_brackets, with_citations
-from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Failure, Verdict
+from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Verdict
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
 from rag.models.replies import json_objects, read_bool
@@ -15,7 +15,7 @@ from rag.prompts import judge_prompt, write_prompt
 from rag.run import Run
 from rag.text.catalogue import say
 from rag.text.decoding import encodable
-from rag.text.markdown import shorten
+from rag.text.markdown import one_line
 from rag.text.marks import cited_numbers
 
 REJECTED_DRAFT_CHARACTERS = 1500
@@ -41,7 +41,9 @@ class Writer:
         try:
             completion = await self.model.complete(prompt, run)
         except ModelError as error:
-            return Draft(str(error), _failure(error))
+            return Draft(
+                str(error), "calls_spent" if isinstance(error, CallsSpentError) else "down"
+            )
         return Draft(completion.text, cut_short=completion.cut_short)
 
     async def verify(
@@ -103,10 +105,6 @@ class Writer:
         return Verdict("giveup", f"unjudged: {cause}", failure="down")
 
 
-def _failure(error: ModelError) -> Failure:
-    return "calls_spent" if isinstance(error, CallsSpentError) else "down"
-
-
 def _read_verdict(text: str) -> Verdict | None:
     """Of several the strictest counts, since a judge may quote one planted in a passage."""
     verdicts = [_verdict_of(found) for found in json_objects(text, "grounded")]
@@ -116,7 +114,7 @@ def _read_verdict(text: str) -> Verdict | None:
 
 def _verdict_of(found: Mapping[str, object]) -> Verdict | None:
     grounded, relevant = read_bool(found.get("grounded")), read_bool(found.get("relevant"))
-    reason = shorten(encodable(str(found.get("reason") or "")), LONGEST_REASON)
+    reason = one_line(encodable(str(found.get("reason") or "")))[:LONGEST_REASON]
     if grounded is False:
         return Verdict("retry", reason or "not grounded", judged=True)
     if relevant is False:

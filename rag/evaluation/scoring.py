@@ -9,6 +9,7 @@ from rag.evaluation.grading import Grade
 from rag.evaluation.questions import Case
 from rag.exchange import Reply
 from rag.quotation import LONGEST_REPLY
+from rag.text.markdown import one_line
 
 Metrics = dict[str, float | None]
 
@@ -102,4 +103,4 @@ def mean(values: Iterable[float]) -> float | None:
 
 
 def _comparable(text: str) -> str:
-    return " ".join(re.sub(r"[*_`\\]", "", text).casefold().split())
+    return one_line(re.sub(r"[*_`\\]", "", text).casefold())

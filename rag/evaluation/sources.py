@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from rag.evaluation.questions import Case
 from rag.index.generation import Entry
+from rag.text.markdown import one_line
 
 _ENDING = re.compile(r"(?:/index)?\.(?:mdx?|markdown|html?|txt|pdf|docx)$")
 
@@ -59,7 +60,7 @@ def with_document_ids(
 
 
 def _words(title: str) -> str:
-    return " ".join(title.casefold().split())
+    return one_line(title.casefold())
 
 
 def _path(name: str) -> str:

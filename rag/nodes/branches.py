@@ -16,22 +16,17 @@ async def tools(state: State, parts: Parts) -> State:
 
 async def outside(state: State, parts: Parts) -> State:
     """Follows a notice, which stands if the branch has nothing better."""
-    update = await _ask("outside", parts.branches.outside, state)
-    if reply := update.get("reply"):
-        from_docs = state["reply"]
-        update["reply"] = replace(
-            reply,
-            retrieved=reply.retrieved or from_docs.retrieved,
-            generation=reply.generation or from_docs.generation,
-            related=reply.related or from_docs.related,
-            off_topic=from_docs.off_topic,
-        )
-    return {**update, "next": "reply", "cache_key": None}
+    branch = parts.branches.outside
+    if not (branch and (found := await branch.reply(state["question"], state["run"]))):
+        return {"next": "reply", "cache_key": None, "log": ["outside: handed back"]}
+    kept = ("retrieved", "generation", "related", "off_topic")
+    reply = replace(found, **{name: getattr(state["reply"], name) for name in kept})
+    return {"next": "reply", "reply": reply, "cache_key": None, "log": list(found.log)}
 
 
 async def _ask(name: str, branch: Branch | None, state: State) -> State:
     reply = await branch.reply(state["question"], state["run"]) if branch else None
     if reply is None:
         return {"next": "handed back", "asked_branches": [name], "log": [f"{name}: handed back"]}
-    routed = [] if name == "outside" else [f"route: {reply.intent}"]
-    return {"next": "reply", "reply": reply, "answered_by": name, "log": [*routed, *reply.log]}
+    log = [f"route: {reply.intent}", *reply.log]
+    return {"next": "reply", "reply": reply, "answered_by": name, "log": log}

@@ -44,7 +44,7 @@ class OutsideBranch:
         query = decisions.own_words(question)
         model = self._writer.model if self._writer and question.use_model else None
         code_first = "github" in allowed and decisions.is_about_code(query)
-        inquiry = Inquiry(Question(query, memory=question.memory), run, allowed, model, code_first)
+        inquiry = Inquiry(Question(query), run, allowed, model, code_first)
         await self._graph.run(inquiry)
         return inquiry.reply
 

@@ -39,6 +39,7 @@ _ABOUT_CODE = re.compile(
     r"|소스 ?코드|예제 ?코드|코드 ?예[제시]|구현|함수",
     re.IGNORECASE,
 )
+# Stricter than the search's rule for a follow-up, since a mistake here leaves the building.
 _CONTINUES = re.compile(r"(?:and|what about|how about)\b|그럼|그러면|그리고", re.IGNORECASE)
 
 

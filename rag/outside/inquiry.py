@@ -67,14 +67,6 @@ class Inquiry:
     def finish(
         self, intent: Intent, outcome: Outcome, text: str, citations: Sequence[Citation] = ()
     ) -> Done:
-        self.reply = Reply(
-            intent,
-            outcome,
-            text,
-            tuple(citations),
-            log=tuple(self.log),
-            checks=tuple(self.checks),
-            language=self.run.language,
-            memory={key: value for key, value in self.question.memory.items() if key != "awaiting"},
-        )
+        log, checks = tuple(self.log), tuple(self.checks)
+        self.reply = Reply(intent, outcome, text, tuple(citations), log=log, checks=checks)
         return "done"

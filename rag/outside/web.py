@@ -74,14 +74,13 @@ def _passages(results: Sequence[_Result], domains: Sequence[str]) -> list[Passag
     for result in results:
         url = quote((result.url or "").strip(), safe="%/:=&?~#+!$,;@*", errors="replace")
         text = (result.content or "").strip()[:MAX_CONTENT]
-        if text and (host := _allowed_host(url, domains)):
+        host = address.raw_host if (address := web_url(url)) else None
+        if text and host and _is_listed(host, domains):
             title = shorten(result.title or "", 200) or host
             passages.setdefault(url, Passage(SOURCE, url, title, text, url=url))
     return list(passages.values())[:RESULTS]
 
 
-def _allowed_host(url: str, domains: Sequence[str]) -> str | None:
+def _is_listed(host: str, domains: Sequence[str]) -> bool:
     """Checked here as well, because not every engine honours the list."""
-    host = address.raw_host if (address := web_url(url)) else None
-    listed = not domains or any(f".{host}".endswith(f".{domain}") for domain in domains)
-    return host if listed else None
+    return not domains or any(f".{host}".endswith(f".{domain}") for domain in domains)

@@ -8,7 +8,7 @@ from typing import Literal
 from rag.claims.check import check_claims
 from rag.drafts.writer import Writer
 from rag.exchange import Outcome, Question, Reply
-from rag.models.chat import ChatMessage, ChatModel, Completion, ModelError
+from rag.models.chat import ChatMessage, Completion, ModelError
 from rag.passage import Passage
 from rag.run import Run
 from rag.subgraph import Done, Subgraph
@@ -55,10 +55,8 @@ class Exchange:
 
     def finish(self, text: str, outcome: Outcome = "answered") -> Done:
         memory = remember(self.question.memory, self.calls, awaiting=outcome == "clarify")
-        log, checks, language = tuple(self.log), tuple(self.checks), self.run.language
-        self.reply = Reply(
-            "tool", outcome, text, log=log, checks=checks, language=language, memory=memory
-        )
+        log, checks = tuple(self.log), tuple(self.checks)
+        self.reply = Reply("tool", outcome, text, log=log, checks=checks, memory=memory)
         return "done"
 
 
@@ -67,18 +65,16 @@ class ToolsBranch:
         self,
         tools: Mapping[str, Tool],
         default: frozenset[str],
-        *,
         places: PlacesDialogue | None,
-        model: ChatModel | None,
         writer: Writer | None,
         seconds: float,
     ) -> None:
         self._tools, self._default, self._places = tools, default, places
-        self._model, self._writer, self._seconds = model, writer, seconds
+        self._writer, self._seconds = writer, seconds
         self._graph = Subgraph(self._think, self._call, self._check, self._fallback)
 
     def wants(self, question: Question) -> bool:
-        usable = self._model and question.use_model and self._allowed(question)
+        usable = self._writer and question.use_model and self._allowed(question)
         return bool(usable or self._place_query(question))
 
     async def reply(self, question: Question, run: Run) -> Reply | None:
@@ -97,16 +93,15 @@ class ToolsBranch:
 
     async def _think(self, turn: Exchange) -> Literal["call", "check", "fallback", "done"]:
         # Asking for a location, and taking it, leave a model nothing to do but invent one.
-        by_rules = turn.place_query and (
-            not turn.place_query.location or open_request(turn.question)
-        )
-        if by_rules or not (self._model and turn.question.use_model):
+        query = turn.place_query
+        by_rules = query and (not query.location or open_request(turn.question))
+        if by_rules or not (self._writer and turn.question.use_model):
             return "fallback"
         if not turn.rounds:
             turn.run.step(say("tool_choosing", turn.run.language))
-        schemas = [tool.schema for tool in turn.tools.values()]
+        model, schemas = self._writer.model, [tool.schema for tool in turn.tools.values()]
         try:
-            turn.completion = await self._model.complete(turn.messages, turn.run, tools=schemas)
+            turn.completion = await model.complete(turn.messages, turn.run, tools=schemas)
         except ModelError as error:
             logger.warning("%s", error)
             turn.log.append("tool: no reply from the model")

@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from rag.errors import UsageError
 from rag.exchange import Asker
+from rag.text.sentences import cut_sentences
 
 MARK = "citedesk_tool"
 _NAME = re.compile(r"[A-Za-z0-9_]{1,64}")
@@ -51,7 +52,7 @@ class Tool:
             )
             parameters = self._arguments.model_json_schema()
         except (NameError, PydanticUserError) as error:
-            cause = str(error).split(". ")[0]
+            cause = "".join(cut_sentences(str(error))[:1]).strip(" .\n")
             raise UsageError(f"Tool {self.name} has an unusable type: {cause}.") from None
         self.schema = {
             "type": "function",

@@ -89,3 +89,13 @@ def test_a_program_with_an_event_loop_for_each_question_recovers(openai_server):
     openai_server.script("Hi.")
     assert asyncio.run(model.complete(HELLO, Run())).text == "Hi."
     assert model.outage is None
+
+
+async def test_tools_quizzes_and_outside_answers_skip_it_too(converse, shelters, openai_server):
+    chat = converse(shelters, openai_server.environment, CITEDESK_OUTSIDE="direct")
+    while not (await chat.say("shelters in Northgate")).outage:
+        assert len(openai_server.requests) < 3
+    asked = ["shelters in Northgate", "How tall is the Eiffel Tower?", "quiz me on refunds"]
+    chat.history, chat.memory = (), {}
+    replies = [await chat.say(text) for text in asked]
+    assert [(r.intent, r.llm_calls) for r in replies] == [("tool", 0), ("scope", 0), ("quiz", 0)]
