@@ -113,7 +113,7 @@ class Catalog:
 
         def change(state: IndexState) -> None:
             state.remove_source(name)
-            if name in self._merge(state):
+            if (heir := self._merge(state).get(name)) and heir.location == state.removed[name]:
                 del state.removed[name]
 
         self.store.change(change)

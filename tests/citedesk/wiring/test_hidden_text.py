@@ -155,3 +155,13 @@ def test_askers_questions_in_an_earlier_version_s_history_are_erased(either):
     assert "Mina" not in "".join([either.store.read(HISTORY), *(f.read_text() for f in files)])
     either.store.record(replace(old, held=["“One of the operator's own?”"]))
     assert either.store.history()[1].held == ["“One of the operator's own?”"]
+
+
+def test_a_source_that_inherits_a_removed_one_s_name_does_not_keep_its_documents(own, monkeypatch):
+    write("old/docs/code.md", "The override is zebra.")
+    own.ingest("old/docs")
+    monkeypatch.setenv("CITEDESK_SOURCES", "docs")
+    listed = Installation()
+    listed.syncer.sync()
+    listed.syncer.remove("docs")
+    assert (listed.finds("zebra"), listed.finds("week")) == (False, True)
