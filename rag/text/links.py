@@ -59,6 +59,7 @@ def _links(markdown: str, *, names_in_code: bool = False) -> Iterator[tuple[str,
         node = waiting.pop()
         if re.search("[:/.]", target := target_of(node)):
             yield (text_of(node) if node.markup not in ("linkify", "autolink") else ""), target
+            waiting += filter(target_of, node.walk(include_self=False))
         elif node.type in ("link", "image"):
             yield from (("", address) for address in addresses(text_of(node)))
         elif node.children:

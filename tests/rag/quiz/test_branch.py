@@ -88,6 +88,20 @@ async def test_rules_take_over_from_a_failing_model(converse, openai_server, mod
     assert replies[-1].citations
 
 
+@pytest.mark.parametrize("topic", ["refunds", "photosynthesis at https://other.test"])
+@pytest.mark.parametrize(
+    "words", ["Have you read https\\://other.test yet?", "See other.test first.\nWhat is it about?"]
+)
+async def test_a_link_from_the_model_or_the_topic_is_not_posted(
+    converse, openai_server, topic, words
+):
+    chat = converse(openai_server.environment, CITEDESK_QUIZ_ROUNDS="1")
+    openai_server.default = words
+    openai_server.script(words, "What is it about?")
+    for text in (f"quiz me on {topic}", f"quiz me on {topic}", "no idea"):
+        assert "other.test" not in (await chat.say(text)).text
+
+
 async def test_a_clarification_may_not_give_the_answer_away(converse, openai_server):
     chat = converse(openai_server.environment)
     openai_server.script("How long does a customer have to ask for a refund?")
