@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable
 
 from rag.text import markdown
-from rag.text.markdown import INLINE_CODE as INLINE_CODE
-from rag.text.markdown import code_blocks as code_blocks
 
 _NUMBERS = r"\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,20}"
 MARK = re.compile(

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rag.text.markdown import FENCE_LINE, LIST_ITEM
-from rag.text.markdown import fenced as fenced
+from rag.text.markdown import FENCE_LINE, LIST_ITEM, fenced
 
 # Noncharacters: Unicode reserves them for a program's own use.
 BLOCK, SPAN, END = "\ufdd0", "\ufdd1", "\ufdd2"
