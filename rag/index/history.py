@@ -58,10 +58,6 @@ class SyncRecord:
         full = trigger != "rollback" and not target
         return cls(now, now, "failed", trigger, target=target, full=full, failed=failed)
 
-    def is_ahead_of(self, now: datetime) -> bool:
-        """Written under a wrong clock, so it says nothing about what is due."""
-        return self.finished > now + CLOCK_SKEW
-
     @property
     def headline(self) -> str:
         documents = count_of(self.documents, "document")

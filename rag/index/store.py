@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rag.errors import CitedeskError
 from rag.index.formats import DamagedIndexError, explain
 from rag.index.generation import Generation, flush
-from rag.index.history import SyncRecord, dump_history, load_history
+from rag.index.history import CLOCK_SKEW, SyncRecord, dump_history, load_history
 from rag.index.state import IndexState
 
 if TYPE_CHECKING:
@@ -125,7 +125,8 @@ class IndexStore(ABC):
         return load_history(self.read(HISTORY))
 
     def history_until(self, now: datetime) -> list[SyncRecord]:
-        return [record for record in self.history() if not record.is_ahead_of(now)]
+        """Without what a clock that ran ahead wrote, which says nothing about what is due."""
+        return [record for record in self.history() if record.finished <= now + CLOCK_SKEW]
 
     def scrub_history(self) -> None:
         """Erases the askers' questions that earlier versions stored with a held sync."""
