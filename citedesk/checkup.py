@@ -1,11 +1,12 @@
 """The checks of `citedesk doctor`."""
 
 import asyncio
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from bots.chat.checks import Advice
+from citedesk.readiness import check_folder
 from citedesk.settings import Settings, misspelt_settings
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.channels import build_policy
@@ -17,14 +18,15 @@ from citedesk.wiring.platforms import build_platforms
 from citedesk.wiring.search import build_searcher
 from rag.errors import CitedeskError
 from rag.exchange import Question
-from rag.run import Run
 from rag.text.phrase import count_of
+
+Level = Literal["ok", "note", "fail"]
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     subject: str
-    level: Literal["ok", "note", "fail"]
+    level: Level
     text: str = ""
 
 
@@ -35,6 +37,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
         "Channels": _channels,
         "Tools": _tools,
         "Storage": _storage,
+        "Ledger": _ledger,
         "Index": _index,
         "Chat model": _models,
         "Chat": _platforms,
@@ -72,24 +75,29 @@ def _channels(settings: Settings) -> Iterator[Finding]:
 
 
 def _tools(settings: Settings) -> Iterator[Finding]:
-    index = open_index(settings)
-    if build_branches(settings, build_searcher(settings, index), index).tools:
+    index, model = open_index(settings), build_chat_model(settings)
+    if build_branches(settings, build_searcher(settings, index), index, model).tools:
+        if model:
+            asyncio.run(model.try_out(settings.deadline_seconds, tools=True))
         yield Finding("Tools", "ok")
 
 
 def _storage(settings: Settings) -> Iterator[Finding]:
-    folder = next(path for path in (settings.data_dir, *settings.data_dir.parents) if path.exists())
-    try:
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        problem = f"Cannot write to {settings.data_dir}: {error.strerror}."
-        raise CitedeskError(f"{problem} Set CITEDESK_DATA_DIR to a writable folder.") from None
+    folder = settings.data_dir
+    check_folder(next(path for path in (folder, *folder.parents) if path.exists()))
+    yield Finding("Storage", "ok", str(folder))
+
+
+def _ledger(settings: Settings) -> Iterator[Finding]:
     if has_ledger(settings):
-        open_ledger(settings).close()
-    yield Finding("Storage", "ok", str(settings.data_dir))
+        with open_ledger(settings) as ledger:
+            ledger.verify()
+        yield Finding("Ledger", "ok")
 
 
 def _index(settings: Settings) -> Iterator[Finding]:
+    for overlap in open_catalog(settings).overlaps():
+        yield Finding("Sources", "note", overlap)
     status = index_status(settings)
     if status.generation is None and open_catalog(settings).specs() and not status.last_sync:
         fix = "`citedesk start` or `citedesk ingest` will do it."
@@ -98,7 +106,7 @@ def _index(settings: Settings) -> Iterator[Finding]:
     if (last := status.last_sync) and last.status != "ok":
         # A source that was mistyped, and so never remembered, leaves nothing to mend.
         forgotten = last.target and last.target not in open_catalog(settings).specs()
-        level: Literal["note", "fail"] = "note" if last.status == "partial" or forgotten else "fail"
+        level: Level = "note" if last.status == "partial" or forgotten else "fail"
         yield Finding("Last sync", level, last.summary.replace("\n", "\n      "))
     # A real search, since it opens the vectors and loads the local models.
     build_searcher(settings, open_index(settings)).search(Question("help"), "help")
@@ -112,8 +120,7 @@ def _models(settings: Settings) -> Iterator[Finding]:
     for name in dict.fromkeys(filter(None, (settings.model, settings.judge_model))):
         try:
             if model := build_chat_model(settings, name):
-                request = [{"role": "user", "content": "Reply with the word OK."}]
-                asyncio.run(model.complete(request, Run(settings.deadline_seconds)))
+                asyncio.run(model.try_out(settings.deadline_seconds))
             yield Finding(f"Chat model {name}", "ok")
         except CitedeskError as error:
             yield Finding(f"Chat model {name}", "fail", str(error))
@@ -125,6 +132,7 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
         return
     for platform in platforms:
         for subject, fix in asyncio.run(platform.check()).items():
-            yield Finding(subject, "fail" if fix else "ok", fix or "")
+            level: Level = "note" if isinstance(fix, Advice) else "fail" if fix else "ok"
+            yield Finding(subject, level, fix or "")
     for problem in unowned_ids(settings, platforms):
         yield Finding("Settings", "fail", problem)

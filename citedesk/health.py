@@ -8,6 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bots.desk.desk import Desk
+from citedesk.readiness import Check, results
 from rag.errors import CitedeskError, UsageError
 from rag.index.status import IndexStatus
 
@@ -16,17 +17,27 @@ ReadStatus = Callable[[], Awaitable[IndexStatus]]
 
 @asynccontextmanager
 async def health_port(
-    desk: Desk, host: str, port: int, is_loaded: Callable[[], bool], index_status: ReadStatus
+    desk: Desk,
+    host: str,
+    port: int,
+    checks: Mapping[str, Check],
+    is_loaded: Callable[[], bool],
+    index_status: ReadStatus,
 ) -> AsyncIterator[None]:
     context = desk.context
 
     async def healthz(_: web.Request) -> web.Response:
-        return _verdict({"ledger": context.ledger_works})
+        parts = await results({"ledger": checks["ledger"]})
+        return _verdict({"ledger": parts["ledger"] and context.ledger_works})
 
     async def readyz(_: web.Request) -> web.Response:
         sockets = {name: platform.connected for name, platform in context.platforms.items()}
-        parts = {"ledger": context.ledger_works, "index": is_loaded(), "running": not desk.stopping}
-        return _verdict(sockets | parts)
+        # Staff cannot be looked for until the platform is connected.
+        waiting = {f"{name}_staff" for name, is_connected in sockets.items() if not is_connected}
+        parts = await results({name: checks[name] for name in checks if name not in waiting})
+        parts["ledger"] &= context.ledger_works
+        parts["index"] &= is_loaded()
+        return _verdict(sockets | parts | {"running": not desk.stopping})
 
     async def metrics(_: web.Request) -> web.Response:
         with suppress(CitedeskError, OSError):

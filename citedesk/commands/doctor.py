@@ -4,7 +4,7 @@ from rag.errors import CitedeskError
 
 
 def doctor() -> None:
-    """Check the settings, tokens, scopes, intents, the model and the index, and name each fix."""
+    """Check the settings, tokens, scopes, staff, storage, model and index, and name each fix."""
     from bots.terminal import printable
     from citedesk.checkup import examine
     from citedesk.logs import hide_secrets

@@ -15,7 +15,7 @@ def serve() -> None:
         )
     configure_logging(structured=True)
 
-    from citedesk.wiring.service import run_service
+    from citedesk.service import run_service
 
     run_service(settings)
 

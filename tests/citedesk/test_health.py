@@ -7,6 +7,7 @@ import pytest
 
 from bots.desk.warming import WarmingAnswerer
 from citedesk.health import health_port
+from citedesk.readiness import Check
 from rag.errors import UsageError
 from rag.exchange import Question
 from rag.index.status import IndexStatus
@@ -21,10 +22,11 @@ async def indexed():
 async def test_the_health_port_follows_the_sockets_and_the_ledger(office, monkeypatch):
     desk = await office.start()
     await office.say()
+    checks = {"ledger": Check(desk.context.ledger.probe), "index": Check(indexed)}
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         with pytest.raises(UsageError, match="CITEDESK_HEALTH_PORT"):
-            await health_port(desk, "127.0.0.1", port, lambda: True, indexed).__aenter__()
+            await health_port(desk, "127.0.0.1", port, checks, lambda: True, indexed).__aenter__()
 
     async def get(path):
         async with aiohttp.request("GET", f"http://127.0.0.1:{port}/{path}") as response:
@@ -33,7 +35,7 @@ async def test_the_health_port_follows_the_sockets_and_the_ledger(office, monkey
     async def statuses():
         return (await get("healthz"))[0], (await get("readyz"))[0]
 
-    async with health_port(desk, "127.0.0.1", port, lambda: True, indexed):
+    async with health_port(desk, "127.0.0.1", port, checks, lambda: True, indexed):
         assert await statuses() == (200, 200)
         office.platform.connected = False
         assert await statuses() == (200, 503)

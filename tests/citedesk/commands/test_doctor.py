@@ -68,3 +68,31 @@ def test_all_wrong_settings_are_named_at_once(cli, monkeypatch):
     ran = cli("doctor")
     assert ran.status == 2
     assert "CITEDESK_INGEST_AT" in ran.err and "CITEDESK_TIMEZONE" in ran.err
+
+
+async def test_staff_who_cannot_be_reached_fail_and_a_new_scope_is_a_note(
+    cli, sample_data_dir, slack, monkeypatch
+):
+    use(monkeypatch, environment(slack))
+    slack.closed_channels = {slack.STAFF_CHANNEL}
+    slack.scopes -= {"mpim:history"}
+    ran = await asyncio.to_thread(cli, "doctor")
+    (failure,) = failures(ran)
+    assert slack.STAFF_CHANNEL in failure
+    assert any(line.startswith("note") and "mpim:history" in line for line in ran.out.splitlines())
+
+
+def test_a_model_that_calls_no_tool_fails_where_tools_are_set(
+    cli, sample_data_dir, openai_server, monkeypatch
+):
+    example = Path(__file__).parents[3] / "examples" / "order-status" / "citedesk.toml"
+    use(monkeypatch, openai_server.environment | {"CITEDESK_CONFIG": str(example)})
+    openai_server.default = "OK"
+    (failure,) = failures(cli("doctor"))
+    assert failure.startswith("fail  Tools: The model called no tool.")
+
+
+def test_a_damaged_ledger_fails(cli, sample_data_dir):
+    (sample_data_dir / "ledger.sqlite3").write_bytes(b"not a database" * 400)
+    (failure,) = failures(cli("doctor"))
+    assert "citedesk restore" in failure

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
@@ -15,6 +16,7 @@ from filelock import Timeout
 from bots.desk.desk import Desk
 from bots.desk.warming import WarmingAnswerer
 from citedesk.health import health_port
+from citedesk.readiness import readiness_checks
 from citedesk.settings import Settings
 from citedesk.wiring.answers import build_answerer
 from citedesk.wiring.approved import build_approved
@@ -25,6 +27,7 @@ from citedesk.wiring.insights import build_plugin
 from citedesk.wiring.ledger import open_ledger, serving_lock
 from citedesk.wiring.platforms import build_platforms
 from citedesk.wiring.sync import build_sync_service
+from rag.state import Parts
 
 log = logging.getLogger(__name__)
 
@@ -63,10 +66,20 @@ async def _serve(settings: Settings) -> None:
             settings, ledger, answerer, platforms, syncs=syncs, library=index, plugin=plugin
         )
         if port := settings.health_port:
+            try_tools = _trial_tool_call(graph.parts, settings.deadline_seconds)
+            checks = readiness_checks(settings.data_dir, ledger, index, platforms, try_tools)
             await stack.enter_async_context(
-                health_port(desk, settings.health_host, port, answerer.is_warm, syncs.status)
+                health_port(
+                    desk, settings.health_host, port, checks, answerer.is_warm, syncs.status
+                )
             )
         await _run(desk, answerer, stop)
+
+
+def _trial_tool_call(parts: Parts, seconds: float) -> Callable[[], Awaitable[None]] | None:
+    if not (parts.writer and parts.branches.tools):
+        return None
+    return partial(parts.writer.model.try_out, seconds, tools=True)
 
 
 async def _run(desk: Desk, answerer: WarmingAnswerer, stop: asyncio.Event) -> None:
