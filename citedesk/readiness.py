@@ -100,6 +100,6 @@ def check_folder(folder: Path) -> None:
 
 
 async def _reach_staff(platform: ChecksStaff) -> None:
-    for fix in (await platform.check_staff()).values():
+    for subject, fix in (await platform.check_staff()).items():
         if fix and not isinstance(fix, Advice):
-            raise CitedeskError(fix)
+            raise CitedeskError(f"{subject}: {fix}")

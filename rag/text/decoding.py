@@ -25,7 +25,8 @@ def decode(data: bytes, declared: str = "") -> str:
     label = chardet.registry.lookup_encoding(declared)
     candidates = [_SUPERSETS.get(label, label)] if label else _LEGACY
     encoding = chardet.detect(
-        data,
+        # chardet takes "BMW", "MZ세대" and "ID3" for the signatures of binary formats.
+        data[2:] if data.startswith((b"BM", b"MZ", b"ID3")) else data,
         max_bytes=len(data) + 1,
         include_encodings=_UNICODE + candidates,
         no_match_encoding=candidates[0],

@@ -104,3 +104,8 @@ def test_any_bytes_give_clean_text_or_a_unicode_error(data):
     except UnicodeError:
         return
     assert "\r" not in text and "\0" not in text and text.encode().decode() == text
+
+
+@pytest.mark.parametrize("text", ["BMW owners get a discount.", "MZ세대 할인 안내", "ID3,Answer\n"])
+def test_text_may_begin_like_a_binary_format(text):
+    assert decode(text.encode()) == text
