@@ -8,6 +8,7 @@ from typing import Literal
 from bots.chat.checks import Advice
 from citedesk.readiness import check_folder
 from citedesk.settings import Settings, misspelt_settings
+from citedesk.wiring.answers import build_writer
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.channels import build_policy
 from citedesk.wiring.chat_model import build_chat_model
@@ -18,7 +19,7 @@ from citedesk.wiring.platforms import build_platforms
 from citedesk.wiring.search import build_searcher
 from rag.errors import CitedeskError
 from rag.exchange import Question
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 Level = Literal["ok", "note", "fail"]
 
@@ -75,10 +76,10 @@ def _channels(settings: Settings) -> Iterator[Finding]:
 
 
 def _tools(settings: Settings) -> Iterator[Finding]:
-    index, model = open_index(settings), build_chat_model(settings)
-    if build_branches(settings, build_searcher(settings, index), index, model).tools:
-        if model:
-            asyncio.run(model.try_out(settings.deadline_seconds, tools=True))
+    index, writer = open_index(settings), build_writer(settings)
+    if build_branches(settings, build_searcher(settings, index), index, writer).tools:
+        if writer:
+            asyncio.run(writer.model.try_out(settings.deadline_seconds, tools=True))
         yield Finding("Tools", "ok")
 
 

@@ -13,7 +13,7 @@ from citedesk.settings import Settings
 from citedesk.wiring.insights import after_sync
 from ingestion.progress import Progress, silent
 from rag.index.history import SyncRecord, problem_line
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from ingestion.sources.base import SourceSpec
 from rag.index.generation import Entry
 from rag.index.history import SyncRecord, problem_line
 from rag.index.status import live_entries
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 
 @dataclass(frozen=True, slots=True)

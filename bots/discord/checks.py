@@ -17,7 +17,7 @@ from bots.discord.api import (
 )
 from bots.discord.invite import PERMISSIONS, invite_link_for
 from bots.discord.staff_checks import StaffChecks
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 TOKEN_FIX = (
     "Discord refused DISCORD_TOKEN. Reset the token on the application's Bot page, and copy it."

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 
 def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:

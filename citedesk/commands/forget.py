@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from rag.errors import UsageError
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 
 def forget(

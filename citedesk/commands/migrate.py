@@ -1,6 +1,6 @@
 import typer
 
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 
 def migrate() -> None:

@@ -9,7 +9,7 @@ from citedesk.files import check_target, write_file
 from rag.errors import CitedeskError, UsageError
 
 if TYPE_CHECKING:
-    from bots.insights.report.shapes import Report
+    from bots.insights.shapes import Report
     from citedesk.settings import Settings
 
 _File = Path | None
@@ -60,7 +60,7 @@ def _show(figures: "Report", as_json: bool, html: _File, csv: _File) -> None:
 
 def _gathered(settings: "Settings", days: int | None) -> "Report":
     from bots.insights.report.gather import gather, list_syncs, start_of
-    from bots.insights.report.shapes import Report, Tally, Usage
+    from bots.insights.shapes import Report, Tally, Usage
     from citedesk.wiring.index import open_store
     from citedesk.wiring.ledger import has_ledger, open_ledger
 
@@ -75,7 +75,7 @@ def _gathered(settings: "Settings", days: int | None) -> "Report":
 def _exported(settings: "Settings", days: int | None, limit: int) -> str:
     from bots.insights.export import exported_questions
     from bots.insights.report.gather import start_of
-    from bots.insights.report.shapes import json_line
+    from bots.insights.shapes import json_line
     from citedesk.wiring.ledger import has_ledger, open_ledger
 
     cases = []

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from rag.index.formats import dump_versioned, load_versioned
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 Status = Literal["ok", "partial", "held", "failed"]
 Trigger = Literal["command", "admin", "nightly", "start", "repair", "rollback"]

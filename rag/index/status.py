@@ -11,7 +11,7 @@ from rag.index.formats import DamagedIndexError
 from rag.index.generation import Entry
 from rag.index.history import SyncRecord
 from rag.index.store import IndexStore
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from bots.insights.review import QUICKLY
 from bots.insights.tables import gap_questions, outdated_answers
 from bots.ledger import records
 from bots.ledger.tables import questions
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 MOST_CARDS = 5
 """A redesign of the docs must not flood the channel; the rest are behind a button."""

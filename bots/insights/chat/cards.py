@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.contract import Basis, Button, Post
-from bots.insights.report.shapes import Article, Gap, Outdated, Report
+from bots.insights.shapes import Article, Gap, Outdated, Report
 from rag.text.markdown import escape, link, shorten
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 LISTED = 5
 LONGEST_SIDE = 600

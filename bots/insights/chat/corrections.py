@@ -17,7 +17,7 @@ from bots.insights.facts.check import Change
 from bots.insights.outdated import findings
 from bots.insights.queries import bookmark, set_bookmark
 from bots.insights.report.gather import list_outdated
-from bots.insights.report.shapes import Outdated
+from bots.insights.shapes import Outdated
 from bots.insights.tables import outdated_answers
 from bots.ledger import records
 from bots.ledger.database import lock
@@ -28,7 +28,7 @@ from rag.exchange import Citation, Reply
 from rag.quotation import quotation
 from rag.text.catalogue import say
 from rag.text.markdown import escape, shorten
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 log = logging.getLogger(__name__)
 

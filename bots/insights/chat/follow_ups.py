@@ -16,7 +16,7 @@ from bots.insights.tables import gap_questions
 from bots.ledger.records import Record, citations_of, conversation_of
 from bots.ledger.tables import Kind, State, questions
 from rag.text.catalogue import say
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 UNSENT = and_(
     ~OPEN,

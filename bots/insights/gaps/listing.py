@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 
 from bots.desk.door import OPERATOR, Audience
 from bots.insights.gaps.collect import IS_GAP
-from bots.insights.report.shapes import Article, Gap
+from bots.insights.shapes import Article, Gap
 from bots.insights.tables import gap_questions
 from bots.ledger.tables import questions
 from rag.text.markdown import shorten

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bots.insights.report.shapes import Day, Tally, Usage
+from bots.insights.shapes import Day, Tally, Usage
 
 MOST_DAYS = 60
 FEWEST_DAYS = 7

@@ -11,7 +11,7 @@ from bots.desk.door import OPERATOR, Audience
 from bots.insights.gaps.listing import LONGEST_WORDING, list_gaps
 from bots.insights.gaps.recheck import OPEN
 from bots.insights.queries import VOTE
-from bots.insights.report.shapes import (
+from bots.insights.shapes import (
     Article,
     Day,
     Downvoted,

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bots.insights.report.charts import Chart, recent_days, stacked_chart
-from bots.insights.report.shapes import BANDS, Report
+from bots.insights.shapes import BANDS, Report
 from rag.text.markdown import CONTROL
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from bots.insights.report.shapes import Report
+from bots.insights.shapes import Report
 from rag.text.markdown import CONTROL, one_line
 
 COLUMNS = ("section", "date", "item", "count", "detail", "document", "link")

@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bots.insights.report.shapes import BANDS, Day, Gap, Report
+from bots.insights.shapes import BANDS, Day, Gap, Report
 from rag.text.markdown import CONTROL, shorten
-from rag.text.phrase import count_of
+from rag.text.plurals import count_of
 
 ROWS = 10
 DAYS = 14

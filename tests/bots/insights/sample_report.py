@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from bots.insights.report import shapes
+from bots.insights import shapes
 from bots.insights.report.page import render_html
 
 NOW = datetime(2026, 6, 30, 9, 0, tzinfo=UTC)

@@ -11,9 +11,9 @@ from rich.console import Console
 
 from bots.insights.report.charts import MOST_DAYS, recent_days, stacked_chart
 from bots.insights.report.page import render_html
-from bots.insights.report.shapes import Day, Report, Tally, Usage
 from bots.insights.report.spreadsheet import render_csv
 from bots.insights.report.terminal import print_report
+from bots.insights.shapes import Day, Report, Tally, Usage
 from tests.bots.insights.browser import open_browser, show
 from tests.bots.insights.sample_report import NOW, report_saying, sample_report
 
