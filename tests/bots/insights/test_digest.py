@@ -55,3 +55,13 @@ async def test_there_is_no_digest_unless_it_is_set(shop):
 
 def test_the_day_may_be_spelled_out():
     assert InsightSettings(digest_day="Friday").digest_day == "fri"
+
+
+async def test_digests_go_on_after_a_start_a_month_ahead(shop):
+    office = shop.office
+    move_to(office, weekday=0, hour=10)
+    await shop.start(digest_day="mon")
+    for weeks in (5, -5):
+        office.skew += timedelta(weeks=weeks)
+        await shop.work()
+    assert shop.told_staff.count("Weekly digest") == 2
