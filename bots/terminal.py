@@ -15,17 +15,16 @@ from bots.desk.human_requests import asks_for_human
 from rag.exchange import Answerer, Question, Reply, Turn
 from rag.text.catalogue import say
 from rag.text.language import detect_language
+from rag.text.markdown import CONTROL
 
 EXIT_WORDS = frozenset({"exit", "quit", "종료"})
 HISTORY_TURNS = 12
 SECONDS_PER_WORD = 0.015
 
-# A document could otherwise move the cursor or retitle the window.
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
 
 def printable(text: str) -> str:
-    return _CONTROL_CHARACTERS.sub("", text)
+    """A document could otherwise move the cursor or retitle the window."""
+    return CONTROL.sub("", text)
 
 
 def source_lines(reply: Reply) -> list[str]:

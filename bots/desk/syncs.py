@@ -11,7 +11,7 @@ from bots.contract import Basis, Button, Click, Command, DeliveryError, Post
 from bots.desk.context import Context
 from bots.ledger import marks, outbox
 from rag.errors import CitedeskError
-from rag.index.history import SyncRecord
+from rag.index.history import CLOCK_SKEW, SyncRecord
 from rag.text.markdown import escape
 
 CONFIRM = "confirm_sync"
@@ -105,7 +105,7 @@ class SyncDesk:
         if (known := marks.moment(db, BOOKMARK, now)) is None:
             return
         for record in history:
-            if not known < _moment(record) <= now + marks.CLOCK_SKEW:
+            if not known < _moment(record) <= now + CLOCK_SKEW:
                 continue
             marks.advance_moment(db, BOOKMARK, _moment(record), now)
             is_news = record.changed or record.status != "ok"

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, select
 
 from bots.ledger.database import lock, upsert
-from bots.ledger.marks import CLOCK_SKEW
 from bots.ledger.records import Record, conversation_of
 from bots.ledger.tables import handoffs, votes
+from rag.index.history import CLOCK_SKEW
 
 HANDOFF_STAYS_OPEN = timedelta(days=1)
 

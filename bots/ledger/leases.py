@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, and_, update
 
-from bots.ledger.marks import CLOCK_SKEW
+from rag.index.history import CLOCK_SKEW
 
 
 @dataclass(frozen=True, slots=True)

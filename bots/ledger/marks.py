@@ -8,10 +8,9 @@ from bots.contract import Place
 from bots.ledger.database import upsert
 from bots.ledger.records import channel_of
 from bots.ledger.tables import bookmarks, marks, pauses
+from rag.index.history import CLOCK_SKEW
 
 EVERYWHERE = "*"
-CLOCK_SKEW = timedelta(minutes=5)
-"""Replicas' clocks may differ this much. A time further ahead was written by a wrong clock."""
 
 
 def count(db: Connection, key: str, now: datetime, window: timedelta, add: int = 1) -> int:

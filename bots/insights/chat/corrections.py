@@ -21,10 +21,10 @@ from bots.insights.shapes import Outdated
 from bots.insights.tables import outdated_answers
 from bots.ledger import records
 from bots.ledger.database import lock
-from bots.ledger.marks import CLOCK_SKEW
 from bots.ledger.records import Record
 from bots.ledger.tables import State, citations, passages, questions
 from rag.exchange import Citation, Reply
+from rag.index.history import CLOCK_SKEW
 from rag.quotation import quotation
 from rag.text.catalogue import say
 from rag.text.markdown import escape, shorten
