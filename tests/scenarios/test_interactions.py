@@ -26,7 +26,7 @@ class ScriptedSyncs:
     async def status(self):
         return SimpleNamespace(running=False, last_success=None, summary="Index: 21 documents.")
 
-    async def history(self, after=0):
+    async def history(self):
         return []
 
     async def run(self):
@@ -42,8 +42,9 @@ def syncs(idle_bot):
 async def test_each_person_has_one_vote_whatever_is_clicked_and_when(chat, bot):
     reply = await chat.reply(await chat.say("refunds?"))
     double = [await chat.click(reply, "helpful") for _ in range(2)]
-    for click in double:
-        assert "Thanks" in (await chat.private(click)).text
+    # Slack does not say which click a private reply in a thread belongs to.
+    await until(lambda: sum(len(click.private) for click in double) == 2)
+    assert all("Thanks" in post.text for click in double for post in click.private)
     await bot.settled()
     await bot.restart()
 
