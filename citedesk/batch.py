@@ -1,8 +1,6 @@
 """JSON Lines in, JSON Lines out: one result for each line, in order, whatever the line holds."""
 
-import json
 import math
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +10,7 @@ from typing import Any
 from rag.errors import UsageError
 from rag.files.jsonl import Record, parse_records
 from rag.text.decoding import decode, read_text
+from rag.text.json_line import json_line
 
 Values = dict[str, Any]
 
@@ -31,12 +30,6 @@ def run_batch(path: Path, work: Callable[[Values], Values], failed: Values, labe
     if bad:
         others = f" In all, {len(bad)} lines are wrong; see `error` in their results."
         raise UsageError(f"{path}, {bad[0]}." + others * (len(bad) > 1))
-
-
-def json_line(values: Values) -> str:
-    """Escapes the characters that some readers take for the end of a line."""
-    text = json.dumps(values, ensure_ascii=False)
-    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 @contextmanager

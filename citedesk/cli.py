@@ -62,7 +62,11 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     app.callback()(_options)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [name for name in arguments[:1] if name in names] or names:
-        importlib.import_module(f"{commands.__name__}.{name}").register(app)
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        if hasattr(module, "register"):
+            module.register(app)
+        else:
+            app.command()(getattr(module, name))
     return app
 
 

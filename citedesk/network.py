@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from rag.errors import UsageError
 
@@ -21,6 +22,18 @@ def export_network_settings(env_file: dict[str, str]) -> None:
     exempt = _exported("NO_PROXY")
     if any(map(_exported, PROXIES)) and exempt != "*" and not exempt.endswith(LOOPBACK):
         os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"{exempt},{LOOPBACK}".lstrip(",")
+
+
+def proxy_for(url: str) -> str | None:
+    """As HTTPS_PROXY, HTTP_PROXY and NO_PROXY say, for a client that does not read them itself."""
+    from urllib.request import getproxies, proxy_bypass
+
+    from rag.urls import is_loopback
+
+    parts = urlsplit(url)
+    if is_loopback(url) or proxy_bypass(parts.hostname or ""):
+        return None
+    return getproxies().get(parts.scheme)
 
 
 def _exported(name: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
 from rag.text.markdown import FENCE_LINE, LIST_ITEM, Block, blocks, cells
+from rag.text.packing import pack
 from rag.text.sentences import cut_sentences
 
 _BREAKS: tuple[Callable[[str], list[str]], ...] = (
@@ -48,16 +49,16 @@ def cut(block: Block, size: int) -> list[str]:
         header = "\n".join(lines[:2])
         if len(header) <= size and lines[2:]:
             rows = (part for row in lines[2:] for part in _row_parts(row, 2 * size))
-            return [f"{header}\n{piece}" for piece in _join(rows, "\n", size)]
+            return [f"{header}\n{piece}" for piece in pack(rows, "\n", size)]
     if block.kind == "fence" and len(lines[0]) < size and (fence := FENCE_LINE.match(lines[0])):
         code = lines[1:] if lines[-1].strip().strip(fence[2]) else lines[1:-1]
-        parts = (part for line in code for part in _join(_atoms(line, size, 0), "", size))
+        parts = (part for line in code for part in pack(_atoms(line, size, 0), "", size))
         return [
-            f"{lines[0]}\n{piece}\n{fence[1]}{fence[2]}" for piece in _join(parts, "\n", size)
+            f"{lines[0]}\n{piece}\n{fence[1]}{fence[2]}" for piece in pack(parts, "\n", size)
         ] or [""]
     if block.kind == "list":
         parts = (part for item in block.children for part in _item_parts(item, size))
-        return [piece.rstrip() for piece in _join(parts, "\n", size)]
+        return [piece.rstrip() for piece in pack(parts, "\n", size)]
     return _cut_prose(block.text, size)
 
 
@@ -89,7 +90,7 @@ def _row_parts(row: str, size: int) -> list[str]:
 
 
 def _cut_prose(text: str, size: int) -> list[str]:
-    pieces = (piece.strip() for piece in _join(_atoms(text, size, 0), "", size))
+    pieces = (piece.strip() for piece in pack(_atoms(text, size, 0), "", size))
     return [piece for piece in pieces if piece] or [""]
 
 
@@ -102,16 +103,3 @@ def _atoms(text: str, size: int, level: int) -> Iterator[str]:
     else:
         for part in _BREAKS[level](text):
             yield from _atoms(part, size, level + 1)
-
-
-def _join(parts: Iterable[str], separator: str, size: int) -> Iterator[str]:
-    taken: list[str] = []
-    length = 0
-    for part in parts:
-        if taken and length + len(part) > size:
-            yield separator.join(taken)
-            taken, length = [], 0
-        taken.append(part)
-        length += len(part) + len(separator)
-    if taken:
-        yield separator.join(taken)

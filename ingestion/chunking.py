@@ -10,6 +10,7 @@ from ingestion.formats.markdown import split_heading
 from ingestion.sources.base import Document
 from rag.passage import Passage
 from rag.text.markdown import Block
+from rag.text.packing import pack
 
 CHUNKER_VERSION = 2
 """Raise it when the cuts change, so that the next sync cuts every document again."""
@@ -36,7 +37,8 @@ def split(source_name: str, document: Document) -> list[Passage]:
         url = document.url
         if url and section.anchor:
             url = f"{url.partition('#')[0]}#{section.anchor}"
-        for text in _pack(section.blocks):
+        # The blank line before a passage's last block does not count towards its size.
+        for text in pack(filter(None, _units(section.blocks)), "\n\n", TARGET_CHARACTERS + 2):
             passages.append(
                 Passage(
                     source_name,
@@ -78,17 +80,6 @@ def _slug(words: str, used: Counter[str]) -> str:
     slug = re.sub(r"[^\w\- ]", "", words.lower()).replace(" ", "-")
     used[slug] += 1
     return slug if used[slug] == 1 else f"{slug}-{used[slug] - 1}"
-
-
-def _pack(blocks: list[Block]) -> Iterator[str]:
-    text = ""
-    for unit in _units(blocks):
-        if text and len(text) + len(unit) > TARGET_CHARACTERS:
-            yield text
-            text = ""
-        text = f"{text}\n\n{unit}" if text else unit
-    if text:
-        yield text
 
 
 def _units(blocks: list[Block]) -> Iterator[str]:

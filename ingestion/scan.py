@@ -9,6 +9,7 @@ from ingestion import chunking
 from ingestion.building import Build
 from ingestion.formats.content import READER_VERSION
 from ingestion.nesting import Nesting
+from ingestion.progress import Progress
 from ingestion.sources.base import (
     Document,
     Failed,
@@ -85,17 +86,15 @@ class Scan:
         self._complete = True
         self.tally = Tally(spec.name, len(old))
 
-    @property
-    def seen(self) -> int:
-        return len(self._seen)
-
     def run(
-        self, open_source: OpenSource, only: str | None, force: bool, on_seen: Callable[[int], None]
+        self, open_source: OpenSource, only: str | None, force: bool, progress: Progress
     ) -> Tally:
         self._build.withdraw(*[entry.key for entry in self._old.values() if self._gives_up(entry)])
+        stage = f"Reading {self._spec.name}"
         for finding in self._findings(open_source, only):
             self._take(finding)
-            on_seen(self.seen)
+            progress(stage, len(self._seen), None)
+        progress(stage, len(self._seen), len(self._seen))
         tally = self.tally
         if only is not None:
             if not self._seen and self._complete:

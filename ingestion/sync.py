@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import partial
 from typing import Protocol
 
 from ingestion.building import Build
@@ -143,19 +142,13 @@ class Syncer:
         build.added_again = specs.keys() & build.removed
         nesting = self.catalog.nesting(self.catalog.store.state())
         for name in specs:
-            if request.sources is not None and name not in request.sources:
-                continue
-            stage = f"Reading {name}"
-            on_seen = partial(self._seen, stage)
-            scan = Scan(specs[name], old[name], build, nesting)
-            run.tallies.append(scan.run(self.open_source, request.page, request.force, on_seen))
-            self.progress(stage, scan.seen, scan.seen)
+            if request.sources is None or name in request.sources:
+                scan = Scan(specs[name], old[name], build, nesting)
+                tally = scan.run(self.open_source, request.page, request.force, self.progress)
+                run.tallies.append(tally)
         if request.sources is None:
             for name in old.keys() - specs.keys():
                 drop(name)
-
-    def _seen(self, stage: str, count: int) -> None:
-        self.progress(stage, count, None)
 
     def _apply(self, run: _Run, build: Build) -> None:
         # With nothing readable live, holding back would only prolong the outage.

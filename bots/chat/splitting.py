@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from rag.text.packing import pack
+
 FENCE = "```"
 LONGEST_SPAN = 300
 """Characters of a code span or a link's label that are sure to stay in one part."""
@@ -31,7 +33,8 @@ def split(text: str, limit: int) -> list[str]:
         elif block.startswith(FENCE):
             parts += _split_code(block, limit)
         else:
-            parts += _join((cut for line in block.split("\n") for cut in _cut(line, limit)), limit)
+            cuts = (cut for line in block.split("\n") for cut in _cut(line, limit))
+            parts += pack(cuts, "\n", limit, size)
     return [part.rstrip() for part in parts if part.strip("> \n\t")]
 
 
@@ -59,7 +62,7 @@ def _split_code(block: str, limit: int) -> list[str]:
     opening, *lines, _ = block.split("\n")
     room = limit - size(f"{opening}\n\n{FENCE}")
     cuts = (cut for line in lines for cut in _cut_anywhere(line, room))
-    return [f"{opening}\n{body}\n{FENCE}" for body in _join(cuts, room) if body.strip()]
+    return [f"{opening}\n{body}\n{FENCE}" for body in pack(cuts, "\n", room, size) if body.strip()]
 
 
 def _cut(line: str, limit: int) -> list[str]:
@@ -68,21 +71,8 @@ def _cut(line: str, limit: int) -> list[str]:
     quote = "> " if line.startswith("> ") else ""
     room = limit - len(quote)
     words = (cut for word in _WORD.findall(line[len(quote) :]) for cut in _cut_anywhere(word, room))
-    return [quote + piece for piece in _join(words, room, "")]
+    return [quote + piece for piece in pack(words, "", room, size)]
 
 
 def _cut_anywhere(text: str, limit: int) -> list[str]:
-    return [text] if size(text) <= limit else _join(iter(_CHARACTER.findall(text)), limit, "")
-
-
-def _join(pieces: Iterator[str], limit: int, glue: str = "\n") -> list[str]:
-    """Joins neighbours for as long as they fit."""
-    groups: list[list[str]] = []
-    used = 0
-    for piece in pieces:
-        used += len(glue) + size(piece)
-        if not groups or used > limit:
-            groups.append([])
-            used = size(piece)
-        groups[-1].append(piece)
-    return [glue.join(group) for group in groups]
+    return [text] if size(text) <= limit else pack(_CHARACTER.findall(text), "", limit, size)

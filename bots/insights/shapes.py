@@ -1,10 +1,9 @@
 """What a report holds. The field names are the keys of its JSON form."""
 
-import json
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 
-from rag.text.markdown import CONTROL
+from rag.text.json_line import json_line
 
 BANDS = {
     "helpful": "Confirmed helpful",
@@ -143,9 +142,3 @@ class Report:
 
     def to_json(self) -> str:
         return json_line(asdict(self))
-
-
-def json_line(data: object) -> str:
-    """Korean stays readable, and no control character is left unescaped."""
-    line = json.dumps(data, ensure_ascii=False, default=lambda day: day.isoformat())
-    return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line)

@@ -8,7 +8,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -83,16 +83,12 @@ class Ledger:
     def at_url(cls, url: str) -> Self:
         return cls(postgres_engine(url, pool_size=POSTGRES_THREADS + 2))._migrated()
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as db:
-            yield db
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
 
-    @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self) -> AbstractContextManager[Connection]:
         """Commits unless the block raises. Keep it short: on SQLite it holds up new questions."""
-        with self._transaction("BEGIN IMMEDIATE") as db:
-            yield db
+        return self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

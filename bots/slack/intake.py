@@ -1,6 +1,7 @@
 """Hands Slack's message events to the desk, before they are acknowledged."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from bots.chat.senders import as_person_if_allowed
 from bots.contract import Inbox, Message, Place
@@ -11,22 +12,14 @@ from bots.slack.groups import Groups
 _SPOKEN_SUBTYPES = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
 
 
+@dataclass(frozen=True, slots=True)
 class Intake:
-    def __init__(
-        self,
-        inbox: Inbox,
-        bot: Identity,
-        groups: Groups,
-        allowed_bots: frozenset[str],
-        heard: Callable[[Message], None],
-        echoed: Callable[[str, Json], None],
-    ) -> None:
-        self._inbox = inbox
-        self._bot = bot
-        self._groups = groups
-        self._allowed_bots = allowed_bots
-        self._heard = heard
-        self._echoed = echoed
+    inbox: Inbox
+    bot: Identity
+    groups: Groups
+    allowed_bots: frozenset[str]
+    heard: Callable[[Message], None]
+    echoed: Callable[[str, Json], None]
 
     async def take(self, body: Json) -> None:
         """Raises if the desk could not store it."""
@@ -36,28 +29,28 @@ class Intake:
         subtype = event.get("subtype")
         previous = event.get("previous_message") or {}
         if subtype == "message_deleted" and (ts := event.get("deleted_ts")):
-            await self._inbox.deleted(_place(body, {**previous, "ts": ts}), ts)
+            await self.inbox.deleted(_place(body, {**previous, "ts": ts}), ts)
         elif subtype == "message_changed":
             await self._changed(body, event.get("message") or {}, previous)
-        elif self._bot.wrote(event):
-            self._echoed(event["channel"], event)
+        elif self.bot.wrote(event):
+            self.echoed(event["channel"], event)
         elif subtype in _SPOKEN_SUBTYPES and (message := self._message(body, event)):
-            self._heard(message)
+            self.heard(message)
             # An edited mention comes again as `app_mention`, under its first ts.
-            await (self._inbox.edited if "edited" in event else self._inbox.receive)(message)
+            await (self.inbox.edited if "edited" in event else self.inbox.receive)(message)
 
     async def _changed(self, body: Json, current: Json, previous: Json) -> None:
         if current.get("subtype") == "tombstone" and (ts := current.get("ts")):
-            await self._inbox.deleted(_place(body, current), ts)
+            await self.inbox.deleted(_place(body, current), ts)
         # A link preview or a new reply also changes a message.
         elif current.get("text") != previous.get("text") and (edit := self._message(body, current)):
-            await self._inbox.edited(edit)
+            await self.inbox.edited(edit)
 
     def _message(self, body: Json, payload: Json) -> Message | None:
-        if not str(payload.get("ts")).replace(".", "", 1).isdecimal() or self._bot.wrote(payload):
+        if not str(payload.get("ts")).replace(".", "", 1).isdecimal() or self.bot.wrote(payload):
             return None
-        message = to_message(payload, _place(body, payload), self._bot, self._groups)
-        return as_person_if_allowed(message, sender_ids(payload), self._allowed_bots)
+        message = to_message(payload, _place(body, payload), self.bot, self.groups)
+        return as_person_if_allowed(message, sender_ids(payload), self.allowed_bots)
 
 
 def _place(body: Json, message: Json) -> Place:

@@ -1,1 +1,4 @@
-"""One module per command; each has `register(app)` and imports heavy code only when run."""
+"""One module per command, which imports heavy code only when run.
+
+The command is the function of the module's name, unless its `register(app)` says otherwise.
+"""

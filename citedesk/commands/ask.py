@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rag.errors import CitedeskError, UsageError
+from rag.text.json_line import json_line
 
 if TYPE_CHECKING:
     from rag.exchange import Answerer
@@ -61,7 +62,6 @@ def _answerer() -> "Answerer":
 def _answer_one(answerer: "Answerer", text: str, as_json: bool) -> None:
     import asyncio
 
-    from citedesk.batch import json_line
     from rag.exchange import Question
 
     reply = asyncio.run(answerer.answer(Question(text)))

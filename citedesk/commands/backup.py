@@ -13,7 +13,3 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")])
 
     questions = back_up(load_settings(), file)
     typer.echo(f"Saved {count_of(questions, 'question')} to {file}.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(backup)

@@ -1,7 +1,5 @@
 from typing import TYPE_CHECKING
 
-import typer
-
 if TYPE_CHECKING:
     from citedesk.settings import Settings
 
@@ -23,7 +21,3 @@ def converse(settings: "Settings") -> None:
     if not settings.places:
         index.view()  # Says at once how to make an index if there is none.
     Terminal(build_answerer(settings, index)).chat()
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(chat)

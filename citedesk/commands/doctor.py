@@ -17,7 +17,3 @@ def doctor() -> None:
         failures += finding.level == "fail"
     if failures:
         raise CitedeskError(f"{failures} of the checks failed. Each line above names its fix.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)

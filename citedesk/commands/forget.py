@@ -25,7 +25,3 @@ def forget(
         typer.echo("\n".join([*notes, "Backups kept elsewhere still hold them."]), err=True)
     else:
         typer.echo(f"Nothing is stored about {given[1]}. The ledger knows people by id, not name.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(forget)

@@ -52,7 +52,3 @@ def ingest(
             target = " ".join([*(syncer.catalog.named(one).name for one in typed), page])
             record = syncer.sync(syncer.request_for(target, force=force, trigger="command"))
     finish(settings, record, as_json=as_json)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(ingest)

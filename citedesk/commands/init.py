@@ -82,7 +82,3 @@ def _prefix(prefix: str) -> Callable[[str], None]:
             raise UsageError(f"This Slack token starts with {prefix}. Copy it again.")
 
     return check
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(init)

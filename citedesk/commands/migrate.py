@@ -13,7 +13,3 @@ def migrate() -> None:
     index = "and the index to the Chroma server" if settings.chroma_url else "(not the index)"
     typer.echo(f"Moved {count_of(questions, 'question')} to PostgreSQL {index}.")
     typer.echo(f"The embedded copy in {settings.data_dir} is unchanged.", err=True)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(migrate)

@@ -27,7 +27,3 @@ def models(
         f"The models are in {store.folder}. To use them on another machine, copy that folder "
         "and set CITEDESK_MODEL_CACHE to the copy."
     )
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(models)

@@ -7,6 +7,7 @@ import typer
 
 from citedesk.files import check_target, write_file
 from rag.errors import CitedeskError, UsageError
+from rag.text.json_line import json_line
 
 if TYPE_CHECKING:
     from bots.insights.shapes import Report
@@ -75,7 +76,6 @@ def _gathered(settings: "Settings", days: int | None) -> "Report":
 def _exported(settings: "Settings", days: int | None, limit: int) -> str:
     from bots.insights.export import exported_questions
     from bots.insights.report.gather import start_of
-    from bots.insights.shapes import json_line
     from citedesk.wiring.ledger import has_ledger, open_ledger
 
     cases = []
@@ -92,7 +92,3 @@ def _check_targets(paths: list[Path]) -> None:
         raise UsageError("Give each form of the report a file of its own.")
     for path in paths:
         check_target(path)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(report)

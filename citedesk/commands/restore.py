@@ -26,7 +26,3 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrot
             typer.echo(line.format(subject))
     if open_store(settings).state().live is None:
         typer.echo("Run `citedesk ingest` to build the index.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(restore)

@@ -1,5 +1,3 @@
-import typer
-
 from citedesk.source_options import Json
 
 
@@ -12,7 +10,3 @@ def rollback(as_json: Json = False) -> None:
 
     settings = load_settings()
     finish(settings, roll_back(open_store(settings)), as_json=as_json)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(rollback)

@@ -1,6 +1,3 @@
-import typer
-
-
 def serve() -> None:
     """Answer in Slack and Discord, sync every night, and serve the health port."""
     from citedesk.logs import configure_logging
@@ -18,7 +15,3 @@ def serve() -> None:
     from citedesk.service import run_service
 
     run_service(settings)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(serve)

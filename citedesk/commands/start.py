@@ -32,7 +32,3 @@ def start() -> None:
         raise CitedeskError(printable(record.failed[0]["reason"]))
     typer.echo(printable(report(record)), err=True)
     converse(settings)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(start)

@@ -29,7 +29,3 @@ def status(as_json: Json = False) -> None:
         if not index.generation and index_status(sample_settings(settings)).generation:
             lines.insert(1, "Until you add a source, the terminal answers from the sample.")
         typer.echo(printable("\n".join(lines)))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(status)

@@ -54,7 +54,3 @@ def _read(values: dict[str, Any]) -> tuple[str, list[str], str]:
     if sum(map(len, passages)) > LONGEST_PASSAGES:
         raise UsageError(f"the passages have at most {LONGEST_PASSAGES:,} characters together")
     return response, passages, question
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(verify)

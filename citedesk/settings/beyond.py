@@ -3,9 +3,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, SecretStr
 
-from citedesk.settings.group import CommaList, SettingsGroup
+from citedesk.settings.group import CommaList, SettingsGroup, WebAddress
 from citedesk.settings.storage import UserPath
-from rag.urls import require_url
 
 OUTSIDE = ("direct", "web", "github")
 
@@ -32,9 +31,6 @@ def _owners(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name.lower() for name in names)
 
 
-ServiceUrl = Annotated[str, AfterValidator(require_url)]
-
-
 class BeyondSettings(SettingsGroup):
     """Tools, outside answers and quizzes"""
 
@@ -45,7 +41,7 @@ class BeyondSettings(SettingsGroup):
         default=(),
         description="What people call those places, such as pharmacy,약국. Default: common words.",
     )
-    geocoder_url: ServiceUrl | None = Field(
+    geocoder_url: WebAddress | None = Field(
         default=None,
         description="A Nominatim-compatible geocoder, for locations that the CSV does not name.",
     )
@@ -63,12 +59,12 @@ class BeyondSettings(SettingsGroup):
     tavily_api_key: SecretStr | None = Field(
         default=None, alias="TAVILY_API_KEY", description="Web search through Tavily."
     )
-    tavily_api_url: ServiceUrl = Field(
+    tavily_api_url: WebAddress = Field(
         default="https://api.tavily.com",
         alias="TAVILY_API_URL",
         description="Tavily's address, for proxies and tests.",
     )
-    searxng_url: ServiceUrl | None = Field(
+    searxng_url: WebAddress | None = Field(
         default=None,
         alias="SEARXNG_URL",
         description="Web search through your SearXNG server, when there is no Tavily key.",

@@ -1,9 +1,6 @@
-from typing import Annotated
+from pydantic import Field, SecretStr
 
-from pydantic import AfterValidator, Field, SecretStr
-
-from citedesk.settings.group import SettingsGroup
-from rag.urls import require_url
+from citedesk.settings.group import SettingsGroup, WebAddress
 
 
 class CredentialSettings(SettingsGroup):
@@ -41,7 +38,7 @@ class CredentialSettings(SettingsGroup):
         alias="GITHUB_TOKEN",
         description="Raises GitHub's rate limit; needed for a private repository.",
     )
-    github_api_url: Annotated[str, AfterValidator(require_url)] = Field(
+    github_api_url: WebAddress = Field(
         default="https://api.github.com",
         alias="GITHUB_API_URL",
         description="GitHub's API; for GitHub Enterprise Server, https://HOST/api/v3.",

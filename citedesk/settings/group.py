@@ -2,7 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+
+from rag.urls import require_url
 
 
 def _split_commas(value: Any) -> Any:
@@ -12,6 +14,7 @@ def _split_commas(value: Any) -> Any:
 
 
 CommaList = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
+WebAddress = Annotated[str, AfterValidator(require_url)]
 
 
 class SettingsGroup(BaseModel):

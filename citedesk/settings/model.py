@@ -3,8 +3,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
-from citedesk.settings.group import SettingsGroup
-from rag.urls import require_url
+from citedesk.settings.group import SettingsGroup, WebAddress
 
 
 def _json_object(value: Any) -> Any:
@@ -24,7 +23,7 @@ class ModelSettings(SettingsGroup):
     openai_api_key: SecretStr | None = Field(
         default=None, alias="OPENAI_API_KEY", description="The key for the model's server."
     )
-    openai_base_url: Annotated[str, AfterValidator(require_url)] | None = Field(
+    openai_base_url: WebAddress | None = Field(
         default=None,
         alias="OPENAI_BASE_URL",
         description="Any OpenAI-compatible server, such as http://localhost:11434/v1.",

@@ -2,10 +2,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator
 
-from citedesk.settings.group import SettingsGroup
+from citedesk.settings.group import SettingsGroup, WebAddress
 from rag.urls import require_url
 
-WebAddress = Annotated[str, AfterValidator(require_url)]
 SocketAddress = Annotated[str, AfterValidator(lambda url: require_url(url, ("wss", "ws")))]
 
 

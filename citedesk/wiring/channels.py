@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from bots.desk.policy import DEFAULT, DIRECT_MESSAGES, Channel, Limits, Mode, Policy
 from citedesk.settings import Settings
@@ -14,9 +14,7 @@ from rag.errors import UsageError
 _CHANNEL_ID = re.compile(r"[CGD][A-Z0-9_]+|[0-9]+")
 
 
-class ChannelTable(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class ChannelTable(BaseModel, extra="forbid"):
     mode: Mode | None = None
     internal_sources: frozenset[str] = frozenset()
     tools: frozenset[str] | None = None

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, StrictBool
+from pydantic import BaseModel, StrictBool
 
 import citedesk
 from citedesk.settings import Settings
@@ -20,10 +20,8 @@ from rag.index.store import IndexStore
 SAMPLE = Path(citedesk.__file__).parent / "sample" / "help-center"
 
 
-class SourceTable(BaseModel):
+class SourceTable(BaseModel, extra="forbid"):
     """A `[sources.NAME]` table of citedesk.toml."""
-
-    model_config = ConfigDict(extra="forbid")
 
     location: str
     internal: StrictBool = False

@@ -1,13 +1,10 @@
 """The adapters whose tokens are set. An SDK is imported only when it is needed."""
 
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
-
 from bots.chat.checks import StaffIds
 from bots.contract import Platform
+from citedesk.network import proxy_for
 from citedesk.settings import Settings
 from rag.errors import UsageError
-from rag.urls import is_loopback
 
 
 def build_platforms(settings: Settings) -> list[Platform]:
@@ -29,7 +26,7 @@ def _slack(settings: Settings) -> Platform | None:
         bot_token=bot_token.get_secret_value(),
         app_token=app_token.get_secret_value(),
         api_url=settings.slack_api_url.rstrip("/") + "/",
-        proxy=_proxy_for(settings.slack_api_url),
+        proxy=proxy_for(settings.slack_api_url),
         staff=_staff_ids(settings),
         allowed_bots=frozenset(settings.allowed_bots),
     )
@@ -47,7 +44,7 @@ def _discord(settings: Settings) -> Platform | None:
         token=settings.discord_token.get_secret_value(),
         api_url=settings.discord_api_url.rstrip("/"),
         gateway_url=settings.discord_gateway_url,
-        proxy=_proxy_for(settings.discord_api_url),
+        proxy=proxy_for(settings.discord_api_url),
         message_content=settings.discord_message_content,
         staff=_staff_ids(settings),
         allowed_bots=frozenset(settings.allowed_bots),
@@ -58,11 +55,3 @@ def _discord(settings: Settings) -> Platform | None:
 
 def _staff_ids(settings: Settings) -> StaffIds:
     return StaffIds(settings.staff_channel, settings.handoff, settings.staff + settings.admins)
-
-
-def _proxy_for(url: str) -> str | None:
-    """As HTTPS_PROXY, HTTP_PROXY and NO_PROXY say."""
-    parts = urlsplit(url)
-    if is_loopback(url) or proxy_bypass(parts.hostname or ""):
-        return None
-    return getproxies().get(parts.scheme)

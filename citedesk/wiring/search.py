@@ -11,6 +11,9 @@ from rag.models.cores import available_cores
 from rag.models.encoders import EncoderOptions, Encoders
 from rag.search.results import ApprovedAnswers, Searcher
 
+_shared_encoders = cache(Encoders)
+"""However many searchers a process builds, each model is in memory once."""
+
 
 def model_cache(settings: Settings) -> Path:
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
@@ -59,9 +62,3 @@ def threshold(settings: Settings) -> float:
     from rag.search.judge import THRESHOLDS
 
     return THRESHOLDS[settings.strictness] if settings.threshold is None else settings.threshold
-
-
-@cache
-def _shared_encoders(options: EncoderOptions) -> Encoders:
-    """However many searchers a process builds, each model is in memory once."""
-    return Encoders(options)

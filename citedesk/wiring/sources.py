@@ -29,10 +29,11 @@ def open_source(settings: Settings, spec: SourceSpec) -> Source:
 def open_repository(
     settings: Settings, spec: SourceSpec, limits: Limits, with_code: bool = False
 ) -> Source:
-    from ingestion.sources.services.github import GitHubAccess, GitHubSource
+    from ingestion.sources.services.api import Login
+    from ingestion.sources.services.github import GitHubSource
 
-    access = GitHubAccess(settings.github_api_url, _reveal(settings.github_token))
-    return GitHubSource(spec, limits, access, with_code)
+    login = Login(_reveal(settings.github_token))
+    return GitHubSource(spec, limits, settings.github_api_url, login, with_code)
 
 
 def source_limits(settings: Settings) -> Limits:
@@ -46,22 +47,17 @@ def source_limits(settings: Settings) -> Limits:
 
 def _help_center(settings: Settings, kind: str, spec: SourceSpec, limits: Limits) -> Source:
     from ingestion.sources.services import confluence, freshdesk, intercom, zendesk
+    from ingestion.sources.services.api import Login
 
     if kind == "intercom":
-        return intercom.IntercomSource(spec, limits, _reveal(settings.intercom_token))
+        return intercom.IntercomSource(spec, limits, Login(_reveal(settings.intercom_token)))
     if kind == "freshdesk":
-        return freshdesk.FreshdeskSource(spec, limits, _reveal(settings.freshdesk_api_key))
+        return freshdesk.FreshdeskSource(spec, limits, Login(_reveal(settings.freshdesk_api_key)))
     if kind == "confluence":
-        account = confluence.ConfluenceLogin(
-            settings.confluence_email or "", _reveal(settings.confluence_token)
-        )
-        return confluence.ConfluenceSource(spec, limits, account)
-    login = zendesk.ZendeskLogin(
-        _reveal(settings.zendesk_token),
-        settings.zendesk_client_id or "",
-        _reveal(settings.zendesk_client_secret),
-    )
-    return zendesk.ZendeskSource(spec, limits, login)
+        email, token = settings.confluence_email or "", _reveal(settings.confluence_token)
+        return confluence.ConfluenceSource(spec, limits, Login(user=email, secret=token))
+    client = settings.zendesk_client_id or "", _reveal(settings.zendesk_client_secret)
+    return zendesk.ZendeskSource(spec, limits, Login(_reveal(settings.zendesk_token), *client))
 
 
 def _reveal(secret: SecretStr | None) -> str:

@@ -6,12 +6,13 @@ from citedesk.child import run_in_child
 from citedesk.logs import hide_secrets
 from citedesk.settings import Settings
 from citedesk.wiring.index import open_catalog, open_store
+from citedesk.wiring.insights import build_gate
 from citedesk.wiring.search import build_encoders, spare_cores
 from citedesk.wiring.sources import open_source
 from ingestion.progress import Progress, silent
 from ingestion.schedule import Nightly
 from ingestion.service import Job, SyncService
-from ingestion.sync import Gate, Syncer
+from ingestion.sync import Syncer
 from rag.index.history import SyncRecord
 
 
@@ -20,7 +21,7 @@ def build_syncer(settings: Settings, progress: Progress = silent) -> Syncer:
         open_catalog(settings),
         partial(open_source, settings),
         build_encoders(settings),
-        gate=partial(_gate, settings),
+        gate=partial(build_gate, settings),
         redact=hide_secrets,
         progress=progress,
     )
@@ -41,9 +42,3 @@ def _run_job(job: Job, settings: Settings) -> SyncRecord | None:
     syncer = build_syncer(settings)
     request = syncer.request_for(job.target, force=job.force, trigger=job.trigger)
     return syncer.sync_once(request, job.due) if job.due else syncer.sync(request)
-
-
-def _gate(settings: Settings) -> Gate | None:
-    from citedesk.wiring.insights import build_gate  # A first or unchanged sync needs no graph.
-
-    return build_gate(settings)

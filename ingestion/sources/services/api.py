@@ -2,7 +2,8 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from ingestion.sources.base import SourceError
@@ -21,6 +22,17 @@ class ApiError(SourceError):
         self.status = status
         """0 unless the service gave a considered answer, such as 401 or 404."""
         self.is_passing = is_passing
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    """Empty for anonymous reading."""
+
+    token: str = field(default="", repr=False)
+    user: str = ""
+    """An account's email address, or an OAuth client's id."""
+    secret: str = field(default="", repr=False)
+    """That user's."""
 
 
 class Api:
@@ -47,6 +59,15 @@ class Api:
         if not isinstance(value, dict):
             raise self._unexpected(reply)
         return value
+
+    def optional(self, path: str, statuses: Collection[int] = NOT_FOR_US) -> Json:
+        """An empty object where the service answers with one of these statuses."""
+        try:
+            return self.object(path)
+        except ApiError as error:
+            if error.status not in statuses:
+                raise
+            return {}
 
     def listing(
         self, path: str, key: str, next_page: Callable[[Any, Reply], str]

@@ -12,7 +12,7 @@ from ingestion.formats.reader import guarded
 from ingestion.sources.base import Finding, Incomplete, Private, Skipped, SourceSpec, Unchanged
 from ingestion.sources.findings import findings_of, left_out, pick, unreadable
 from ingestion.sources.limits import Limits
-from ingestion.sources.services.api import ApiError
+from ingestion.sources.services.api import ApiError, Login
 from rag.text.decoding import normalize
 from rag.text.markdown import one_line
 
@@ -32,8 +32,9 @@ Listed = Article | Finding
 
 
 class HelpCenter(ABC):
-    def __init__(self, spec: SourceSpec, limits: Limits) -> None:
+    def __init__(self, spec: SourceSpec, limits: Limits, login: Login) -> None:
         self.spec = spec
+        self.login = login
         self.limits = limits
         self.base = spec.location.partition(":")[2]
 

@@ -6,14 +6,13 @@ unless the source is internal, pages are listed anonymously, and Confluence itse
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from urllib.parse import quote, urlencode
 
 from ingestion.formats.confluence import storage_to_html
-from ingestion.sources.base import Failed, Incomplete, Private, SourceError, SourceSpec
+from ingestion.sources.base import Failed, Incomplete, Private, SourceError
 from ingestion.sources.http import Reply
-from ingestion.sources.limits import Limits
-from ingestion.sources.services.api import NOT_FOR_US, Api, ApiError, Json, basic, link, part
+from ingestion.sources.services.api import Api, ApiError, Json, basic, link, part
 from ingestion.sources.services.articles import Article, HelpCenter, Listed, carrying_on, text
 from rag.urls import web_url
 
@@ -32,24 +31,14 @@ _ONLY_PUBLIC = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class ConfluenceLogin:
-    email: str = ""
-    token: str = field(default="", repr=False)
-
-
 class ConfluenceSource(HelpCenter):
-    def __init__(self, spec: SourceSpec, limits: Limits, login: ConfluenceLogin) -> None:
-        super().__init__(spec, limits)
-        self._login = login
-
     def articles(self, known: Collection[str]) -> Iterator[Listed]:
-        has_login = bool(self._login.email and self._login.token)
+        has_login = bool(self.login.user and self.login.secret)
         with ExitStack() as apis:
             account = Api("Confluence", self.base, self.limits, _CHECK_LOGIN)
             apis.callback(account.close)
             if has_login:
-                account.client.authorize(basic(self._login.email, self._login.token))
+                account.client.authorize(basic(self.login.user, self.login.secret))
             site = _site_behind(account) if _GATEWAY in self.base else self.base
             visitor = Api("Confluence", site, self.limits, _ONLY_PUBLIC)
             apis.callback(visitor.close)
@@ -127,13 +116,8 @@ class _Restrictions:
 
     def _fetch(self, page_id: str) -> bool | None:
         path = f"/wiki/rest/api/content/{quote(page_id)}/restriction/byOperation/read"
-        try:
-            reply = self._api.object(f"{path}?expand=restrictions.user,restrictions.group")
-        except ApiError as error:
-            is_listed = page_id in self._parents
-            if error.status == 404 or (error.status == 403 and not is_listed):
-                return None
-            raise
+        silent = (404,) if page_id in self._parents else (403, 404)
+        reply = self._api.optional(f"{path}?expand=restrictions.user,restrictions.group", silent)
         allowed = [part(reply, "restrictions", kind).get("results") for kind in ("user", "group")]
         return any(allowed) or (False if allowed == [[], []] else None)
 
@@ -163,9 +147,5 @@ def _turned_private(visitor: Api, account: Api, missing: list[str]) -> Iterator[
 
 
 def _sees(api: Api, page_id: str) -> bool:
-    try:
-        return api.object(f"{_ROOT}/pages/{quote(page_id)}").get("status") != "trashed"
-    except ApiError as error:
-        if error.status in NOT_FOR_US:
-            return False
-        raise
+    page = api.optional(f"{_ROOT}/pages/{quote(page_id)}")
+    return bool(page) and page.get("status") != "trashed"

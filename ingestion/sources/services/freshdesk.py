@@ -7,9 +7,8 @@ from urllib.parse import quote
 
 from yarl import URL
 
-from ingestion.sources.base import Incomplete, SourceError, SourceSpec
+from ingestion.sources.base import Incomplete, SourceError
 from ingestion.sources.http import Reply
-from ingestion.sources.limits import Limits
 from ingestion.sources.services.api import Api, ApiError, Json, basic, link
 from ingestion.sources.services.articles import Article, HelpCenter, Listed, carrying_on, text
 
@@ -25,15 +24,11 @@ _CUSTOM_DOMAIN = (
 
 
 class FreshdeskSource(HelpCenter):
-    def __init__(self, spec: SourceSpec, limits: Limits, api_key: str) -> None:
-        super().__init__(spec, limits)
-        self._api_key = api_key
-
     def articles(self, known: Collection[str]) -> Iterator[Listed]:
-        if not self._api_key:
+        if not self.login.token:
             raise SourceError(f"Freshdesk needs a credential. {_ADVICE}")
         with closing(Api("Freshdesk", self.base, self.limits, _ADVICE)) as api:
-            api.client.authorize(basic(self._api_key, "X"))
+            api.client.authorize(basic(self.login.token, "X"))
             try:
                 walk = _Walk(api, self.spec.base_url or api.base, _languages(api, known))
                 categories = list(walk.items("categories"))
@@ -89,13 +84,9 @@ class _Walk:
 
 def _languages(api: Api, known: Collection[str]) -> list[str]:
     """The primary language, then the others that the portal shows."""
-    try:
-        settings = api.object("/api/v2/settings/helpdesk")
-    except ApiError as error:
-        # Not every agent may read them; but guessing must not rename the articles already indexed.
-        if error.status not in (403, 404) or any(not key.endswith("/en") for key in known):
-            raise
-        settings = {}
+    # Not every agent may read them; but guessing must not rename the articles already indexed.
+    may_guess = all(key.endswith("/en") for key in known)
+    settings = api.optional("/api/v2/settings/helpdesk", (403, 404) if may_guess else ())
     others = settings.get("portal_languages")
     languages = [
         settings.get("primary_language") or "en",

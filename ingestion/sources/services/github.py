@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote, urlsplit
 
@@ -24,7 +24,7 @@ from ingestion.sources.folder import is_hidden
 from ingestion.sources.http import Client, FetchError, TooLarge
 from ingestion.sources.limits import Limits
 from ingestion.sources.origin import origin_of, within_origin
-from ingestion.sources.services.api import Api
+from ingestion.sources.services.api import Api, Login
 from ingestion.sources.services.tarball import Member, members
 from ingestion.sources.spec import split_repository
 
@@ -35,19 +35,13 @@ _IN_DOCS_FOLDERS = (".txt", ".html", ".pdf", ".docx")
 _OTHERS_WORK = frozenset({"vendor", "third_party", "dist", "site-packages"})
 
 
-@dataclass(frozen=True, slots=True)
-class GitHubAccess:
-    api_url: str = "https://api.github.com"
-    token: str = field(default="", repr=False)
-
-
 class GitHubSource:
     def __init__(
-        self, spec: SourceSpec, limits: Limits, access: GitHubAccess, with_code: bool = False
+        self, spec: SourceSpec, limits: Limits, api_url: str, login: Login, with_code: bool = False
     ) -> None:
         self._spec = spec
         self._limits = limits
-        self._access = access
+        self._api_url, self._login = api_url, login
         self._with_code = with_code
         self._repository, self._folder, self._ref = split_repository(
             spec.location.partition(":")[2]
@@ -71,9 +65,9 @@ class GitHubSource:
             yield from self._file(member, files_url, known)
 
     def _api(self, limits: Limits) -> Api:
-        api = Api("GitHub", self._access.api_url, limits, _ADVICE, _HEADERS)
-        if self._access.token:
-            api.client.authorize(f"Bearer {self._access.token}")
+        api = Api("GitHub", self._api_url, limits, _ADVICE, _HEADERS)
+        if self._login.token:
+            api.client.authorize(f"Bearer {self._login.token}")
         return api
 
     def _download(self) -> bytes:

@@ -6,9 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlencode
 
-from ingestion.sources.base import Failed, Incomplete, Private, SourceError, SourceSpec
+from ingestion.sources.base import Failed, Incomplete, Private, SourceError
 from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply
-from ingestion.sources.limits import Limits
 from ingestion.sources.services.api import Api, Json, link, part
 from ingestion.sources.services.articles import Article, HelpCenter, Listed, text
 from rag.urls import web_url
@@ -19,12 +18,8 @@ _ADVICE = "Set INTERCOM_TOKEN to an access token that may list articles, for thi
 
 
 class IntercomSource(HelpCenter):
-    def __init__(self, spec: SourceSpec, limits: Limits, token: str) -> None:
-        super().__init__(spec, limits)
-        self._token = token
-
     def articles(self, known: Collection[str]) -> Iterator[Listed]:
-        if not self._token:
+        if not self.login.token:
             raise SourceError(f"Intercom needs a credential. {_ADVICE}")
         seen: set[str] = set()
         totals: list[int] = []
@@ -36,7 +31,7 @@ class IntercomSource(HelpCenter):
 
         headers = {"Intercom-Version": VERSION}
         with closing(Api("Intercom", self.base, self.limits, _ADVICE, headers)) as api:
-            api.client.authorize(f"Bearer {self._token}")
+            api.client.authorize(f"Bearer {self.login.token}")
             for item in api.listing("/articles", "data", next_page):
                 seen.add(str(item["id"]))
                 yield from self._translations(item)

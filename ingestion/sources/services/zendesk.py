@@ -3,13 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from ingestion.sources.base import Incomplete, Private, SourceSpec
+from ingestion.sources.base import Incomplete, Private
 from ingestion.sources.http import Reply
-from ingestion.sources.limits import Limits
-from ingestion.sources.services.api import NOT_FOR_US, REFUSED, Api, ApiError, Json, link, part
+from ingestion.sources.services.api import REFUSED, Api, ApiError, Json, link, part
 from ingestion.sources.services.articles import Article, HelpCenter, Listed, carrying_on, text
 
 ARTICLE_ID = re.compile(r"\d+/[\w-]+")
@@ -20,20 +18,7 @@ _ADVICE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class ZendeskLogin:
-    """Empty for anonymous reading."""
-
-    token: str = field(default="", repr=False)
-    client_id: str = ""
-    client_secret: str = field(default="", repr=False)
-
-
 class ZendeskSource(HelpCenter):
-    def __init__(self, spec: SourceSpec, limits: Limits, login: ZendeskLogin) -> None:
-        super().__init__(spec, limits)
-        self._login = login
-
     def answers(self) -> bool:
         """Whether the address is a Zendesk help center. Raises ApiError when it cannot be told."""
         with closing(self._api()) as api:
@@ -79,13 +64,13 @@ class ZendeskSource(HelpCenter):
         return ""
 
     def _sign_in(self, api: Api) -> bool:
-        token = self._login.token
-        if self._login.client_id and self._login.client_secret:
+        token = self.login.token
+        if self.login.user and self.login.secret:
             api.client.require_privacy()
             grant = {
                 "grant_type": "client_credentials",
-                "client_id": self._login.client_id,
-                "client_secret": self._login.client_secret,
+                "client_id": self.login.user,
+                "client_secret": self.login.secret,
                 "scope": "read",
             }
             token = text(api.object("/oauth/tokens", post=grant).get("access_token"))
@@ -97,12 +82,7 @@ class ZendeskSource(HelpCenter):
 
 
 def _locales(api: Api) -> list[str]:
-    try:
-        locales = api.object(f"{_ROOT}/locales").get("locales")
-    except ApiError as error:
-        if error.status in NOT_FOR_US:
-            return []
-        raise
+    locales = api.optional(f"{_ROOT}/locales").get("locales")
     return [text(locale) for locale in locales] if isinstance(locales, list) else []
 
 
@@ -143,9 +123,8 @@ def _turned_private(api: Api, missing: list[str], restriction: str) -> Iterator[
     for key in filter(ARTICLE_ID.fullmatch, missing):
         number, _, locale = key.partition("/")
         try:
-            if (item := part(api.object(f"{_ROOT}/{locale}/articles/{number}"), "article")).get(
-                "id"
-            ):
+            item = part(api.object(f"{_ROOT}/{locale}/articles/{number}"), "article")
+            if item.get("id"):
                 yield _article(item, restriction)
         except ApiError as error:
             if error.status in REFUSED:

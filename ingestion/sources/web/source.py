@@ -19,7 +19,8 @@ from ingestion.sources.base import (
 from ingestion.sources.http import Client, FetchError, LeavesOrigin, Reply
 from ingestion.sources.limits import Limits
 from ingestion.sources.origin import origin_of, same_site
-from ingestion.sources.services.zendesk import ARTICLE_ID, ZendeskLogin, ZendeskSource
+from ingestion.sources.services.api import Login
+from ingestion.sources.services.zendesk import ARTICLE_ID, ZendeskSource
 from ingestion.sources.web.crawl import Crawl
 from ingestion.sources.web.listing import Lister, is_listing, names_listing
 from ingestion.sources.web.site import Site, folder_of, read_robots
@@ -33,7 +34,7 @@ class WebsiteSource:
         self._spec = spec
         self._limits = limits
         as_api = replace(spec, location=f"zendesk:{origin_of(spec.location)}")
-        self._zendesk = ZendeskSource(as_api, limits, ZendeskLogin())
+        self._zendesk = ZendeskSource(as_api, limits, Login())
 
     def read(self, known: Mapping[str, str], only: str | None = None) -> Iterator[Finding]:
         # What is indexed decides, so that an outage cannot switch the way a site is read.
