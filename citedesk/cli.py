@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from citedesk import commands
+from citedesk.files import MAKE_ROOM
 from rag.errors import CitedeskError
 
 QUIET_LIBRARIES = {
@@ -94,13 +95,11 @@ def _explain(error: Exception, *, debug: bool) -> int:
 
     if debug:
         print(hide_secrets("".join(traceback.format_exception(error))), file=sys.stderr)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        error = CitedeskError(f"The disk is full. {MAKE_ROOM}")
     if isinstance(error, CitedeskError):
         print(f"citedesk: {hide_secrets(str(error))}", file=sys.stderr)
         return error.exit_status
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        fix = "Free some space, or set CITEDESK_DATA_DIR to a folder on another disk."
-        print(f"citedesk: The disk is full. {fix}", file=sys.stderr)
-        return 1
     cause = hide_secrets(f"{type(error).__name__}: {error}").splitlines()[0]
     print(f"citedesk: {cause}\nRun it again with --debug for the traceback.", file=sys.stderr)
     return 1

@@ -6,6 +6,8 @@ import typer
 
 from rag.errors import CitedeskError, UsageError
 
+MAKE_ROOM = "Free some space, or set CITEDESK_DATA_DIR to a folder on another disk."
+
 
 def check_target(path: Path) -> None:
     """Called before the work, so that none is done in vain."""

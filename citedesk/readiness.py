@@ -13,6 +13,7 @@ from pathlib import Path
 from bots.chat.checks import Advice, ChecksStaff
 from bots.contract import Platform
 from bots.ledger.database import Ledger
+from citedesk.files import MAKE_ROOM
 from rag.errors import CitedeskError
 from rag.index.live import LiveIndex
 
@@ -93,10 +94,8 @@ def check_folder(folder: Path) -> None:
         fix = "Set CITEDESK_DATA_DIR to a writable folder with free space."
         raise CitedeskError(f"Cannot write to {folder}: {error.strerror}. {fix}") from None
     if free_mb < LEAST_FREE_MB:
-        raise CitedeskError(
-            f"The disk of {folder} is full: {free_mb} MB are left, and {LEAST_FREE_MB} are needed. "
-            "Free some space, or set CITEDESK_DATA_DIR to a folder on another disk."
-        )
+        left = f"{free_mb} MB are left, and {LEAST_FREE_MB} are needed"
+        raise CitedeskError(f"The disk of {folder} is full: {left}. {MAKE_ROOM}")
 
 
 async def _reach_staff(platform: ChecksStaff) -> None:

@@ -68,7 +68,12 @@ def evaluate(
     evaluation = build_evaluation(own_or_sample(settings), cases)
     record = asyncio.run(_run(evaluation, limits, suggest))
     record = replace(record, comparison=records.compare(record, saved) if saved else None)
-    _show(record, as_json)
+    if as_json:
+        print(record.to_json())
+    else:
+        from citedesk.eval_output import print_record
+
+        print_record(record)
     if breakdown := evaluation.breakdown():
         raise CitedeskError(breakdown + (f" The run was not saved to {save}." if save else ""))
     if save:
@@ -88,15 +93,6 @@ async def _run(evaluation: "Evaluation", limits: "list[Limit]", suggest: bool) -
     ceilings = [limit.value for limit in limits if limit.measure == "wrong" and not limit.is_floor]
     suggestion = await evaluation.suggestion(min(ceilings, default=ACCEPTED_WRONG))
     return replace(record, suggestion=suggestion)
-
-
-def _show(record: "Record", as_json: bool) -> None:
-    if as_json:
-        print(record.to_json())
-    else:
-        from citedesk.eval_output import print_record
-
-        print_record(record)
 
 
 def register(app: typer.Typer) -> None:

@@ -56,8 +56,6 @@ def _places(settings: Settings, path: Path) -> tuple["PlacesDialogue", list["Too
     from rag.tools.places.table import read_places
 
     geocoder = Geocoder(settings.geocoder_url) if settings.geocoder_url else None
-    finder, nouns = (
-        Finder(read_places(path).places, geocoder),
-        settings.place_words or nouns_for(path.stem),
-    )
+    finder = Finder(read_places(path).places, geocoder)
+    nouns = settings.place_words or nouns_for(path.stem)
     return PlacesDialogue(finder, nouns), [finder.as_tool(nouns)]

@@ -21,6 +21,7 @@ _KINDS = "a file, a folder, an http(s) address, " + ", ".join(f"{kind}:URL" for 
 _REPOSITORY = re.compile(
     r"([\w-]+/(?!\.+(?:/|@|$))[\w.-]+?)(?:\.git)?(?:/([^@]*?))?/?(?:@(\S+))?", re.A
 )
+_ON_GITHUB = re.compile(r"(?i:github:)?https://github\.com/([^/]+/[^/]+)(?:/tree/([^/]+)(/.*)?)?/?")
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.(com|org|net|io|dev|app|ai|co|kr|help|so)(/.*)?")
 
 
@@ -75,13 +76,9 @@ def _locate(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
     if not typed:
         raise UsageError(f"The source is empty. Give {_KINDS} or github:OWNER/REPO.")
     kind, target = kind_of(typed), typed.partition(":")[2].strip()
-    if on_github := re.fullmatch(
-        r"(?i:github:)?https://github\.com/([^/]+/[^/]+)(?:/tree/([^/]+)(/.*)?)?/?", typed
-    ):
-        kind, target = (
-            "github",
-            on_github[1] + (on_github[3] or "") + (f"@{on_github[2]}" if on_github[2] else ""),
-        )
+    if on_github := _ON_GITHUB.fullmatch(typed):
+        repository, ref, below = on_github.groups("")
+        kind, target = "github", repository + below + (ref and f"@{ref}")
     if kind == "github":
         repository, below, ref = split_repository(target)
         path = f"{repository}/{below}".rstrip("/")
@@ -128,10 +125,7 @@ def _path(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
                 f"Unknown kind of source {kind[1]}. Give {_KINDS} or github:OWNER/REPO."
             )
         if must_exist:
-            hint = (
-                f"For a website, write https://{typed}"
-                if _HOST.fullmatch(typed)
-                else "Check the path"
-            )
+            is_host = _HOST.fullmatch(typed)
+            hint = f"For a website, write https://{typed}" if is_host else "Check the path"
             raise UsageError(f"There is no file or folder {path}. {hint}.")
     return str(path), path.stem if path.suffix and not os.path.isdir(path) else path.name  # noqa: PTH112

@@ -49,42 +49,22 @@ def _cell(value: object) -> Text:
 
 
 def _sections(report: Report) -> Iterator[Section]:
-    yield (
-        "By day",
-        ("Day", "Asked", "Helpful", "No vote", "Unhelpful", "Not found", "Other", "Errors"),
-        [_day_row(day) for day in report.days[-DAYS:]],
-    )
+    bands = "Helpful", "No vote", "Unhelpful", "Not found", "Other", "Errors"
+    yield "By day", ("Day", "Asked", *bands), [_day_row(day) for day in report.days[-DAYS:]]
     yield _first("Doc gaps", ("Askers", "Topic", "Nearest article"), _gap_rows(report.gaps))
     yield _first("Closed gaps", ("Askers", "Topic", "Answered by"), _gap_rows(report.closed_gaps))
-    yield _first(
-        "Outdated answers",
-        ("Question", "The docs said", "They now say"),
-        [
-            (_linked(stale.question, stale.link), stale.old, stale.new or "(removed)")
-            for stale in report.outdated
-        ],
-    )
-    yield _first(
-        "Articles that draw down-votes",
-        ("Unhelpful", "Helpful", "Article"),
-        [
-            (v.unhelpful, v.helpful, _linked(v.article.title, v.article.url))
-            for v in report.downvoted
-        ],
-    )
-    yield _first(
-        "Hand-offs still waiting",
-        ("Since", "Question"),
-        [(report.local(h.since), _linked(h.question, h.link)) for h in report.handoffs],
-    )
-    yield _first(
-        "Syncs",
-        ("When", "Status", "Added", "Updated", "Removed", "Note"),
-        [
-            (report.local(s.at), s.status, s.added, s.updated, s.removed, s.note)
-            for s in report.syncs
-        ],
-    )
+    stale = [(_linked(o.question, o.link), o.old, o.new or "(removed)") for o in report.outdated]
+    yield _first("Outdated answers", ("Question", "The docs said", "They now say"), stale)
+    voted = [
+        (v.unhelpful, v.helpful, _linked(v.article.title, v.article.url)) for v in report.downvoted
+    ]
+    yield _first("Articles that draw down-votes", ("Unhelpful", "Helpful", "Article"), voted)
+    waiting = [(report.local(h.since), _linked(h.question, h.link)) for h in report.handoffs]
+    yield _first("Hand-offs still waiting", ("Since", "Question"), waiting)
+    syncs = [
+        (report.local(s.at), s.status, s.added, s.updated, s.removed, s.note) for s in report.syncs
+    ]
+    yield _first("Syncs", ("When", "Status", "Added", "Updated", "Removed", "Note"), syncs)
 
 
 def _first(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Section:

@@ -34,10 +34,8 @@ class ZendeskSource(HelpCenter):
             sees_more = self._sign_in(api) and not self.spec.internal
             restriction = self._site_restriction() if sees_more else ""
             # Without the list of locales, the default one and those seen before are read.
-            locales = _locales(api) or [
-                "",
-                *sorted({key.partition("/")[2] for key in known} - {""}),
-            ]
+            seen_before = sorted({key.partition("/")[2] for key in known} - {""})
+            locales = _locales(api) or ["", *seen_before]
             missing, is_complete = set(known), True
             for locale in locales:
                 items = api.listing(_articles_path(locale), "articles", _next_page)

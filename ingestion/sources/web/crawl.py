@@ -108,11 +108,8 @@ class Crawl:
         self._outages = self._outages + 1 if visit.is_outage else 0
         self.add(visit.links, depth + 1)
         if visit.moved_to:
-            if (
-                redirects < MAX_REDIRECTS
-                and self._site.address(visit.moved_to)
-                and not _is_login(visit)
-            ):
+            is_ours = self._site.address(visit.moved_to)
+            if redirects < MAX_REDIRECTS and is_ours and not _is_login(visit):
                 self.add([visit.moved_to], depth, redirects + 1)
             self._waiting.append(visit)
         elif visit.wording and self._names_another(visit):
@@ -134,30 +131,21 @@ class Crawl:
         if visit.canonical in ("", visit.url) or not self._site.contains(visit.canonical):
             return False
         path = urlsplit(visit.canonical).path
-        return (
-            path.rstrip("/") + "/" not in ("/", *self._site.folders)
-            or path == urlsplit(visit.url).path
-        )
+        is_home = path.rstrip("/") + "/" in ("/", *self._site.folders)
+        return not is_home or path == urlsplit(visit.url).path
 
     def _settle(self, visit: Visit) -> list[Finding]:
-        first = (
-            self._by_wording.setdefault(visit.wording, visit.url) if visit.wording else visit.url
-        )
-        return (
-            visit.findings
-            if first == visit.url
-            else [Skipped(visit.url, f"the same as {first}", drop=True)]
-        )
+        first = visit.wording and self._by_wording.setdefault(visit.wording, visit.url)
+        if first in ("", visit.url):
+            return visit.findings
+        return [Skipped(visit.url, f"the same as {first}", drop=True)]
 
     def _copy(self, visit: Visit) -> list[Finding]:
         original = self._destination(visit.canonical)
-        is_read = original and original.wording in self._by_wording
-        if (
-            original
-            and original is not visit
-            and (is_read or (original.is_outage and original.url in self._known))
-        ):
-            return [Skipped(visit.url, f"its canonical address is {original.url}", drop=True)]
+        if original and original is not visit:
+            is_kept = original.is_outage and original.url in self._known
+            if is_kept or original.wording in self._by_wording:
+                return [Skipped(visit.url, f"its canonical address is {original.url}", drop=True)]
         return self._settle(visit)
 
     def _redirected(self, visit: Visit) -> list[Finding]:

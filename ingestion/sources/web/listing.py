@@ -93,14 +93,12 @@ class Lister:
             for url in (self._site.origin + quote(str(place / name)) for name in names):
                 if self.has_pages:
                     return
-                if (
-                    url not in self._opened
-                    and self._site.allows(url)
-                    and (reply := self._guess(url))
-                ):
+                if reply := self._guess(url):
                     yield reply
 
     def _guess(self, url: str) -> Reply | None:
+        if url in self._opened or not self._site.allows(url):
+            return None
         self._opened.add(url)
         try:
             reply = self._client.follow(url, self._site.allows)

@@ -45,12 +45,8 @@ class WebsiteSource:
         elif only is None or same_site(only, self._spec.location):
             with closing(Client(self._spec.location, self._limits)) as client:
                 site, start = self._open(client)
-                if (
-                    not known
-                    and not looks_zendesk
-                    and _shows_zendesk(start)
-                    and self._zendesk.answers()
-                ):
+                may_be_zendesk = not known and not looks_zendesk and _shows_zendesk(start)
+                if may_be_zendesk and self._zendesk.answers():
                     yield from self._zendesk.read(known, only)
                 elif only is None:
                     yield from self._whole_site(client, site, start, known)
