@@ -102,5 +102,5 @@ def _by_words(words: list[str]) -> str:
     found = {code: (every if code == "en" else plain) & own for code, own in _MARKERS.items()}
     best = max(found, key=lambda code: len(found[code]))
     # Two letters are as often a language code or a borrowed word: "en", "de", "es".
-    is_clear = len(found[best]) >= 2 and any(len(word) > 2 for word in found[best])
+    is_clear = len(found[best]) >= (2 if any(len(word) > 2 for word in found[best]) else 3)
     return best if is_clear or found[best] & _ENOUGH_ALONE else "en"
