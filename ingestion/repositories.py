@@ -72,7 +72,7 @@ class RepositoryCache:
         except CitedeskError:
             shutil.rmtree(folder, ignore_errors=True)  # Damaged: the next question rebuilds it.
             raise
-        return [hit.passage for hit in found.hits[:PASSAGES]]
+        return list(found.hits[:PASSAGES])
 
     async def _index(self, name: str) -> None:
         folder = self._folder(name)

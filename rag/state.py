@@ -10,24 +10,10 @@ from rag.cache import AnswerCache
 from rag.drafts.verdict import Draft, Verdict
 from rag.exchange import Question, Reply
 from rag.run import Run
-from rag.search.results import ApprovedAnswers, Excerpt, Found, Searcher
+from rag.search.results import ApprovedAnswers, Found, Searcher
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
-
-
-@dataclass(frozen=True, slots=True)
-class Search:
-    found: Found
-    excerpt: Excerpt | None
-
-    @property
-    def confidence(self) -> float:
-        return self.excerpt.confidence if self.excerpt else 0.0
-
-    @property
-    def answers(self) -> bool:
-        return bool(self.excerpt and self.excerpt.answers)
 
 
 @dataclass(slots=True)
@@ -49,7 +35,7 @@ class State(TypedDict, total=False):
     run: Run
     query: str
     tried_queries: Annotated[list[str], operator.add]
-    searches: Annotated[list[Search], operator.add]
+    searches: Annotated[list[Found], operator.add]
     draft: Draft
     verdict: Verdict
     retries: int

@@ -9,12 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag.index.arrays import as_array, save_arrays, starts_of
-from rag.index.generation import (
-    DocumentKey,
-    Entry,
-    Generation,
-    count_languages,
-)
+from rag.index.generation import DocumentKey, Entry, Generation, count_languages
 from rag.index.keywords import KeywordDraft
 from rag.index.passages import encode_passage, vector_key
 from rag.passage import Passage

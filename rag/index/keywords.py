@@ -4,7 +4,7 @@ import json
 import math
 from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -21,6 +21,10 @@ HIGHEST_COUNT = 255
 
 Visible = NDArray[np.bool_] | None
 """Which rows may be seen; None for all."""
+
+
+def idf(frequency: int, size: int) -> float:
+    return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
 class KeywordIndex:
@@ -57,15 +61,15 @@ class KeywordIndex:
         total = len(scores) if visible is None else int(np.count_nonzero(visible))
         for term, weight in term_weights.items():
             rows, counts = self.postings(term, visible)
-            rarity = math.log(1 + (total - len(rows) + 0.5) / (len(rows) + 0.5))
-            scores[rows] += weight * rarity * (K1 + 1) * (counts / (counts + self._damping[rows]))
+            highest = weight * idf(len(rows), total) * (K1 + 1)
+            scores[rows] += highest * (counts / (counts + self._damping[rows]))
         return scores
 
-    def vocabulary(self, visible: Visible) -> Mapping[str, int]:
+    def vocabulary(self, visible: Visible) -> Collection[str]:
         if visible is None or not self.numbers:
             return self.numbers
         shown = np.logical_or.reduceat(visible[self.rows], self.starts[:-1])
-        return dict(compress(self.numbers.items(), shown))
+        return list(compress(self.numbers, shown))
 
 
 class KeywordDraft:

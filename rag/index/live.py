@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from rag.index.formats import DamagedIndexError, NoIndexError, StoreUnreachableError
 from rag.index.generation import Entry, Generation
+from rag.index.reader import Audiences, IndexView
 from rag.index.state import IndexState
 from rag.index.store import STATE, IndexStore
 from rag.index.vectors import VectorSearch
-from rag.index.view import Audiences, GenerationView
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +32,12 @@ class LiveIndex:
         self._loading = threading.Lock()
         self._current: tuple[str | None, Audiences] | None = None
 
-    def view(self, internal_sources: frozenset[str] = frozenset()) -> GenerationView:
+    def view(self, internal_sources: frozenset[str] = frozenset()) -> IndexView:
         return self._follow().view(internal_sources)
 
     def internal_sources(self) -> frozenset[str]:
         try:
-            return self._follow().internal_sources
+            return self._follow().internal_sources()
         except NoIndexError:
             return self._internal.union(self._store.state().internal)
 
@@ -89,14 +89,8 @@ class LiveIndex:
         return Audiences(generation, vectors, state, self._internal, self._misplaced(state))
 
 
-class FixedIndex:
+class FixedIndex(Audiences):
     """One generation, live or not, under the withdrawals and marks of one moment."""
 
     def __init__(self, store: IndexStore, generation: Generation, state: IndexState) -> None:
-        self._audiences = Audiences(generation, VectorSearch(store, generation), state)
-
-    def view(self, internal_sources: frozenset[str] = frozenset()) -> GenerationView:
-        return self._audiences.view(internal_sources)
-
-    def internal_sources(self) -> frozenset[str]:
-        return self._audiences.internal_sources
+        super().__init__(generation, VectorSearch(store, generation), state)

@@ -1,67 +1,96 @@
-"""What a search needs from the index."""
+"""What a search reads: one generation as one audience may see it."""
 
-from collections.abc import Collection, Mapping, Sequence
+import hashlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rag.index.generation import Entry
+from rag.index.generation import DocumentKey, Entry, Generation, count_languages, shares
+from rag.index.state import IndexState, documents_withdrawn_in_part, passage_key
+from rag.index.vectors import VectorSearch
 from rag.passage import Passage
 
 
-class IndexView(Protocol):
-    """One generation as one audience may see it. Passages are numbered by row, from 0.
+class IndexView:
+    """Passages are numbered by row, from 0.
 
     Withdrawn documents and other audiences' internal sources are left out inside each search.
     """
 
-    @property
-    def generation(self) -> str: ...
-
-    @property
-    def revision(self) -> str:
+    def __init__(
+        self, generation: Generation, vectors: VectorSearch, hidden: frozenset[DocumentKey]
+    ) -> None:
+        """`hidden` holds documents, and single passages by their `passage_key`."""
+        self._generation = generation
+        self._vectors = vectors
+        self._hidden = hidden
+        visible = ~generation.mask(hidden & generation.entries.keys())
+        self._cut: dict[DocumentKey, list[Passage]] = {}
+        for key in (documents_withdrawn_in_part(hidden) - hidden) & generation.entries.keys():
+            passages = generation.document(key)
+            shown = [self.shows(*key, passage.digest) for passage in passages]
+            visible[generation.spans[key]] = shown
+            if not all(shown):
+                self._cut[key] = list(compress(passages, shown))
+        self._visible = None if visible.all() else visible
+        self.generation = generation.name
+        self.embedding_model = generation.manifest.embedding_model
+        self.size = len(generation.keys)
+        self.revision = self.generation
         """Changes whenever a search could give another result."""
+        if hidden:
+            self.revision += "-" + hashlib.sha256(ascii(sorted(hidden)).encode()).hexdigest()[:16]
 
-    @property
-    def embedding_model(self) -> str: ...
-
-    @property
+    @cached_property
     def languages(self) -> Mapping[str, float]:
         """Each language's share of the passages."""
-
-    @property
-    def size(self) -> int:
-        """The number of rows."""
+        return shares(count_languages(self._generation.entries.values()))
 
     def nearest(self, vector: NDArray[np.float32], k: int) -> list[tuple[int, float]]:
         """Rows with their cosine similarity, best first."""
+        return self._vectors.nearest(vector, k, self._visible)
 
     def similarities(self, vector: NDArray[np.float32], rows: Sequence[int]) -> NDArray[np.float32]:
-        """The cosine similarity of each of these rows."""
+        return self._vectors.similarities(vector, rows)
 
     def keyword_scores(self, term_weights: Mapping[str, float]) -> NDArray[np.float32]:
         """BM25 for every row; 0 for a hidden one."""
+        return self._generation.keywords.scores(term_weights, self._visible)
 
     def document_frequency(self, term: str) -> int:
-        """How many visible passages hold this term."""
+        return len(self._generation.keywords.postings(term, self._visible)[0])
 
     def vocabulary(self) -> Collection[str]:
-        """The terms of the visible passages."""
+        return self._generation.keywords.vocabulary(self._visible)
 
-    def passages(self, rows: Sequence[int]) -> list[Passage]: ...
+    def passages(self, rows: Sequence[int]) -> list[Passage]:
+        return [self._generation.passages[row] for row in rows]
 
     def shows(self, source: str, doc_id: str, digest: str = "") -> bool:
         """Whether this audience may read the document, and its passage with that digest.
 
         A passage that was merely edited since may still be shown; a withdrawn one may not.
         """
+        keys = (source, doc_id), passage_key(source, doc_id, digest)
+        return keys[0] in self._generation.entries and self._hidden.isdisjoint(keys)
 
     def document(self, source: str, doc_id: str) -> list[Passage]:
         """Its passages in order; none if it is missing or hidden."""
+        key = source, doc_id
+        if key in self._cut:
+            return list(self._cut[key])
+        return [] if key in self._hidden else self._generation.document(key)
 
-    def documents(self) -> Mapping[tuple[str, str], Entry]:
-        """The visible documents by source and id. Each one's `digest` changes with its text."""
+    def documents(self) -> Mapping[DocumentKey, Entry]:
+        """The visible ones. Each one's `digest` changes with its text."""
+        entries = {key: e for key, e in self._generation.entries.items() if key not in self._hidden}
+        for key, left in self._cut.items():
+            entries[key] = entries[key]._replace(digest=f"{entries[key].digest}-{len(left)}")
+        return entries
 
 
 class IndexReader(Protocol):
@@ -70,3 +99,36 @@ class IndexReader(Protocol):
 
     def internal_sources(self) -> frozenset[str]:
         """The names of all sources marked internal."""
+
+
+class Audiences:
+    """A generation under one state of the withdrawals and internal marks."""
+
+    def __init__(
+        self,
+        generation: Generation,
+        vectors: VectorSearch,
+        state: IndexState,
+        also_internal: frozenset[str] = frozenset(),
+        is_misplaced: Callable[[Entry], object] = lambda _: False,
+    ) -> None:
+        self.generation = generation
+        self.vectors = vectors
+        entries = generation.entries
+        marked = also_internal.union(state.internal)
+        self._withdrawn = state.withdrawn_keys().union(
+            key for key, e in entries.items() if e.source in state.removed or is_misplaced(e)
+        )
+        self._internal = [key for key, e in entries.items() if e.internal or e.source in marked]
+        self._internal_sources = marked.union(source for source, _ in self._internal)
+        self._views: dict[frozenset[str], IndexView] = {}
+
+    def internal_sources(self) -> frozenset[str]:
+        return self._internal_sources
+
+    def view(self, internal_sources: frozenset[str] = frozenset()) -> IndexView:
+        allowed = internal_sources & self._internal_sources
+        if allowed not in self._views:
+            hidden = self._withdrawn.union(key for key in self._internal if key[0] not in allowed)
+            self._views[allowed] = IndexView(self.generation, self.vectors, hidden)
+        return self._views[allowed]

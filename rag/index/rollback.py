@@ -1,5 +1,6 @@
 """Going back to the previous generation."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from rag.errors import CitedeskError
@@ -29,21 +30,9 @@ def roll_back(store: IndexStore) -> SyncRecord:
             else f"The documents of {name} are served again."
             for name in sorted(held - served)
         ]
-        return store.record(
-            SyncRecord(
-                started,
-                datetime.now(UTC),
-                "ok",
-                "rollback",
-                generation=generation,
-                changed=True,
-                documents=documents,
-                notes=[
-                    *notes,
-                    "The next sync reads the sources again, so correct them before then.",
-                ],
-            )
-        )
+        notes.append("The next sync reads the sources again, so correct them before then.")
+        done = SyncRecord(started, datetime.now(UTC), "ok", "rollback", changed=True, notes=notes)
+        return store.record(replace(done, generation=generation, documents=documents))
 
 
 def _previous_sources(store: IndexStore) -> set[str]:

@@ -106,10 +106,8 @@ class SharedStore(IndexStore):
                 (scratch / name).rename(folder)
             return Generation(folder)
 
-    @contextmanager
-    def open_vectors(self, generation: Generation) -> Iterator["Chroma"]:
-        with self._chroma(QUERY_SECONDS) as chroma:
-            yield chroma
+    def open_vectors(self, generation: Generation) -> closing["Chroma"]:
+        return self._chroma(QUERY_SECONDS)
 
     def check_vectors(self, generation: Generation) -> None:
         stored = {name for name, _ in self._database.parts(generation.name)}
@@ -138,7 +136,8 @@ class SharedStore(IndexStore):
             if not reusable or churn > MOST_CHURN * len(keys):
                 churn = 0
                 chroma.drop(name)
-            self._note_collection(name, {"generation": folder.name, "space": space, "churn": churn})
+            facts = {"generation": folder.name, "space": space, "churn": churn}
+            self.edit(COLLECTIONS, lambda old: dump_versioned({**_collections(old), name: facts}))
             chroma.store(name, keys, vectors, on_progress)
         return name, churn
 
@@ -190,18 +189,14 @@ class SharedStore(IndexStore):
     def _spare_collection(self) -> tuple[str, dict[str, Any]]:
         """One that is neither live nor previous, with what it held last."""
         used = self.state().generations
-        collections = self._collections(self.read(COLLECTIONS))
-        for name, last in collections.items():
+        for name, last in _collections(self.read(COLLECTIONS)).items():
             if last["generation"] not in used:
                 return name, last
         return f"citedesk-{secrets.token_hex(8)}", {}
 
-    def _note_collection(self, name: str, facts: dict[str, Any]) -> None:
-        self.edit(COLLECTIONS, lambda old: dump_versioned({**self._collections(old), name: facts}))
 
-    @staticmethod
-    def _collections(record: str | None) -> dict[str, Any]:
-        return load_versioned(record) if record else {}
+def _collections(record: str | None) -> dict[str, Any]:
+    return load_versioned(record) if record else {}
 
 
 def _read(connection: Connection, name: str) -> str | None:

@@ -7,17 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from pg8000 import Error as DriverError
-from sqlalchemy import (
-    Column,
-    Connection,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    func,
-    select,
-)
+from sqlalchemy import Column, Connection, Integer, LargeBinary, MetaData, Table, Text, func, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from rag.database import describe, postgres_engine

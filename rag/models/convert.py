@@ -23,11 +23,8 @@ class _Weights:
     def __init__(self, path: Path) -> None:
         self._file = cast(Any, safe_open(path, "np"))
         stored = self._file.keys()
-        self._names = {name.removeprefix(self._prefix(stored)): name for name in stored}
-
-    @staticmethod
-    def _prefix(names: list[str]) -> str:
-        return next((n.partition("embeddings.")[0] for n in names if "word_embeddings" in n), "")
+        prefix = next((n.partition("embeddings.")[0] for n in stored if "word_embeddings" in n), "")
+        self._names = {name.removeprefix(prefix): name for name in stored}
 
     def __contains__(self, name: str) -> bool:
         return name in self._names

@@ -1,11 +1,11 @@
-"""Chooses the local models for the docs' languages and loads each when first needed."""
+"""The local models that embed and rerank, chosen by language and loaded when first needed."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from rag.models.card import Role
 from rag.models.cores import available_cores
 from rag.models.store import ModelStore
+from rag.text.markdown import plain
 
 if TYPE_CHECKING:
-    from rag.models.local import Reranker
     from rag.models.network import Network
 
 ENGLISH_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -33,21 +33,61 @@ REVISIONS = {
 MIN_FOREIGN_SHARE = 0.05
 """Docs with less than this in other languages count as English."""
 
+EMBED_TOKENS = 256
+RERANK_TOKENS = 320
 
-class Embedder(Protocol):
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Embedder:
+    name: str
+    network: "Network"
+    pool: Executor
+
     @property
-    def name(self) -> str: ...
+    def multilingual(self) -> bool:
+        return self.network.card.multilingual
 
-    @property
-    def multilingual(self) -> bool: ...
-
-    def embed_query(self, text: str) -> NDArray[np.float32]:
+    def embed_query(self, text: str) -> Floats:
         """A vector of length 1."""
+        return self._embed(self.network.card.query_prefix + text)
 
     def embed_passages(
         self, texts: Sequence[str], advance: Callable[[int], None] | None = None
-    ) -> NDArray[np.float32]:
+    ) -> Floats:
         """A row of length 1 for each text. `advance` is told how many more are done."""
+        prefix = self.network.card.passage_prefix
+        vectors = []
+        for vector in self.pool.map(lambda text: self._embed(prefix + plain(text)), texts):
+            vectors.append(vector)
+            if advance:
+                advance(1)
+        return np.stack(vectors) if vectors else np.empty((0, 0), np.float32)
+
+    def _embed(self, text: str) -> Floats:
+        states = self.network.run(self.network.tokenize(EMBED_TOKENS, text))[0]
+        vector: Floats = states[0] if self.network.card.pool_first_token else states.mean(axis=0)
+        return vector / np.float32(np.linalg.norm(vector))
+
+
+@dataclass(frozen=True, slots=True)
+class Reranker:
+    network: "Network"
+    pool: Executor
+
+    def knows(self, word: str) -> bool:
+        """Only common, rightly spelled words are a single token."""
+        return len(self.network.tokenize(8, word)[0]) == 3
+
+    def score(self, query: str, texts: Sequence[str]) -> Floats:
+        """A logit for each text: how well it answers the query."""
+
+        def one(text: str) -> float:
+            logits = self.network.run(self.network.tokenize(RERANK_TOKENS, query, text))[0]
+            return float(logits.flat[-1])
+
+        return np.fromiter(self.pool.map(one, texts), np.float32, len(texts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,13 +119,9 @@ class Encoders:
         return self.options.reranker or default
 
     def embedder(self, name: str) -> Embedder:
-        from rag.models.local import LocalEmbedder
+        return Embedder(name, self._network(name, "embedder"), self._pool)
 
-        return LocalEmbedder(name, self._network(name, "embedder"), self._pool)
-
-    def reranker(self, multilingual: bool) -> "Reranker":
-        from rag.models.local import Reranker
-
+    def reranker(self, multilingual: bool) -> Reranker:
         name = self.reranking_model_for(multilingual)
         return Reranker(self._network(name, "reranker"), self._pool)
 

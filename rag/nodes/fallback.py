@@ -8,7 +8,8 @@ from rag.nodes.retrieve import is_out_of_scope, search_for
 from rag.nodes.rewrite import local_query
 from rag.notices import ask_in_notice, not_found_notice
 from rag.routing.chatter import likely_small_talk
-from rag.state import Parts, Search, State
+from rag.search.results import Found
+from rag.state import Parts, State
 from rag.text.catalogue import say
 
 
@@ -18,11 +19,11 @@ async def fallback(state: State, parts: Parts) -> State:
     language, verdict, best = state["run"].language, state.get("verdict"), _best(state["searches"])
     if (verdict and verdict.failure == "down") or state.get("rewrite_failed"):
         return await _without_the_model(state, parts)
-    if best.found.ask_in:
-        reply = Reply("document", "not_found", ask_in_notice(best.found.ask_in, language))
+    if best.ask_in:
+        reply = Reply("document", "not_found", ask_in_notice(best.ask_in, language))
         return _notice(with_search(reply, best), "fallback: another language", state, parts)
     off_topic = is_out_of_scope(state["searches"])
-    nothing_close = off_topic or not (best.answers or best.found.related)
+    nothing_close = off_topic or not (best.answers or best.related)
     if nothing_close and (kind := likely_small_talk(state["question"].text)):
         reply = with_search(Reply("greeting", "answered", say(kind, language)), best)
         return {"next": "reply", "reply": reply, "log": ["route: greeting"]}
@@ -35,7 +36,7 @@ async def fallback(state: State, parts: Parts) -> State:
     if off_topic:
         reply = Reply("scope", "out_of_scope", say("scope", language), off_topic=True)
         return _notice(with_search(reply, best), "route: scope", state, parts)
-    related = best.found.related
+    related = best.related
     reply = Reply("document", "not_found", not_found_notice(related, language), related=related)
     update = _notice(with_search(reply, best), "fallback: not_found", state, parts)
     return {**update, "cache_key": None} if drafts_failed else update
@@ -49,8 +50,8 @@ def failed(state: State, error: Exception | None = None) -> State:
     return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: error"]}
 
 
-def _best(searches: list[Search]) -> Search:
-    return max(searches, key=lambda s: (not s.found.ask_in, s.answers, s.confidence))
+def _best(searches: list[Found]) -> Found:
+    return max(searches, key=lambda s: (not s.ask_in, s.answers, s.confidence))
 
 
 async def _without_the_model(state: State, parts: Parts) -> State:
@@ -66,7 +67,7 @@ async def _without_the_model(state: State, parts: Parts) -> State:
     return update | (_excerpt(best, state["run"].language) if best.answers else failed(state))
 
 
-def _excerpt(search: Search, language: str) -> State:
+def _excerpt(search: Found, language: str) -> State:
     reply = excerpt_reply(search, say("excerpt", language))
     return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: excerpt"]}
 

@@ -1,7 +1,8 @@
 """Writes a draft with the chat model. Without one, the search's best excerpt is the draft."""
 
 from rag.passage import Passage
-from rag.state import Parts, Search, State
+from rag.search.results import Found
+from rag.state import Parts, State
 from rag.text.catalogue import say
 
 MOST_PASSAGES = 6
@@ -22,12 +23,11 @@ async def generate(state: State, parts: Parts) -> State:
     return {"next": "draft", "draft": draft, "log": [f"generate: {log}"]}
 
 
-def passages_for_model(search: Search) -> list[Passage]:
-    quoted = [passage for passage, _ in search.excerpt.parts] if search.excerpt else []
-    ranked = [hit.passage for hit in search.found.hits]
+def passages_for_model(search: Found) -> list[Passage]:
+    quoted = [passage for passage, _ in search.quotable.parts] if search.quotable else []
     chosen: list[Passage] = []
     room = MOST_PASSAGE_CHARACTERS
-    for passage in list(dict.fromkeys([*ranked[:1], *quoted, *ranked]))[:MOST_PASSAGES]:
+    for passage in list(dict.fromkeys([*search.hits[:1], *quoted, *search.hits]))[:MOST_PASSAGES]:
         if not chosen or len(passage.search_text) <= room:
             chosen.append(passage)
             room -= len(passage.search_text)

@@ -4,18 +4,17 @@ from dataclasses import replace
 
 from rag.exchange import Reply
 from rag.quotation import quotation
-from rag.state import Search
+from rag.search.results import Found
 
 
-def with_search(reply: Reply, search: Search) -> Reply:
-    found = search.found
+def with_search(reply: Reply, search: Found) -> Reply:
     return replace(
-        reply, retrieved=found.doc_ids, generation=found.generation, confidence=search.confidence
+        reply, retrieved=search.doc_ids, generation=search.generation, confidence=search.confidence
     )
 
 
-def excerpt_reply(search: Search, preface: str = "") -> Reply:
-    text, citations = quotation(search.excerpt.parts if search.excerpt else ())
-    sure = bool(search.excerpt and search.excerpt.sure)
+def excerpt_reply(search: Found, preface: str = "") -> Reply:
+    text, citations = quotation(search.quotable.parts if search.quotable else ())
+    sure = bool(search.quotable and search.quotable.sure)
     text = f"{preface}\n\n{text}" if preface else text
     return with_search(Reply("document", "answered", text, citations, sure=sure), search)

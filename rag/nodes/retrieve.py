@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar
 
 from rag.cache import question_key
-from rag.state import Parts, Search, State
+from rag.search.results import Found
+from rag.state import Parts, State
 from rag.text.catalogue import say
 
 T = TypeVar("T")
@@ -30,33 +32,25 @@ async def recall(state: State, parts: Parts) -> State:
 async def retrieve(state: State, parts: Parts) -> State:
     run, query = state["run"], state["query"]
     run.step(say("step_search", run.language))
-    search = await search_for(query, state, parts)
-    found = search.found
-    update: State = {"searches": [search], "tried_queries": [query]}
+    found = await search_for(query, state, parts)
+    update: State = {"searches": [found], "tried_queries": [query]}
     if found.ask_in:
         can_translate = parts.writer_for(state["question"]) is not None
         edge, log = "research" if can_translate else "giveup", f"the docs are in {found.ask_in}"
-    elif is_out_of_scope([*state["searches"], search]):
+    elif is_out_of_scope([*state["searches"], found]):
         edge, log = "scope", "off topic"
     else:
         edge, log = "found" if found.hits else "research", f"{len(found.hits)} passages"
     return {**update, "next": edge, "log": [f"retrieve: {log}"]}
 
 
-def is_out_of_scope(searches: list[Search]) -> bool:
+def is_out_of_scope(searches: list[Found]) -> bool:
     """The first search that could read the question decides."""
-    readable = (search.found for search in searches if not search.found.ask_in)
-    return next((found.off_topic for found in readable), False)
+    return next((found.off_topic for found in searches if not found.ask_in), False)
 
 
-async def search_for(query: str, state: State, parts: Parts) -> Search:
-    question = state["question"]
-
-    def search() -> Search:
-        found = parts.searcher.search(question, query)
-        usable = found.hits and not (found.off_topic or found.ask_in)
-        return Search(found, found.excerpt if usable else None)
-
+async def search_for(query: str, state: State, parts: Parts) -> Found:
+    search = partial(parts.searcher.search, state["question"], query)
     result = await _within_the_deadline(search, state, parts)
     parts.has_searched = True
     return result

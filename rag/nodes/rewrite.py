@@ -29,7 +29,7 @@ async def rewrite(state: State, parts: Parts) -> State:
     update: State = {"researches": state["researches"] + 1, "rewrite_failed": False}
     query = None
     if writer:
-        language = state["searches"][0].found.ask_in or run.language
+        language = state["searches"][0].ask_in or run.language
         try:
             prompt = rewrite_prompt(question, state["tried_queries"], language)
             query = _untried(_read_query((await writer.model.complete(prompt, run)).text), state)

@@ -51,11 +51,11 @@ async def _is_documented_code(state: State, parts: Parts) -> bool:
     if not (code := _SUM_OR_CODE.fullmatch(state["question"].text)):
         return False
     try:
-        found = (await search_for(code[1], state, parts)).found
+        found = await search_for(code[1], state, parts)
     except CitedeskError:
         return False
     whole = re.compile(rf"(?<!\d){code[1]}(?!\d)")
-    return any(whole.search(hit.passage.search_text) for hit in found.hits)
+    return any(whole.search(hit.search_text) for hit in found.hits)
 
 
 def _reply(reply: Reply, *log: str) -> State:

@@ -8,6 +8,7 @@ from rag.exchange import Question
 from rag.models.chat import ChatModel
 from rag.models.replies import extract_json
 from rag.outside.github import Repository
+from rag.prompts import messages
 from rag.run import Run
 from rag.text.language import LANGUAGE_NAMES
 from rag.text.links import foreign_links
@@ -96,5 +97,5 @@ async def pick(
 async def _ask(
     model: ChatModel, instructions: str, content: str, run: Run, *keys: str
 ) -> dict[str, object]:
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": content}]
-    return extract_json((await model.complete(messages, run)).text, *keys) or {}
+    completion = await model.complete(messages(instructions, content), run)
+    return extract_json(completion.text, *keys) or {}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Protocol
 from urllib.parse import quote
 
 from pydantic import BaseModel
@@ -17,11 +16,6 @@ RESULTS = 3
 MAX_QUERY = 380
 """Tavily refuses more than 400 characters."""
 MAX_CONTENT = 3000
-
-
-class WebSearch(Protocol):
-    async def search(self, query: str) -> list[Passage]:
-        """The best results, each as a passage. Raises RemoteError."""
 
 
 class _Result(BaseModel):
@@ -67,6 +61,10 @@ class Searxng:
         if not reply.results and reply.unresponsive_engines:
             raise RemoteError("SearXNG found nothing, and some of its engines did not answer.")
         return _passages(reply.results, self._domains)
+
+
+WebSearch = Tavily | Searxng
+"""Each raises RemoteError."""
 
 
 def _passages(results: Sequence[_Result], domains: Sequence[str]) -> list[Passage]:

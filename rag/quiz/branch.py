@@ -187,13 +187,12 @@ def _label(turn: Round) -> str:
 def _on_topic(topic: str, found: Found) -> list[Passage]:
     """Sections whose headings name the topic, then those that mention it, else close articles."""
     wanted = set(content_terms(topic))
-    passages = [hit.passage for hit in found.hits]
 
     def names_it(text: str) -> bool:
         return len(wanted & set(content_terms(text))) > len(wanted) / 2
 
-    headed = [passage for passage in passages if names_it(passage.heading_path)]
-    mentions = [p for p in passages if p not in headed and names_it(p.search_text)]
+    headed = [passage for passage in found.hits if names_it(passage.heading_path)]
+    mentions = [p for p in found.hits if p not in headed and names_it(p.search_text)]
     close = {(passage.source, passage.doc_id) for passage in found.related[:1]}
-    similar = [p for p in passages if (p.source, p.doc_id) in close and not found.off_topic]
+    similar = [p for p in found.hits if (p.source, p.doc_id) in close and not found.off_topic]
     return (headed if len(headed) >= 3 else [*headed, *mentions] or similar)[:PASSAGES]

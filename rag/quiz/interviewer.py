@@ -12,6 +12,7 @@ from rag.exchange import Question
 from rag.models.chat import ChatModel, ModelError
 from rag.models.replies import extract_json
 from rag.passage import Passage
+from rag.prompts import messages
 from rag.quiz.cards import numbers
 from rag.quiz.classify import ReplyKind
 from rag.quiz.rules import Utterance
@@ -114,13 +115,9 @@ class Interviewer:
         return text if len(text) <= MAX_UTTERANCE else ""
 
     async def _complete(self, instructions: str, data: object, run: Run) -> str:
-        content = json.dumps(data, ensure_ascii=False)
-        messages = [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": content},
-        ]
+        prompt = messages(instructions, json.dumps(data, ensure_ascii=False))
         try:
-            completion = await self._model.complete(messages, run)
+            completion = await self._model.complete(prompt, run)
         except ModelError:
             return ""
         return "" if completion.cut_short else completion.text

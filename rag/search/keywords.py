@@ -1,11 +1,11 @@
 """A question's terms, weighed by their rarity in the docs, and how well a text matches them."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 
+from rag.index.keywords import idf
 from rag.index.reader import IndexView
 from rag.passage import Passage
 from rag.search.query import Query
@@ -85,13 +85,13 @@ class Keywords:
         for text, weight in reversed(query.weighted_texts):
             emphasis |= dict.fromkeys(question_terms(text), weight)
         frequency = {term: counts.frequency(term) for term in emphasis}
-        weights = {term: emphasis[term] * _rarity(n, counts.size) for term, n in frequency.items()}
+        weights = {term: emphasis[term] * idf(n, counts.size) for term, n in frequency.items()}
         total = sum(weight for term, weight in weights.items() if frequency[term])
         total = total or sum(weights.values()) or 1.0
         pairs = frozenset(pairwise(question_terms(query.text)))
         shares = {term: weight / total for term, weight in weights.items()}
-        unknown = _rarity(0, counts.size)
-        rarity = {term: _rarity(n, counts.size) / unknown for term, n in frequency.items()}
+        unknown = idf(0, counts.size)
+        rarity = {term: idf(n, counts.size) / unknown for term, n in frequency.items()}
         codes = frozenset(term for code in query.codes for term in terms(code)[:1])
         return cls(emphasis, shares, pairs, total, rarity, codes)
 
@@ -112,7 +112,3 @@ class Keywords:
         return min(
             1.0, sum(self.weights[a] + self.weights[b] for a, b in self.pairs & text.pairs) / 2
         )
-
-
-def _rarity(frequency: int, size: int) -> float:
-    return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))

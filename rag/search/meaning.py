@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rag.models.encoders import Embedder
+from rag.models.encoders import Embedder, Floats
 from rag.search.query import Query
-
-Floats = NDArray[np.float32]
 
 LAST_ANSWER_WEIGHT = 0.5
 REMEMBERED_VECTORS = 20_000

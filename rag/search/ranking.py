@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rag.models.local import Reranker
+from rag.models.encoders import Reranker
 from rag.passage import Passage
 from rag.search.headings import heading_bonus
 from rag.search.keywords import Keywords, wording
@@ -21,6 +21,9 @@ RELEVANCE_WEIGHT = 0.3
 CODE_BONUS = 4.0
 APPROVED_BONUS = ((0.55, 0.0), (0.65, 2.0), (0.8, 2.0), (0.9, 8.0))
 """By similarity: it wins a tie on the same subject, and outright for the same question."""
+MOST_RELATED = 3
+RELATED_SIMILARITY = 0.4
+RELATED_RELEVANCE = -3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +69,16 @@ def rerank(
     logits = reranker.score(query.in_full, gists)
     scored = (replace(r, relevance=logit) for r, logit in zip(best, logits.tolist(), strict=True))
     return sorted(scored, key=lambda ranked: -ranked.score)
+
+
+def related_articles(ranked: Sequence[Ranked]) -> tuple[Passage, ...]:
+    """The best passage of each article that a notice may suggest."""
+    articles: dict[tuple[str, str], Passage] = {}
+    for each in ranked:
+        similar = each.candidate.similarity >= RELATED_SIMILARITY
+        if (similar or each.relevance >= RELATED_RELEVANCE) and not each.candidate.approved:
+            articles.setdefault((each.passage.source, each.passage.doc_id), each.passage)
+    return tuple(articles.values())[:MOST_RELATED]
 
 
 def _impression(candidate: Candidate, query: Query, keywords: Keywords, company: int) -> float:

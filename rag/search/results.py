@@ -9,12 +9,6 @@ from rag.passage import Passage
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    passage: Passage
-    score: float
-
-
-@dataclass(frozen=True, slots=True)
 class Excerpt:
     parts: tuple[tuple[Passage, str], ...]
     """Each passage with the Markdown to quote from it; short enough together for one reply."""
@@ -28,7 +22,7 @@ class Excerpt:
 @dataclass(frozen=True, slots=True)
 class Found:
     query: str
-    hits: tuple[Hit, ...]
+    hits: tuple[Passage, ...]
     """Best first."""
     generation: str
     related: tuple[Passage, ...] = ()
@@ -40,8 +34,20 @@ class Found:
     excerpt: Excerpt | None = None
 
     @property
+    def quotable(self) -> Excerpt | None:
+        return None if self.off_topic or self.ask_in else self.excerpt
+
+    @property
+    def confidence(self) -> float:
+        return self.quotable.confidence if self.quotable else 0.0
+
+    @property
+    def answers(self) -> bool:
+        return bool(self.quotable and self.quotable.answers)
+
+    @property
     def doc_ids(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(hit.passage.doc_id for hit in self.hits))[:10]
+        return tuple(dict.fromkeys(hit.doc_id for hit in self.hits))[:10]
 
 
 class Searcher(Protocol):

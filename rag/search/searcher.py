@@ -12,9 +12,8 @@ from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
 from rag.search.query import Query, understand
-from rag.search.ranking import Ranking, rerank, shortlist
-from rag.search.related import related_articles
-from rag.search.results import ApprovedAnswers, Excerpt, Found, Hit
+from rag.search.ranking import Ranking, related_articles, rerank, shortlist
+from rag.search.results import ApprovedAnswers, Excerpt, Found
 from rag.search.retrieval import Candidate, retrieve, unindexed
 from rag.search.scope import is_off_topic
 from rag.search.spelling import mend
@@ -63,7 +62,7 @@ class HybridSearcher:
             return Found(query, (), view.generation, ask_in=_main_language(view))
         return Found(
             query,
-            tuple(Hit(each.passage, each.score) for each in (*ranking.best, *ranking.others)),
+            tuple(each.passage for each in (*ranking.best, *ranking.others)),
             view.generation,
             related_articles(ranking.best),
             is_off_topic(ranking),

@@ -76,13 +76,10 @@ def _is_slip(typo: str, word: str) -> bool:
     if len(typo) == 4:
         # Too many short names and acronyms are one letter away from a word.
         return OSA.distance(typo, word) == 1 and (len(word) > 4 or sorted(typo) == sorted(word))
-    if len(typo) == len(word) and len(swapped := _differences(typo, word)) == 1:
-        return any(set(swapped[0]) <= set(keys) for keys in _CONFUSED)
+    swapped = [{a, b} for a, b in zip(typo, word, strict=False) if a != b]
+    if len(typo) == len(word) and len(swapped) == 1:
+        return any(swapped[0] <= set(keys) for keys in _CONFUSED)
     return OSA.distance(typo, word) <= (2 if len(typo) >= LONG_WORD else 1)
-
-
-def _differences(typo: str, word: str) -> list[tuple[str, str]]:
-    return [(a, b) for a, b in zip(typo, word, strict=True) if a != b]
 
 
 def _by_initial(view: IndexView) -> dict[str, list[str]]:

@@ -5,8 +5,7 @@ from typing import Any
 
 from rag.text.catalogue import say
 from rag.text.markdown import link, literal
-
-_DETAILS = ("capacity", "phone", "hours")
+from rag.tools.places.table import DETAILS
 
 
 def describe(result: Mapping[str, Any], language: str) -> str:
@@ -34,7 +33,7 @@ def footnote(result: Mapping[str, Any], language: str) -> str:
 def _line(place: Mapping[str, Any], language: str) -> str:
     details = [
         say(f"places_detail_{name}", language, value=place[name])
-        for name in _DETAILS
+        for name in DETAILS
         if name in place
     ]
     facts = [literal(fact) for fact in (place["distance"], place["address"], *details) if fact]

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from rag.remote import RemoteError
+from rag.text.markdown import one_line
 from rag.tools.places.gazetteer import Gazetteer, Spot
 from rag.tools.places.geocoder import Geocoder
 from rag.tools.places.geometry import Point, distances_km, find_coordinates
@@ -38,7 +39,7 @@ class Finder:
 
     async def look_up(self, location: str, first: int = 1) -> dict[str, Any]:
         """The tool's result. Its "ask" key says why another location is needed."""
-        location = " ".join(location.split())
+        location = one_line(location)
         if not location:
             return {"ask": "missing"}
         if point := find_coordinates(location):

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from cachetools import FIFOCache
 from pydantic import BaseModel, Field
 
 from rag.remote import Remote
@@ -27,7 +28,7 @@ class Geocoder:
         self._remote = Remote("The geocoder", base_url, fixes={404: "Check CITEDESK_GEOCODER_URL."})
         self._clock = clock
         self._next_turn = 0.0
-        self._cache: dict[str, Spot | None] = {}
+        self._cache: FIFOCache[str, Spot | None] = FIFOCache(CACHE_SIZE)
 
     async def find(self, text: str) -> Spot | None:
         """Raises RemoteError."""
@@ -36,8 +37,6 @@ class Geocoder:
             results = await self._remote.fetch(
                 "/search", list[_Result], params={"q": text, "format": "jsonv2", "limit": 1}
             )
-            if len(self._cache) >= CACHE_SIZE:
-                del self._cache[next(iter(self._cache))]
             spots = (Spot(r.display_name[:200] or text, Point(r.lat, r.lon)) for r in results)
             self._cache[text] = next(spots, None)
         return self._cache[text]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rag.calc.arithmetic import calculate
 from rag.routing.chatter import is_small_talk
+from rag.text.markdown import one_line
 from rag.tools.places.gazetteer import PARTICLE
 
 KINDS = (
@@ -96,7 +97,7 @@ class RequestReader:
 
     def location_words(self, text: str) -> str:
         bare = _FILLER.sub(" ", self._any_noun.sub(" ", text.replace("\0", " ")))
-        return " ".join(bare.split()).strip(" ,.?!:;~")
+        return one_line(bare).strip(" ,.?!:;~")
 
     def rank(self, text: str) -> tuple[int | None, str]:
         """The 2 of "and the second nearest?", 0 for "the next", and the text without it."""

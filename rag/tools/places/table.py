@@ -12,6 +12,7 @@ import numpy as np
 
 from rag.errors import UsageError
 from rag.files.table import Row, read_table
+from rag.text.markdown import one_line
 from rag.tools.places.addresses import Address, area_of, label, parse
 from rag.tools.places.geometry import Point, distances_km, middle
 
@@ -94,7 +95,7 @@ def read_places(path: Path) -> PlaceTable:
 
 
 def _place(row: Row) -> Place:
-    cells = {name: " ".join(text.split())[:MAX_CELL] for name, text in row.values.items()}
+    cells = {name: one_line(text)[:MAX_CELL] for name, text in row.values.items()}
     if not cells["name"]:
         raise ValueError("the name is missing")
     point = Point(_degrees(cells, "latitude", 90), _degrees(cells, "longitude", 180))
