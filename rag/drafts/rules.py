@@ -56,17 +56,12 @@ def check_links(text: str, passages: Sequence[Passage]) -> Verdict | None:
     """For a draft that passed `check_form`. Neither the question nor the thread is a source."""
     cited = (passages[n - 1] for n in cited_numbers(text))
     sources = (part for p in cited for part in (p.text, p.heading_path, link("", p.url)))
-    if foreign := foreign_links(_renumbered(text), sources):
-        reason = "the cited passage lacks: " + "; ".join(foreign)
-        return Verdict("retry", reason[:LONGEST_REASON])
-    return None
+    return retry_if_lacking(foreign_links(_renumbered(text), sources))
 
 
-def check_facts(report: ClaimReport) -> Verdict | None:
-    if not report.missing:
-        return None
-    reason = "the cited passage lacks: " + "; ".join(report.missing)
-    return Verdict("retry", reason[:LONGEST_REASON])
+def retry_if_lacking(missing: Sequence[str]) -> Verdict | None:
+    reason = "the cited passage lacks: " + "; ".join(missing)
+    return Verdict("retry", reason[:LONGEST_REASON]) if missing else None
 
 
 def with_citations(

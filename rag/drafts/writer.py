@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rag.claims.check import ClaimReport, check_claims
-from rag.drafts.rules import check_facts, check_form, check_links, keep_own_brackets, with_citations
+from rag.drafts import rules
 from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Verdict
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
@@ -50,18 +50,17 @@ class Writer:
         self, question: Question, draft: Draft | str, passages: Sequence[Passage], run: Run
     ) -> Verdict:
         draft = Draft(draft) if isinstance(draft, str) else draft
-        text = keep_own_brackets(draft.text, passages)
-        if verdict := check_form(replace(draft, text=text), len(passages)) or check_links(
-            text, passages
-        ):
+        text = rules.keep_own_brackets(draft.text, passages)
+        malformed = rules.check_form(replace(draft, text=text), len(passages))
+        if verdict := malformed or rules.check_links(text, passages):
             return verdict
         report = await asyncio.to_thread(check_claims, text, passages, question.text)
-        verdict = check_facts(report) or await self._ask_judge(
+        verdict = rules.retry_if_lacking(report.missing) or await self._ask_judge(
             question, text, passages, report, run
         )
         if verdict.grade != "pass":
             return verdict
-        text, citations = with_citations(text, passages, report)
+        text, citations = rules.with_citations(text, passages, report)
         return replace(verdict, text=text, citations=citations)
 
     async def write_verified(

@@ -118,7 +118,8 @@ def _case(values: Mapping[str, Any], number: int) -> Case:
     question = question_of(values)
     gold = _texts(values.get("gold_docs", values.get("source")), "gold_docs")
     stated = values.get("answerable")
-    answerable = (bool(gold) or "gold_docs" not in values) if stated is None else _truth(stated)
+    ticked = _TICKS.get(str(stated).strip().lower(), read_bool(stated))
+    answerable = (bool(gold) or "gold_docs" not in values) if stated is None else ticked
     if answerable is None:
         raise UsageError('"answerable" must be true or false')
     groups = values.get("expect") or []
@@ -126,10 +127,6 @@ def _case(values: Mapping[str, Any], number: int) -> Case:
     identifier = str(number if values.get("id") is None else values["id"])
     answer = "" if values.get("answer") is None else str(values["answer"])
     return Case(identifier, question, answerable, gold, answer, tuple(filter(None, expect)))
-
-
-def _truth(value: object) -> bool | None:
-    return _TICKS.get(str(value).strip().lower(), read_bool(value))
 
 
 def _texts(value: Any, name: str) -> tuple[str, ...]:
