@@ -9,6 +9,18 @@ from rag.passage import Passage
 
 Intent = Literal["greeting", "calc", "scope", "document", "tool", "web", "direct", "quiz"]
 Outcome = Literal["answered", "not_found", "out_of_scope", "clarify", "error"]
+Act = Literal[
+    "asks",
+    "points",
+    "pushes_back",
+    "closes",
+    "drops",
+    "wants_person",
+    "chats",
+    "calculates",
+    "talks_to_others",
+]
+Speaker = Literal["asker", "customer", "staff"]
 OnStep = Callable[[str], None]
 """Told each step as it starts, in the asker's language. Called on the event loop; never blocks."""
 
@@ -19,6 +31,21 @@ class Turn:
     text: str
     own: bool = True
     """The asker said it to the bot, or it answers that. No other reaches a tool or the web."""
+    speaker: Speaker = "asker"
+    """Who wrote a user's turn: whoever asks now, another customer, or one of the staff."""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """Data about the question: never evidence, a citation, or a query to the outside."""
+
+    name: str
+    text: str = ""
+    """Masked. Of a long log, the error lines."""
+    image: bytes = field(default=b"", repr=False)
+    """A screenshot, for a chat model that the operator lets see images."""
+    media_type: str = "image/png"
+    """Of `image`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +72,11 @@ class Question:
     """False answers with excerpts and calls no API."""
     memory: Mapping[str, Any] = field(default_factory=dict)
     """`Reply.memory` of this person's last reply in this thread."""
+    files: tuple[File, ...] = ()
+    pointed_at: Turn | None = None
+    """The message that this one replies to or forwards."""
+    act: Act | None = None
+    """Set where the caller knows it, as for a Not helpful vote; else the graph works it out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +145,14 @@ class Reply:
     outage: Outage | None = None
     model_answered: bool = False
     """A request to a chat model succeeded for this very reply."""
+    act: Act = "asks"
+    """What the message was taken to do."""
+    question: str = ""
+    """What was answered, where that is not the message: the one pointed at or pushed back on."""
+    offers_person: bool = False
+    """The text offers a person, so the way to call one belongs under it."""
+    escalates: bool = False
+    """The question is on a subject for which a person is called as well."""
 
     def to_json(self) -> dict[str, Any]:
         return {
