@@ -2,12 +2,15 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from rag.errors import CitedeskError
 from rag.exchange import OnStep
+
+REPLY_ACTION = "staff_reply"
+"""A button with this action opens a form, and its `Click` comes with the text that was sent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,18 @@ class Person:
     id: str
     role_ids: frozenset[str] = frozenset()
     is_bot: bool = False
+    name: str = field(default="", compare=False)
+    """As shown, and chosen by the person. Empty where the platform does not say."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    size: int = 0
+    """In bytes, as the platform claims."""
+    media_type: str = ""
+    reference: str = field(default="", repr=False)
+    """For `FetchesFiles.download`. It may be a signed address, so it is never shown or logged."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +59,17 @@ class Message:
     link: str = ""
     text_withheld: bool = False
     """The platform kept the text from the bot."""
+    files: tuple[Attachment, ...] = ()
+    pointed_at: "Message | None" = None
+    """What it replies to or forwards, or what "Answer this" was chosen on."""
+    forwarded: bool = False
+    """A copy, brought here by whoever points at it. Discord names no author, so that id is ""."""
+    mentioned_ids: frozenset[str] = frozenset()
+    """People, groups and roles other than the bot."""
+    own: bool = False
+    """The bot wrote it. Only in what is read back or pointed at."""
+    by_shortcut: bool = False
+    """Stands for "Answer this": it has no text, and its id is no message's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +136,10 @@ class Post:
     """Checked by the desk as the post leaves. An adapter sees neither this nor `otherwise`."""
     otherwise: "Post | None" = None
     """Sent instead, with the same key and ping, if the readers may not see this one."""
+    names_user: str = ""
+    """A person's id, shown as their name above the text. It is no ping."""
+    names_channel: str = ""
+    """A channel's id, shown likewise."""
 
 
 Respond = Callable[[Post], Awaitable[None]]
@@ -139,6 +169,8 @@ class Click:
     respond: Respond
     id: str = ""
     """Equal when one click reaches several replicas."""
+    text: str = ""
+    """What was typed into the form of a `REPLY_ACTION` button."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +194,20 @@ class DeliveryError(CitedeskError):
 
     def __init__(self, message: str, kind: Literal["retry", "gone", "final"]) -> None:
         super().__init__(message)
+        self.kind = kind
+
+
+FileFailure = Literal["too_large", "elsewhere", "gone", "no_access", "unavailable"]
+
+
+class FileError(CitedeskError):
+    """`elsewhere`: not on the platform's own hosts. `gone`: deleted, or its address expired.
+
+    `no_access`: the bot lacks the scope or the right. `unavailable`: too slow, or an outage.
+    """
+
+    def __init__(self, kind: FileFailure) -> None:
+        super().__init__(f"The file was not fetched: {kind}")
         self.kind = kind
 
 
@@ -223,3 +269,32 @@ class Platform(Listener, Protocol):
 
     async def open_thread(self, place: Place, post: Post) -> tuple[Place, str, str]:
         """Posts in the channel to start a conversation: its place, message id and link."""
+
+
+# What an adapter may be able to do besides. The desk asks with `isinstance`.
+
+
+@runtime_checkable
+class ReadsHistory(Protocol):
+    """Oldest first, the bot's own included, and only those before the message with id `before`.
+
+    Both are bounded in time, and raise DeliveryError.
+    """
+
+    async def read_thread(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
+        """At most `limit`: the thread's opening message, and its latest."""
+
+    async def read_channel(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
+        """The latest outside threads."""
+
+
+@runtime_checkable
+class FetchesFiles(Protocol):
+    async def download(self, file: Attachment, most_bytes: int, seconds: float) -> bytes:
+        """Raises FileError."""
+
+
+@runtime_checkable
+class MarksSolved(Protocol):
+    async def mark_solved(self, place: Place) -> None:
+        """Does nothing where the thread has no such mark. Raises DeliveryError."""
