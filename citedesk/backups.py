@@ -51,6 +51,9 @@ def restore_from(settings: Settings, path: Path) -> Restored:
             with scratch_file(settings.data_dir) as draft:
                 with Ledger.at_path(draft) as ledger:
                     _restore(settings, ledger, backup, done)
+                # It would undo an earlier restore, and be taken for this one's.
+                if (stale := settings.data_dir / "before-restore.zip").exists():
+                    stale.replace(stale.with_stem("before-earlier-restore"))
                 done.damaged = copies.set_aside(ledger_path(settings), replacement=draft)
         else:
             with open_ledger(settings) as ledger:

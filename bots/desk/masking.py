@@ -25,14 +25,20 @@ _PRIVATE_KEY = re.compile(
     re.DOTALL,
 )
 # The group is what announces the secret, and it stays.
-_IN_ADDRESS = re.compile(
+_ANNOUNCED = re.compile(
     r"(://[^/\s:@]{0,100}:)[^/\s]{1,200}(?=@)"
     r"|(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]{16,}"
+    r"|(\b(?:cvv|cvc)2?:? ?)\d{3,4}(?!\d)"
+    r"|((?:id|user(?:name)?|아이디) ?/ ?(?:pw|password|비번|비밀번호) ?:? ?"
+    r"[^\s/]{1,80} ?/ ?)[!-~]{4,}",  # id/pw: kim / …
+    re.IGNORECASE,
 )
 _MARKUP = r"[\"'`*_~“”‘’]{0,3}"
-_VERB = r" (?:is|was)(?: now| still)?(?![a-z])|[은는이가]"
+_VERB = (
+    r"(?: (?:for|on|to|at)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now| still)?(?![a-z])|[은는이가]"
+)
 _AFTER_NAME = re.compile(
-    r"(?P<name>(?:(?P<password>pass(?:word|wd|code|phrase)|(?<![a-z])pwd?"
+    r"(?P<name>(?:(?P<password>pass(?:word|wd|code|phrase)|(?<![a-z])(?:pwd?|pass(?=:)|pin(?![a-z]))"
     r"|비밀 ?번호|비번|패스워드|암호)"
     r"|secret|token|(?:api|access|private|secret)[ _-]?key|토큰|API ?키)"
     rf"{_MARKUP}(?:{_VERB})?{_MARKUP}(?P<sign>[ \t]{{0,8}}(?:[:：]|=>?|->|→|-(?= )))?"
@@ -48,7 +54,7 @@ _ABOUT_A_PASSWORD = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"[<$\[{%*]|https?:|your|[A-Z_]+$|x{4}|\.{3}", re.ASCII)
-_BETWEEN_GROUPS = r"[^\S\n]{0,2}[.·‐-―−-][^\S\n]{0,2}|[^\S\n]{1,3}"
+_BETWEEN_GROUPS = r"[^\S\n]{0,2}[./·‐-―−-][^\S\n]{0,2}|\s{1,3}"
 _DIGIT_RUN = re.compile(rf"(?<![\dA-Za-z_/])\d+(?:(?:{_BETWEEN_GROUPS})\d+)*(?![\dA-Za-z_])")
 _CARD_NETWORK = re.compile(
     r"3[47]\d{13}|3[0689]\d{12}|4\d{12}|(?:2[2-7]|35|4\d|5[0-8]|6\d|9[04])\d{14}|[46]\d{18}"
@@ -57,7 +63,7 @@ _CARD_NETWORK = re.compile(
 
 def mask(text: str) -> str:
     text = _TOKEN.sub(MASK, _PRIVATE_KEY.sub(MASK, text))
-    text = _IN_ADDRESS.sub(lambda match: (match[1] or match[2]) + MASK, text)
+    text = _ANNOUNCED.sub(lambda match: match[match.lastindex or 0] + MASK, text)
     return _DIGIT_RUN.sub(_mask_cards, _mask_named(text))
 
 
@@ -83,12 +89,15 @@ def _is_secret(match: re.Match[str], value: str) -> bool:
     if not sign and not re.search(_VERB, match["name"]):
         # Nothing announces it, so it has to look like a password.
         is_mixed = re.search(r"[A-Za-z]\d|\d[A-Za-z]|[A-Za-z][!@#$]\d", value) and len(value) >= 8
-        return bool(match["password"] and match["gap"] and is_mixed and "/" not in value)
+        is_code = value.isdigit() and (ends_line or not match["name"].isascii())
+        return bool(
+            match["password"] and match["gap"] and (is_mixed or is_code) and "/" not in value
+        )
     if not sign and value.isalpha() and not match["name"].isascii() and not ends_line:
         return False  # In a Korean sentence, that is the name of a product.
     if not is_word or "=" in sign:
         return True
-    if not match["password"] or _ABOUT_A_PASSWORD.fullmatch(value):
+    if not match["password"] or "-" in value or _ABOUT_A_PASSWORD.fullmatch(value):
         return False
     is_set_off = sign.strip() == ":" or (value[0].isupper() and " is" in match["name"])
     return ends_line or (is_set_off and "\n" not in match["gap"])

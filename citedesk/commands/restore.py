@@ -17,7 +17,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrot
     typer.echo(f"Restored {count_of(done.questions, 'question')} from {file}.")
     for line, subject in (
         ("The ledger as it was is in {}.", done.previous),
-        ("The ledger was damaged, and is set aside as {}.", done.damaged),
+        ("The ledger was damaged, and is set aside as {}. So there is no undo.", done.damaged),
         ("Sources added, for the next sync to read: {}.", ", ".join(done.added)),
         ("Sources removed again: {}.", ", ".join(done.dropped)),
         ("Sources that stay removed until you add them: {}.", ", ".join(done.still_removed)),

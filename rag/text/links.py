@@ -19,6 +19,14 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 """A domain, or a mail address, which a chat client may link although it has no scheme."""
+_TO_RETYPE = re.compile(
+    r"(?:(?<![a-z\d_-])[a-z\d_-]{1,63}|[^\W\x00-\x7f])\."
+    r"(?:(?:com|net|org|io|co|kr|app|gg|xyz|test)(?![a-z\d_(-])|한국|рф|中国)"
+    r"|(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?=/|:\d)"
+)
+"""The end of an address that no client links but a reader follows: in code, in another script,
+or cut by emphasis."""
+_DOTS = str.maketrans("。．｡", "...")
 _PARTS = re.compile(r"(?:https?://|mailto:)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -27,8 +35,10 @@ def foreign_links(markdown: str, sources: Iterable[str]) -> list[str]:
 
     A link whose label shows one address while it leads to another counts as foreign too.
     """
-    if not (links := list(_links(markdown))):
+    links, shown_ends = list(_links(markdown)), _address_ends(markdown)
+    if not links and not shown_ends:
         return []
+    sources = list(sources)
     theirs = {link for source in sources for link in _source_links(source)}
     known = {form for _, address in theirs for form in _forms(address)}
     named = known | {_PARTS.sub(r"\1", address, count=1).rpartition("@")[2] for address in known}
@@ -38,7 +48,14 @@ def foreign_links(markdown: str, sources: Iterable[str]) -> list[str]:
             foreign.append(address)
         elif (label, address) not in theirs:
             foreign += [shown for shown in addresses(label) if not _leads_to(shown, address)]
-    return list(dict.fromkeys(foreign))
+    their_text = " ".join([*known, *sources]).lower().replace("\\", "").translate(_DOTS)
+    return list(dict.fromkeys(foreign or [end for end in shown_ends if end not in their_text]))
+
+
+def _address_ends(markdown: str) -> list[str]:
+    leaves = (node for node in parse(markdown).walk() if node.type in ("inline", "fence"))
+    shown = " ".join(text_of(node) or node.content for node in leaves)
+    return _TO_RETYPE.findall(shown.lower().translate(_DOTS))
 
 
 def without_addresses(markdown: str) -> str:

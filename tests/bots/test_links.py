@@ -53,6 +53,8 @@ PASSAGES = [
         "【1】(//127.0.0.1)",
         "other.test",
         "WWW.OTHER.TEST",
+        *("결제.한국", "한글도메인.com", "other.한국/pay", "other。test/pay", "192.0.2.4/pay"),
+        *("`other.test/pay`", "other.**test**"),
         "discord.gg/abc에서",
         "care@other.test",
         "<mailto:boss@help.example>",

@@ -36,8 +36,12 @@ def closed_gap_card(gap: Gap) -> Post:
 
 def outdated_card(edit: str, answers: Sequence[Outdated], *, may_quote: bool) -> Post:
     first = answers[0]
-    old = escape(shorten(first.old, LONGEST_SIDE)) if may_quote else "_What the answers quote._"
-    new = escape(shorten(first.new, LONGEST_SIDE)) if first.new else "_Nothing: it was removed._"
+    old = (
+        escape(shorten(first.old, LONGEST_SIDE))
+        if may_quote
+        else "(not shown, since that text may be private now)"
+    )
+    new = escape(shorten(first.new, LONGEST_SIDE)) if first.new else "(nothing: removed or hidden)"
     lines = (
         f"**{count_of(len(answers), 'outdated answer')}** from {escape(first.doc_id)}",
         f"**The docs said:** {old}",
