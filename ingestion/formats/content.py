@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rag.text.decoding import encodable, normalize
 from rag.urls import absolute
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
 
 MAX_TEXT_CHARACTERS = 5_000_000
@@ -26,8 +26,10 @@ class Content:
     slug: str = ""
     """Where the front matter says that the page is published."""
     draft: bool = False
+    hidden: str = ""
+    """Why the page is not for everyone, such as "marked unlisted"; an old copy is withdrawn."""
     left_out: tuple[tuple[str, str], ...] = ()
-    """Rows or pages that could not be used, each with its reason."""
+    """Rows, pages, includes or blocks that were not used, each with its reason."""
     withheld: str = ""
     """Rows marked as not public, as they would read if they were."""
 

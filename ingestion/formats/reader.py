@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Resolver, Unreadable
+from ingestion.formats.files import Files
 from ingestion.formats.markdown import read_markdown
 from rag.text.decoding import decode
 
@@ -23,9 +24,11 @@ def unsupported(suffix: str) -> str:
     return "not a supported format" + (f"; save it as {better}" if better else "")
 
 
-def read_file(suffix: str, data: bytes, resolve: Resolver, charset: str = "") -> Content:
+def read_file(
+    suffix: str, data: bytes, resolve: Resolver, charset: str = "", files: Files | None = None
+) -> Content:
     """`suffix` is one of FORMATS. Raises only Unreadable."""
-    return guarded(lambda: _read(suffix, data, resolve, charset))
+    return guarded(lambda: _read(suffix, data, resolve, charset, files or Files()))
 
 
 def guarded(read: Callable[[], Content]) -> Content:
@@ -55,7 +58,7 @@ def read_markdown_text(text: str, resolve: Resolver) -> Content:
     return guarded(lambda: read_markdown(_check_size(text), resolve))
 
 
-def _read(suffix: str, data: bytes, resolve: Resolver, charset: str) -> Content:
+def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: Files) -> Content:
     if suffix in MARKDOWN:
         return read_markdown_text(decode(data, charset), resolve)
     if suffix in HTML:

@@ -24,10 +24,10 @@ def findings_of(
     doc_id: str, content: Content, title: str, url: str, version: str
 ) -> Iterator[Finding]:
     """`title` is used when the content names none."""
-    if content.draft:
-        yield Private(doc_id, "draft")
+    if content.draft or content.hidden:
+        yield Private(doc_id, content.hidden or "draft")
         return
-    for part, reason in content.left_out:
+    for part, reason in dict.fromkeys(content.left_out):
         yield Skipped(f"{doc_id}, {part}", reason)
     if _HEADING_LINE.sub("", content.text).strip():
         yield Document(doc_id, content.title or title, content.text, url, version, content.withheld)
