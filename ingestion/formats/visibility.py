@@ -37,9 +37,9 @@ _SAYS_IT_IS_HIDDEN = _keys(
     비공개, 내부, 내부용, 직원용, 대외비, 숨김, 초안"""
 )
 _NOTE = re.compile(r"[(\[（][^()\[\]]*[)\]）]")
-_AROUND_A_NAME = re.compile(
-    r"^(?:is|article|page|faq|row|content|publication|publishing|review|approval|검토|문서)"
-    r"|(?<=.)(?:status|state|flag|yn|여부|유무|상태)$"
+_NAME = re.compile(
+    r"(?:is|article|page|faq|row|content|publication|publishing|review|approval|검토|문서)?"
+    r"(.+?)(?:status|state|flag|yn|여부|유무|상태)?"
 )
 
 
@@ -71,4 +71,5 @@ def why_not_public(fields: Iterable[tuple[str, str]], also_public: Collection[st
 
 def _name(name: str) -> str:
     """`Is published?`, `Publish status (Y/N)` and `공개 여부` by their one telling word."""
-    return _AROUND_A_NAME.sub("", _key(_NOTE.sub("", name)))
+    found = _NAME.fullmatch(_key(_NOTE.sub("", name)))
+    return found[1] if found else ""
