@@ -26,6 +26,7 @@ _MARKUP = re.compile(
 )
 _INLINE_MARK = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _BLOCK_MARK = re.compile(r"^[ \t]*(?:(\d+(?=[.)](?!\S)))|(?=(>|[#+=:-](?![^\W_]))))?", re.MULTILINE)
+_STRIKABLE = re.compile(r"\A([\s>]*+(?:(?:[-*+]|#{1,6}|\d{1,9}[.)]) +)?+)(.*\S)")
 
 
 def new_parser(*without: str) -> MarkdownIt:
@@ -199,3 +200,33 @@ def fenced(code: str, language: str = "") -> str:
         return ""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
     return "\n".join((fence + language, code.strip("\n"), fence))
+
+
+def raised(text: str) -> str:
+    """`10⁶` and `$40¹`; `^(note)` where Unicode has no raised form. `1st` and `®` lose nothing."""
+    if re.fullmatch(r"st|nd|rd|th|[*\\†‡§®™©°\s]*", text):
+        return text
+    return "™" if text == "TM" else _shifted(text, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ", "^")
+
+
+def lowered(text: str) -> str:
+    """`H₂O`; `_(max)` where Unicode has no lowered form."""
+    return _shifted(text, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₙ", "_")
+
+
+def _shifted(text: str, forms: str, mark: str) -> str:
+    words, level = one_line(text), "0123456789+-−=()n"
+    if set(words) <= set(level):
+        return words.translate(str.maketrans(level, forms))
+    return f"{mark}({words})"
+
+
+def struck(markdown: str) -> str:
+    """Each sentence and line has its own marks, so that no excerpt shows one as current."""
+    parts = re.split(r"((?<=[^\d\s][.!?。]) +|\n)", markdown.replace("~~", ""))
+    return "".join(_STRIKABLE.sub(r"\1~~\2~~", part, count=1) for part in parts)
+
+
+def unstruck(markdown: str) -> str:
+    """Without what is struck out, which the page no longer claims."""
+    return re.sub(r"(?<![\\~])~~(?=[^\s~])[^\n]{1,2000}?(?<=\S)~~", "", markdown)
