@@ -20,7 +20,7 @@ from sqlalchemy.exc import StatementError
 from bots.ledger import schema, transfer
 from bots.ledger.columns import Moment
 from bots.ledger.database import Ledger, rows_of
-from bots.ledger.tables import metadata, questions
+from bots.ledger.tables import handoffs, metadata, questions
 from rag.errors import CitedeskError, UsageError
 
 FORMAT = 1
@@ -53,6 +53,10 @@ class Backup:
                 row = json.loads(line)
                 if table is questions and "off_topic" not in row:  # As migration 0003 does.
                     row["off_topic"] = any(line.startswith("route: scope") for line in row["log"])
+                if table is handoffs and "told_at" not in row:  # As migration 0004 does.
+                    replied = row["staff_replied_at"]
+                    row |= {"told_at": row["requested_at"], "claimed_at": replied}
+                    row |= {"closed_at": replied, "closed_as": "handled" if replied else ""}
                 yield row | {n: datetime.fromisoformat(row[n]) for n in moments if row.get(n)}
 
 

@@ -7,7 +7,16 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, u
 
 from bots.ledger import outbox
 from bots.ledger.database import Ledger
-from bots.ledger.tables import citations, marks, metadata, passages, questions, threads
+from bots.ledger.tables import (
+    citations,
+    handoffs,
+    marks,
+    metadata,
+    passages,
+    questions,
+    readings,
+    threads,
+)
 
 BATCH = 500
 ECHO_TURNS = 6
@@ -17,13 +26,17 @@ _QUOTED_IN_OLD_ALERT = re.compile(r"\n- “.*")
 
 
 def erase_question(db: Connection, key: str) -> bool:
-    return _erase(db, questions.c.key == key) > 0
+    """Also for a message that was only read. True if a question went with it."""
+    return (
+        _erase_readings(db, readings.c.message_key == key) + _erase(db, questions.c.key == key) > 0
+    )
 
 
 def forget_person(ledger: Ledger, user_id: str) -> tuple[int, int]:
     """Returns the numbers of their questions and other rows. In batches, so the bot goes on."""
-    total, erased = 0, BATCH
+    erased = BATCH
     with ledger.write() as db:
+        total = _erase_readings(db, readings.c.user_id == user_id)
         others = _erase_traces(db, user_id)
     while erased:
         with ledger.write() as db:
@@ -60,9 +73,25 @@ def _erase(db: Connection, condition: ColumnElement[bool], *, echoes: bool = Tru
     return len(rows)
 
 
+def _erase_readings(db: Connection, condition: ColumnElement[bool]) -> int:
+    """A question that is such a message goes. One that only drew on it loses its echoes."""
+    readers = select(*questions.c["conversation", "asked_at"]).join(readings).where(condition)
+    for row in db.execute(readers.distinct()).all():
+        _erase_echoes(db, row.conversation, row.asked_at)
+    copies = select(readings.c.question_id).where(condition, readings.c.is_question)
+    total = 0
+    while erased := _erase(db, questions.c.id.in_(copies)):
+        total += erased
+    db.execute(delete(readings).where(condition))
+    return total
+
+
 def _erase_traces(db: Connection, user_id: str) -> int:
     """Their votes, hand-offs and whatever else has a `user_id`."""
     db.execute(delete(marks).where(marks.c.key.endswith(f":person:{user_id}", autoescape=True)))
+    db.execute(update(questions).filter_by(called_by=user_id).values(called_by="someone"))
+    claims = update(handoffs).filter_by(claimed_by=user_id)
+    db.execute(claims.values(claimed_by="", claimed_by_name=""))
     tables = [t for t in metadata.sorted_tables if "user_id" in t.c and t is not questions]
     return sum(db.execute(delete(table).filter_by(user_id=user_id)).rowcount for table in tables)
 

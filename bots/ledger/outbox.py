@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, Update, delete, exists, insert, select, 
 from bots.contract import Basis, Button, Place, Post, SourceLink
 from bots.ledger import leases, marks, records
 from bots.ledger.records import Record, channel_of, conversation_of
-from bots.ledger.tables import State, outbox, pauses, questions
+from bots.ledger.tables import Errand, State, outbox, pauses, questions
 
 KEYS_ARE_KEPT = timedelta(days=30)
 
@@ -32,6 +32,7 @@ def add(
     *,
     is_answer: bool = False,
     maybe_sent: bool = False,
+    errand: Errand | None = None,
 ) -> None:
     """A pause holds back a post that `is_answer`. Under its question's key, it is the reply."""
     db.execute(
@@ -45,6 +46,7 @@ def add(
             "place": asdict(place),
             "post": asdict(post),
             "attempts": int(maybe_sent),
+            "errand": errand or "",
         },
     )
 
@@ -116,6 +118,7 @@ def claim(
     *,
     skip: Collection[int] = (),
     skip_channels: Collection[str] = (),
+    longest_wait: timedelta = timedelta(),
 ) -> Row[Any] | None:
     wanted = (
         select(outbox.c.id)
@@ -123,7 +126,7 @@ def claim(
         .where(outbox.c.id.not_in(skip), _FIRST_IN_THREAD, ~outbox.c.is_answer | ~_IS_PAUSED)
         .order_by(outbox.c.id)
     )
-    return leases.claim(db, outbox, wanted, term)
+    return leases.claim(db, outbox, wanted, term, longest_wait)
 
 
 def delivered(db: Connection, row: Row[Any], references: Sequence[str], now: datetime) -> None:

@@ -49,6 +49,17 @@ class State(StrEnum):
     """The platform would not take the reply."""
 
 
+class Errand(StrEnum):
+    """What an entry of the outbox does for a hand-off. Most are worded only as they leave."""
+
+    CALL = "call"
+    REMIND = "remind"
+    REDRAW = "redraw"
+    WEBHOOK = "webhook"
+    REPLY = "reply"
+    """Staff's words to a direct message."""
+
+
 UNFINISHED = (State.QUEUED, State.POSTING)
 
 
@@ -115,6 +126,13 @@ questions = Table(
     Column("posted_at", Moment),
     Column("off_topic", Boolean, nullable=False, default=False),
     _list("checks"),
+    _text("act"),
+    _text("called_by"),
+    _text("user_name"),
+    _list("files"),
+    Column("pointed_at", JSON, nullable=False, default=dict),
+    Column("closed_at", Moment),
+    _text("closed_as"),
     Index("ix_questions_queue", "state", "turn"),
     Index("ix_questions_conversation", "conversation", "asked_at"),
     Index("ix_questions_outcome", "outcome", "answered_at"),
@@ -163,7 +181,27 @@ handoffs = Table(
     _text("user_id"),
     Column("requested_at", Moment, nullable=False),
     Column("staff_replied_at", Moment),
+    Column("escalated", Boolean, nullable=False, default=False),
+    Column("told_at", Moment),
+    Column("late_at", Moment),
+    Column("remind_at", Moment),
+    Column("claimed_at", Moment),
+    _text("claimed_by"),
+    _text("claimed_by_name"),
+    Column("closed_at", Moment, index=True),
+    _text("closed_as"),
+    _list("cards"),
 )
+
+readings = Table(
+    "readings",
+    metadata,
+    question_id(primary_key=True),
+    Column("message_key", Text, primary_key=True, index=True),
+    Column("user_id", AnyText, nullable=False, default="", index=True),
+    Column("is_question", Boolean, nullable=False, default=False),
+)
+"""Whose messages were read for a question. Their words are not kept here."""
 
 threads = Table(
     "threads",
@@ -185,6 +223,7 @@ outbox = Table(
     Column("conversation", AnyText, nullable=False, index=True),
     Column("place", JSON, nullable=False),
     Column("post", JSON, nullable=False),
+    _text("errand"),
     *_lease(),
     sqlite_autoincrement=True,
 )

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, select
 
-from bots.ledger import marks, queue
-from bots.ledger.tables import State, handoffs, questions
+from bots.ledger import cases, marks, queue
+from bots.ledger.tables import State, questions
 
 DAY = timedelta(days=1)
 
@@ -37,7 +37,7 @@ def totals(db: Connection, now: datetime) -> Totals:
     recent = questions.c.answered_at > now - DAY
     outcomes = select(questions.c.outcome, func.count()).where(recent).group_by(questions.c.outcome)
     failed = select(func.count()).where(recent, questions.c.state == State.FAILED)
-    waiting = select(func.count()).where(handoffs.c.staff_replied_at.is_(None))
+    waiting = select(func.count()).where(cases.IS_WAITING)
     queued, unposted = queue.depth(db)
     return Totals(
         questions=db.scalar(select(func.count()).select_from(questions)) or 0,

@@ -43,12 +43,23 @@ def restore(db: Connection, contents: Contents) -> None:
     kept = [row._asdict() for row in db.execute(_UNDER_WAY)]
     cited = records.citations_of(db, [question["id"] for question in kept])
     posts = list(rows_of(db, outbox))
+    ids = _UNDER_WAY.with_only_columns(questions.c.id)
+    belongings = {
+        table: [
+            row._asdict() for row in db.execute(select(table).where(table.c.question_id.in_(ids)))
+        ]
+        for table in (tables.handoffs, tables.readings)
+    }
     _clear(db)
     for row in list(rows_of(db, bookmarks)):
         if not row["name"].startswith(_POSITIONS):
             db.execute(delete(bookmarks).filter_by(name=row["name"]))
     _fill(db, lambda table: _as_restored(table, contents(table)))
-    _put_back(db, kept, cited, posts)
+    new_ids = _put_back(db, kept, cited, posts)
+    for table, rows in belongings.items():
+        db.execute(delete(table).where(table.c.question_id.in_(new_ids.values())))
+        for row in rows:
+            db.execute(insert(table), row | {"question_id": new_ids[row["question_id"]]})
 
 
 def plan_undo(db: Connection, contents: Contents) -> Values:
@@ -81,7 +92,8 @@ def _as_restored(table: Table, rows: Iterable[Values]) -> Iterator[Values]:
 
 def _put_back(
     db: Connection, kept: list[Values], cited: dict[int, list[Citation]], posts: list[Values]
-) -> None:
+) -> dict[int | None, int]:
+    """Returns each question's new id by its old one."""
     new_ids: dict[int | None, int] = {}
     for question in kept:
         old_id = question.pop("id")
@@ -95,6 +107,7 @@ def _put_back(
     for post in posts:
         del post["id"]
         db.execute(insert(outbox), post | {"question_id": new_ids.get(post["question_id"])})
+    return new_ids
 
 
 def _clear(db: Connection) -> None:

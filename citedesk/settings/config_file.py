@@ -2,15 +2,28 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, StringConstraints, TypeAdapter, ValidationError
 
 from rag.errors import UsageError
 from rag.text.decoding import read_text
 
-SECTIONS = ("sources", "channels", "tools")
+SECTIONS = ("bot", "sources", "channels", "tools")
 T = TypeVar("T")
+
+
+class BotTable(BaseModel, extra="forbid", frozen=True):
+    hours: str = ""
+    """When staff answer."""
+    escalate: tuple[
+        Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...
+    ] = ()
+    """The subjects that call a person as well."""
+
+
+def read_bot(path: Path) -> BotTable:
+    return read_section(path, "bot", BotTable)
 
 
 def read_section(path: Path, name: str, shape: type[T]) -> T:
