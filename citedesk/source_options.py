@@ -24,7 +24,13 @@ Exclude = Annotated[
     list[str] | None, typer.Option(metavar="PATTERN", help="Leave out these paths. Repeatable.")
 ]
 Space = Annotated[
-    list[str] | None, typer.Option(metavar="KEY", help="A Confluence space to read. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--space",
+        "--category",
+        metavar="KEY",
+        help="A Confluence space or Discourse category to read. Repeatable.",
+    ),
 ]
 
 

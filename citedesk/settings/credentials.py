@@ -33,6 +33,17 @@ class CredentialSettings(SettingsGroup):
     confluence_token: SecretStr | None = Field(
         default=None, alias="CONFLUENCE_API_TOKEN", description="That account's API token."
     )
+    discourse_api_key: SecretStr | None = Field(
+        default=None,
+        alias="DISCOURSE_API_KEY",
+        description="A read-only Discourse key. Only an internal source uses it.",
+    )
+    discourse_api_username: str = Field(
+        default="system", alias="DISCOURSE_API_USERNAME", description="The user to read as."
+    )
+    notion_token: SecretStr | None = Field(
+        default=None, alias="NOTION_TOKEN", description="A Notion integration's secret."
+    )
     github_token: SecretStr | None = Field(
         default=None,
         alias="GITHUB_TOKEN",

@@ -46,13 +46,25 @@ def source_limits(settings: Settings) -> Limits:
 
 
 def _help_center(settings: Settings, kind: str, spec: SourceSpec, limits: Limits) -> Source:
-    from ingestion.sources.services import confluence, freshdesk, intercom, zendesk
+    from ingestion.sources.services import (
+        confluence,
+        discourse,
+        freshdesk,
+        intercom,
+        notion,
+        zendesk,
+    )
     from ingestion.sources.services.api import Login
 
     if kind == "intercom":
         return intercom.IntercomSource(spec, limits, Login(_reveal(settings.intercom_token)))
     if kind == "freshdesk":
         return freshdesk.FreshdeskSource(spec, limits, Login(_reveal(settings.freshdesk_api_key)))
+    if kind == "notion":
+        return notion.NotionSource(spec, limits, Login(_reveal(settings.notion_token)))
+    if kind == "discourse":
+        user, key = settings.discourse_api_username, _reveal(settings.discourse_api_key)
+        return discourse.DiscourseSource(spec, limits, Login(user=user, secret=key))
     if kind == "confluence":
         email, token = settings.confluence_email or "", _reveal(settings.confluence_token)
         return confluence.ConfluenceSource(spec, limits, Login(user=email, secret=token))

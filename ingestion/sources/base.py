@@ -17,7 +17,7 @@ class SourceSpec:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     spaces: tuple[str, ...] = ()
-    """Confluence space keys."""
+    """Confluence's space keys, or Discourse's category slugs."""
 
 
 @dataclass(frozen=True, slots=True)

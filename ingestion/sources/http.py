@@ -117,13 +117,13 @@ class Client:
         if not self.origin.startswith("https:") and not is_loopback(self.origin):
             raise SourceError(f"Credentials are sent only over https, not to {self.origin}.")
 
-    def authorize(self, value: str) -> None:
+    def authorize(self, value: str, header: str = "Authorization") -> None:
         self.require_privacy()
         if not (value.isascii() and value.isprintable()):
             raise SourceError(
                 f"The credential for {self.origin} has stray characters. Copy it again."
             )
-        self._http.headers["Authorization"] = value
+        self._http.headers[header] = value
 
     def follow(self, url: str, may_fetch: Callable[[str], bool] = lambda url: True) -> Reply:
         """Follows redirects within the origin; one that `may_fetch` rules out is returned."""

@@ -16,6 +16,8 @@ SERVICES = {
     "intercom": "https://api.intercom.io",
     "freshdesk": "https://acme.freshdesk.com",
     "confluence": "https://acme.atlassian.net",
+    "discourse": "https://forum.example.com",
+    "notion": "https://api.notion.com",
 }
 _KINDS = "a file, a folder, an http(s) address, " + ", ".join(f"{kind}:URL" for kind in SERVICES)
 _REPOSITORY = re.compile(
@@ -47,8 +49,12 @@ def parse_source(
         base_url = _address(base_url.strip()).geturl()
     if kind == "confluence":
         spaces = spaces or _spaces_in(typed)
+    elif kind == "discourse":
+        spaces = spaces or re.findall(r"/c/(?:[^/?#]+/)*?([^/?#]+)/\d+/?(?:[?#]|$)", typed)
     elif spaces:
-        raise UsageError(f"Only a Confluence source has spaces, and {location} is not one.")
+        raise UsageError(
+            f"Only Confluence has spaces, and Discourse categories; {location} is neither."
+        )
     name = name or re.sub(r"[^\w.-]+", "-", normalize(default_name)).strip("-.")[:60] or "docs"
     return SourceSpec(
         name, location, internal, base_url, tuple(include), tuple(exclude), tuple(spaces)
@@ -87,6 +93,10 @@ def _locate(typed: str, folder: Path, must_exist: bool) -> tuple[str, str]:
         address = _address(typed)
         name = (address.hostname or "").removeprefix("www.")
         return address._replace(path=address.path or "/").geturl(), name
+    if kind == "notion" and ("://" not in target or re.search(r"notion\.(so|site)\b", target)):
+        if target:
+            raise UsageError("Write just notion: and share the pages with the integration.")
+        target = SERVICES[kind]
     if kind in SERVICES:
         if not target:
             raise UsageError(f"{typed} needs an address, as in {kind}:{SERVICES[kind]}.")
@@ -108,7 +118,7 @@ def _address(text: str) -> SplitResult:
 
 def _service_path(address: SplitResult) -> str:
     """People paste a page's address; only a proxy's prefix belongs to the base."""
-    page = r"/(?:hc|wiki|api|support|a|agent|articles)(?:/.*)?$"
+    page = r"/(?:hc|wiki|api|support|a|agent|articles|c|t|latest|categories|v1)(?:/.*)?$"
     return re.sub(page, "", address.path).rstrip("/")
 
 

@@ -72,7 +72,7 @@ class Api:
     def listing(
         self, path: str, key: str, next_page: Callable[[Any, Reply], str]
     ) -> Iterator[Json]:
-        """The items under `key` (or in a bare array) on every page. Raises ApiError midway."""
+        """The items under the dotted `key`, or in a bare array, on every page. May raise midway."""
         visited: set[str] = set()
         while path:
             if path in visited or len(visited) >= self.client.limits.pages:
@@ -80,7 +80,8 @@ class Api:
             visited.add(path)
             reply = self.reply(path)
             page = self._json(reply)
-            items = (page.get(key) if isinstance(page, dict) else None) if key else page
+            *outer, name = key.split(".")
+            items = part(page, *outer).get(name) if key else page
             if not isinstance(items, list) or not all(part(item).get("id") for item in items):
                 raise self._unexpected(reply)
             yield from items
@@ -123,6 +124,10 @@ def part(value: Any, *keys: str) -> Json:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
+
+
+def objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def link(reply: Reply, target: Any) -> str:

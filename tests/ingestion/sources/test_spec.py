@@ -39,7 +39,8 @@ def test_a_confluence_address_may_name_its_space():
         ("", {}, "empty"),
         ("missing", {}, "no file or folder"),
         ("help.example.com/docs", {}, "write https://help.example.com/docs"),
-        ("notion:abc", {}, "Unknown kind of source notion"),
+        ("sharepoint:abc", {}, "Unknown kind of source sharepoint"),
+        ("notion:abc", {}, "Write just notion:"),
         ("zendesk:", {}, "needs an address"),
         ("intercom:https://intercom.help/acme", {}, "api.intercom.io"),
         ("github:widget", {}, "OWNER/REPO"),
@@ -48,7 +49,7 @@ def test_a_confluence_address_may_name_its_space():
         ("https://kim:hunter2@example.com", {}, "may not hold a password"),
         ("https://example.com", {"base_url": "https://example.org"}, "Leave out the base URL"),
         (".", {"base_url": "example.com"}, "not a web address"),
-        (".", {"spaces": ["A"]}, "Only a Confluence source"),
+        (".", {"spaces": ["A"]}, "Only Confluence has spaces"),
     ],
 )
 def test_a_mistake_is_named(typed, options, message):
