@@ -66,7 +66,7 @@ class GraphAnswerer:
             ms=round(run.elapsed * 1000),
             language=reply.language if reply.language != "en" else run.language,
             log=tuple(state.get("log", ())),
-            checks=(*state.get("checks", ()), *reply.checks),
+            checks=tuple(dict.fromkeys([*state.get("checks", ()), *reply.checks])),
             tried_queries=tuple(state.get("tried_queries", ())) or reply.tried_queries,
             memory=reply.memory if "answered_by" in state else {**carried, **reply.memory},
         )

@@ -41,11 +41,12 @@ class File:
 
     name: str
     text: str = ""
-    """Masked. Of a long log, the error lines."""
-    image: bytes = field(default=b"", repr=False)
-    """A screenshot, for a chat model that the operator lets see images."""
-    media_type: str = "image/png"
-    """Of `image`."""
+    """Masked, for the chat model."""
+    gist: str = ""
+    """What is searched: its error lines, or else its opening words."""
+    has_errors: bool = False
+    image: bytes | None = field(default=None, repr=False)
+    """A screenshot as JPEG, for a chat model that the operator lets see images."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +140,7 @@ class Reply:
     even if it does not look like a question.
     """
     checks: tuple[str, ...] = ()
-    """The verifier's verdicts, as the asker may read them."""
+    """The verifier's verdicts, as plain sentences in the asker's language."""
     off_topic: bool = False
     """The question is not about what the docs cover, even if it was answered from outside."""
     outage: Outage | None = None

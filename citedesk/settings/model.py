@@ -39,6 +39,10 @@ class ModelSettings(SettingsGroup):
         description="When the judge fails: `post` a draft that passed the claim check, or always "
         "the `excerpt`.",
     )
+    model_sees_images: bool = Field(
+        default=False,
+        description="Sends askers' screenshots to the chat model as images, which are not masked.",
+    )
     deadline_seconds: float = Field(
         default=45, ge=1, le=3600, description="The time allowed for one question."
     )

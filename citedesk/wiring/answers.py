@@ -42,4 +42,4 @@ def build_writer(settings: Settings) -> "Writer | None":
     from rag.drafts.writer import Writer
 
     judge = build_chat_model(settings, settings.judge_model) if settings.judge_model else None
-    return Writer(model, judge, post_unjudged=settings.unjudged == "post")
+    return Writer(model, judge, settings.unjudged == "post", settings.model_sees_images)

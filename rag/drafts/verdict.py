@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rag.exchange import Citation
+from rag.text.catalogue import say
 
 Grade = Literal["pass", "retry", "research", "giveup"]
 Failure = Literal["down", "calls_spent"]
@@ -36,9 +37,7 @@ class Verdict:
     def log_line(self) -> str:
         return f"verify: {self.grade}" + (f" ({self.reason})" if self.reason else "")
 
-    @property
-    def check(self) -> str:
+    def check(self, language: str) -> str:
         """For the asker, who is not told why a model failed."""
-        if self.grade == "pass" and not self.judged:
-            return "verify: pass (unjudged)"
-        return f"verify: {self.grade}" if self.failure else self.log_line
+        unjudged = self.grade == "pass" and not self.judged
+        return say("check_unjudged" if unjudged else f"check_{self.grade}", language)

@@ -11,12 +11,13 @@ from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
 from rag.models.replies import json_objects, read_bool
 from rag.passage import Passage
-from rag.prompts import judge_prompt, write_prompt
+from rag.prompts import judge_prompt, with_images, write_prompt
 from rag.run import Run
+from rag.search.repeats import Shown
 from rag.text.catalogue import say
 from rag.text.decoding import encodable
 from rag.text.markdown import one_line
-from rag.text.marks import cited_numbers
+from rag.text.marks import cited_numbers, without_marks
 
 REJECTED_DRAFT_CHARACTERS = 1500
 
@@ -27,6 +28,7 @@ class Writer:
     judge: ChatModel | None = None
     """By default the model itself."""
     post_unjudged: bool = True
+    sees_images: bool = False
 
     async def write(
         self,
@@ -38,6 +40,8 @@ class Writer:
     ) -> Draft:
         rejected = rejected[:REJECTED_DRAFT_CHARACTERS]
         prompt = write_prompt(question, passages, run.language, rejected, reason)
+        if self.sees_images:
+            prompt = with_images(prompt, question)
         try:
             completion = await self.model.complete(prompt, run)
         except ModelError as error:
@@ -54,6 +58,8 @@ class Writer:
         malformed = rules.check_form(replace(draft, text=text), len(passages))
         if verdict := malformed or rules.check_links(text, passages):
             return verdict
+        if Shown(question).says(without_marks(text)):
+            return Verdict("research", "it repeats an earlier answer")
         report = await asyncio.to_thread(check_claims, text, passages, question.text)
         verdict = rules.retry_if_lacking(report.missing) or await self._ask_judge(
             question, text, passages, report, run

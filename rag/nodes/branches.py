@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rag.branches import Branch
+from rag.exchange import Question
 from rag.state import Parts, State
 
 
@@ -17,15 +18,22 @@ async def tools(state: State, parts: Parts) -> State:
 async def outside(state: State, parts: Parts) -> State:
     """Follows a notice, which stands if the branch has nothing better."""
     branch = parts.branches.outside
-    if not (branch and (found := await branch.reply(state["question"], state["run"]))):
+    if not (branch and (found := await branch.reply(_own(state), state["run"]))):
         return {"next": "reply", "cache_key": None, "log": ["outside: handed back"]}
     kept = ("retrieved", "generation", "related", "off_topic")
     reply = replace(found, **{name: getattr(state["reply"], name) for name in kept})
     return {"next": "reply", "reply": reply, "cache_key": None, "log": list(found.log)}
 
 
+def _own(state: State) -> Question:
+    """A branch may call out, so it gets nothing but what the asker told the bot."""
+    question = state["question"]
+    history = tuple(turn for turn in question.history if turn.own and turn.speaker == "asker")
+    return replace(question, history=history, files=(), pointed_at=None)
+
+
 async def _ask(name: str, branch: Branch | None, state: State) -> State:
-    reply = await branch.reply(state["question"], state["run"]) if branch else None
+    reply = await branch.reply(_own(state), state["run"]) if branch else None
     if reply is None:
         return {"next": "handed back", "asked_branches": [name], "log": [f"{name}: handed back"]}
     log = [f"route: {reply.intent}", *reply.log]

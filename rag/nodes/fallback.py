@@ -1,5 +1,7 @@
 """What to say when no draft passed: an excerpt, or a notice that gives the true reason."""
 
+from dataclasses import replace
+
 from rag.errors import CitedeskError
 from rag.exchange import Reply
 from rag.nodes.clarify import ask_back
@@ -69,6 +71,7 @@ async def _without_the_model(state: State, parts: Parts) -> State:
 
 def _excerpt(search: Found, language: str) -> State:
     reply = excerpt_reply(search, say("excerpt", language))
+    reply = replace(reply, checks=(say("check_excerpt", language),))
     return {"next": "reply", "reply": reply, "cache_key": None, "log": ["fallback: excerpt"]}
 
 

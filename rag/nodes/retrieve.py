@@ -14,9 +14,9 @@ T = TypeVar("T")
 
 
 async def recall(state: State, parts: Parts) -> State:
-    if not parts.cache.size:
-        return {"next": "new"}
     question = state["question"]
+    if not parts.cache.size or question.files or question.act == "pushes_back":
+        return {"next": "new"}
 
     def identify() -> tuple[str, Hashable]:
         revision = parts.searcher.revision()

@@ -17,17 +17,17 @@ async def verify(state: State, parts: Parts) -> State:
     run.step(say("step_verify", run.language))
     if not (writer := parts.writer_for(question)):
         if search.answers:
-            line = ["verify: pass"]
-            return {"next": "pass", "reply": excerpt_reply(search), "log": line, "checks": line}
+            reply, checks = excerpt_reply(search), [say("check_excerpt", run.language)]
+            return {"next": "pass", "reply": reply, "log": ["verify: pass"], "checks": checks}
         line = [f"verify: research (score {search.confidence:.2f})"]
-        return {"next": "research", "log": line, "checks": line}
+        return {"next": "research", "log": line, "checks": [say("check_research", run.language)]}
     verdict = await writer.verify(question, state["draft"], passages_for_model(search), run)
     update: State = {
         "next": verdict.grade,
         "verdict": verdict,
         "rewrite_failed": False,
         "log": [verdict.log_line],
-        "checks": [verdict.check],
+        "checks": [verdict.check(run.language)],
     }
     if verdict.failure == "down" or (verdict.grade == "pass" and not verdict.judged):
         logger.warning("The chat model failed: %s", verdict.reason)

@@ -110,7 +110,7 @@ class OutsideBranch:
             return None
         verdict = await self._writer.write_verified(it.question, passages, it.run)
         it.log += verdict.log
-        it.checks.append(verdict.check)
+        it.checks.append(verdict.check(it.run.language))
         # As in the main graph, an excerpt stands in for a model that is down or keeps failing.
         if verdict.grade not in ("pass", "research"):
             it.model = None

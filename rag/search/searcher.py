@@ -7,12 +7,14 @@ from rag.exchange import Question
 from rag.index.reader import IndexReader, IndexView
 from rag.models.encoders import Encoders
 from rag.passage import Passage
+from rag.routing.questions import is_vague
 from rag.search.excerpt import CLOSE, choose_parts
 from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
 from rag.search.query import Query, understand
 from rag.search.ranking import Ranking, related_articles, rerank, shortlist
+from rag.search.repeats import Shown
 from rag.search.results import ApprovedAnswers, Excerpt, Found
 from rag.search.retrieval import Candidate, retrieve, unindexed
 from rag.search.scope import is_off_topic
@@ -57,7 +59,23 @@ class HybridSearcher:
             self._encoders.reranker(multilingual=True)
 
     def search(self, question: Question, query: str) -> Found:
+        """With files, their words count where the question needs them, and else do no harm."""
         view = self._index.view(question.internal_sources)
+        found = self._search(view, question, query)
+        errors = [file.gist for file in question.files if file.has_errors]
+        if not (gist := " ".join(errors or (file.gist for file in question.files)).strip()):
+            return found
+        if found.answers and not errors and not is_vague(query):
+            return found
+        both = self._search(view, question, f"{query} {gist}")
+        if not both.answers:
+            both = max(both, self._search(view, question, gist), key=lambda s: s.confidence)
+        keeps_own = found.answers and not both.answers and not is_vague(query)
+        return found if keeps_own else replace(both, query=query)
+
+    def _search(self, view: IndexView, question: Question, query: str) -> Found:
+        if not query:
+            return Found(query, (), view.generation)
         if not (ranking := self.rank(view, question, query)):
             return Found(query, (), view.generation, ask_in=_main_language(view))
         return Found(
@@ -90,6 +108,8 @@ class HybridSearcher:
         meaning, keywords = meanings.of(asked), Keywords.of(asked, counts)
         candidates = retrieve(view, meaning, keywords, asked.language)
         candidates += unindexed(approved, meaning, keywords, asked.language, approved=True)
+        shown = Shown(question)
+        candidates = [each for each in candidates if not shown.holds(each.passage)]
         return self._ranking(candidates, asked, meaning, keywords)
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:

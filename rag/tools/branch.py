@@ -152,7 +152,7 @@ class ToolsBranch:
         assert self._writer
         verdict = await self._writer.verify(turn.question, f"{text} [1]", [evidence], turn.run)
         turn.log.append(f"verify: {verdict.grade}")
-        turn.checks.append(f"verify: {verdict.grade}")
+        turn.checks.append(verdict.check(turn.run.language))
         if verdict.grade == "pass" and not turn.completion.cut_short:
             located = (call.result for call in turn.calls if call.name == finder.NAME)
             notes = {footnote(result, turn.run.language) for result in located}

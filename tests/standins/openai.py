@@ -10,6 +10,7 @@ later keeps the rules of OpenAI's reasoning models, and one named gemini signs i
 import json
 import re
 import threading
+from base64 import b64decode
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ DRIP = object()
 AZURE_PATH = "/openai/deployments/help/chat/completions?api-version=2024-10-21"
 SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
 REASONING = {"type": "reasoning", "id": "rs_1", "summary": []}
+MAGIC = {"jpeg": b"\xff\xd8\xff", "png": b"\x89PNG", "gif": b"GIF8", "webp": b"RIFF"}
 KNOWN_FIELDS = {
     *("model", "messages", "stream", "stream_options", "temperature", "tools", "tool_choice"),
     *("max_tokens", "max_completion_tokens", "response_format", "chat_template_kwargs"),
@@ -69,7 +71,43 @@ class CutShort:
 
 
 def prompt_of(request):
-    return "\n".join(message.get("content") or "" for message in request["messages"])
+    return "\n".join(part.get("text", "") for part in _parts(request["messages"]))
+
+
+def images_of(request):
+    """The bytes of each image, in either API's form."""
+    parts = _parts(request.get("messages") or request["input"])
+    urls = [part["image_url"] for part in parts if "image_url" in part]
+    return [_image(url["url"] if isinstance(url, dict) else url) for url in urls]
+
+
+def _parts(messages):
+    for message in messages:
+        content = message.get("content") or ""
+        yield from content if isinstance(content, list) else [{"text": content}]
+
+
+def _image(url):
+    """None unless the URL holds an image of the type that it names."""
+    found = isinstance(url, str) and re.fullmatch(r"data:image/(\w+);base64,([\w+/]+=*)", url)
+    data = b64decode(found[2]) if found else b""
+    return data if found and found[1] in MAGIC and data.startswith(MAGIC[found[1]]) else None
+
+
+def _content_problem(message, text_type, image_type):
+    """Chat Completions wraps an image's URL in an object, and Responses does not."""
+    for part in message["content"] if isinstance(message.get("content"), list) else ():
+        if part.get("type") == image_type:
+            url = part.get("image_url")
+            if image_type == "image_url":
+                url = url.get("url") if isinstance(url, dict) else None
+            if message["role"] != "user":
+                return "Images are only allowed in messages with the role user."
+            if not _image(url):
+                return "You uploaded an unsupported image."
+        elif part.get("type") not in (text_type, "output_text") or "text" not in part:
+            return "Invalid content part."
+    return None
 
 
 class OpenAIStandIn:
@@ -161,6 +199,8 @@ def _responses_problem(request):
             reasoned = False
         elif kind != "message" or item["role"] not in ("system", "developer", "user", "assistant"):
             return "Invalid input item."
+        elif problem := _content_problem(item, "input_text", "input_image"):
+            return problem
     return "No tool output found for a function call." if unanswered else None
 
 
@@ -189,8 +229,10 @@ def _conversation_problem(messages):
     for message in messages:
         if message.get("role") not in ("system", "developer", "user", "assistant", "tool"):
             return "Invalid role."
-        if not isinstance(message.get("content"), str) and not message.get("tool_calls"):
-            return "content must be a string."
+        if not isinstance(message.get("content"), str | list) and not message.get("tool_calls"):
+            return "content must be a string or a list of parts."
+        if problem := _content_problem(message, "text", "image_url"):
+            return problem
         if message["role"] == "tool":
             if message.get("tool_call_id") not in unanswered:
                 return "A tool message must answer a preceding tool call."

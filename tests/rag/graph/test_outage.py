@@ -5,6 +5,7 @@ import pytest
 from rag.drafts.writer import Writer
 from rag.models.chat import ModelError
 from rag.run import Run
+from rag.text.catalogue import say
 from tests.standins.openai import HANG, Status
 
 QUESTION = "How many days do I have to request a refund?"
@@ -42,7 +43,9 @@ async def test_a_failing_model_is_left_alone_until_a_probe_succeeds(
     assert all(REFUNDS in reply.text and not reply.model_answered for reply in replies)
     assert [reply.llm_calls for reply in replies] == [1, 1, 1, 0, 0]
     assert [reply.outage for reply in replies] == [None, None, *[model.outage] * 3]
-    assert {reply.checks for reply in replies} == {("verify: giveup",)}
+    assert {reply.checks for reply in replies} == {
+        (say("check_giveup", "en"), say("check_excerpt", "en"))
+    }
 
     sent = len(requests)
     await pauses.probe(until=lambda: len(requests) > sent)
@@ -65,7 +68,7 @@ async def test_a_failing_judge_is_remembered_and_its_cause_kept_from_askers(
     assert [reply.llm_calls for reply in replies] == [2, 2, 2, 1]
     assert replies[-1].outage.cause.startswith("judge: ")
     assert "OPENAI_API_KEY" in replies[-1].log[-1]
-    assert replies[-1].checks == ("verify: pass (unjudged)",)
+    assert replies[-1].checks == (say("check_unjudged", "en"),)
 
 
 @pytest.mark.parametrize(
