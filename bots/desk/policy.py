@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Literal
 
 from bots.contract import Person, Place
+from bots.desk.team import Team
 
 Mode = Literal["off", "mention", "auto", "shadow"]
 DEFAULT = "default"
@@ -40,6 +41,7 @@ class Policy:
     staff_channels: tuple[str, ...] = ()
     handoff_groups: tuple[str, ...] = ()
     discord_servers: frozenset[str] = frozenset()
+    team: Team = field(default_factory=Team)
 
     def channel(self, place: Place) -> Channel:
         listed = self.channels.get(DIRECT_MESSAGES if place.direct else place.channel_id)

@@ -3,16 +3,16 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
 from bots.contract import Message, Place
 from bots.ledger.database import upsert
 from bots.ledger.tables import Kind, State, citations, passages, questions
-from rag.exchange import Citation, Intent, Outcome, Reply
+from rag.exchange import Act, Citation, Intent, Outcome, Reply
 from rag.passage import Passage
 
 APPROVED_SOURCE = "approved"
@@ -53,14 +53,23 @@ class Record:
     memory: dict[str, Any]
     posted: Sequence[str]
     """The platform's references to the parts of the posted reply."""
+    act: Act | Literal[""] = ""
+    """Empty until it is known."""
+    called_by: str = ""
+    """Who pointed the bot at these words, unless their author did."""
+    user_name: str = ""
+    files: Sequence[dict[str, Any]] = ()
+    """References to its attachments, until it is answered."""
+    pointed_at: dict[str, Any] = field(default_factory=dict)
+    """The message that it replies to or forwards, until it is answered."""
 
     @classmethod
     def of(cls, row: Row[Any]) -> Self:
         """From a row that has all columns of `questions`."""
         values = row._asdict()
-        values["place"] = Place(**{field.name: values[field.name] for field in fields(Place)})
+        values["place"] = Place(**{one.name: values[one.name] for one in fields(Place)})
         values |= {"kind": Kind(row.kind), "state": State(row.state)}
-        return cls(**{field.name: values[field.name] for field in fields(cls)})
+        return cls(**{one.name: values[one.name] for one in fields(cls)})
 
 
 def channel_of(place: Place) -> str:
@@ -75,15 +84,21 @@ def key_of(place: Place, message_id: str) -> str:
     return _hash(channel_of(place), message_id)[:20]
 
 
+def is_from_command(record: Record) -> bool:
+    """Such a question has no message of its own. A vote's next attempt is one, too."""
+    return record.message_id.startswith("command:")
+
+
 def add(db: Connection, message: Message, kind: Kind, **columns: Any) -> Record | None:
     """None if the message is already there."""
     place = message.place
     values = {
-        **{field.name: getattr(place, field.name) for field in fields(Place)},
+        **{one.name: getattr(place, one.name) for one in fields(Place)},
         "key": key_of(place, message.id),
         "message_id": message.id,
         "conversation": conversation_of(place),
         "user_id": message.author.id,
+        "user_name": message.author.name,
         "text": message.text,
         "link": message.link,
         "kind": kind,
@@ -139,7 +154,7 @@ def store_reply(
         question_id,
         **{
             name: getattr(reply, name)
-            for name in (*copied, "llm_calls", "tokens", "checks", "off_topic")
+            for name in (*copied, "llm_calls", "tokens", "checks", "off_topic", "act")
         },
         answer=reply.text,
         confidence=float(reply.confidence),
@@ -184,7 +199,7 @@ def _add_citations(db: Connection, question_id: int, cited: Sequence[Citation]) 
         return
     cited = [replace(citation, passage=_impersonal(citation.passage)) for citation in cited]
     by_hash = {passage_hash(citation.passage): citation.passage for citation in cited}
-    names = [field.name for field in fields(Passage)] + ["digest"]
+    names = [one.name for one in fields(Passage)] + ["digest"]
     # In the order of their hashes, so that two writers cannot deadlock.
     db.execute(
         upsert(db, passages).on_conflict_do_nothing(),
