@@ -19,6 +19,11 @@ _NOT_A_SUM = re.compile(
     r"\b0x|\b0\d+-\d|\b24[/x]7\b|^\d{3}-\d{4}$|\d(?:-|\) ?)\d{3,4}-\d{4}\b"
     r"|\b(?:19|20)\d\d[-/]\d\d?[-/]\d|\b\d\d?[-/]\d\d?[-/](?:19|20)\d\d\b|^\+\d+[ -]\(?\d"
 )
+# Asked whether and not what, "9-5" and "50/50" are a range and a split.
+_ASKS_WHETHER = re.compile(
+    r"(?!.*\b(?:what|how|tell|know|solve|work out|figure|find|answer)\b)"
+    r"(?=.*\b(?:do|does|is|are|would|will|ok|okay)\b)\D*\d+[-/x]\d+\D*"
+)
 _PLAINLY_A_SUM = re.compile(r"[*×÷^=]|\d ?\+|calc|compute|계산")
 _ASKING = re.compile(
     r"\b(?:(?:can|could|would|will|do) (?:you|u)|i (?:need|want|would like|'d like) (?:to|you to)"
@@ -138,7 +143,9 @@ def to_symbols(text: str) -> str:
     text = one_line(text.replace("²", "^2").replace("³", "^3").replace("’", "'"))
     text = re.sub(r"(?<=\d) ?([¼-¾⅐-⅞])", r" + \1", text)
     text = unicodedata.normalize("NFKC", text).lower()
-    if _NOT_A_SUM.search(text) and not _PLAINLY_A_SUM.search(text):
+    if (_NOT_A_SUM.search(text) or _ASKS_WHETHER.fullmatch(text)) and not _PLAINLY_A_SUM.search(
+        text
+    ):
         return ""
     text, asked = _ASKING.subn(" ", _apply(_SIGNS, text))
     # "42!" alone is an exclamation.

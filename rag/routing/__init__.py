@@ -1,1 +1,1 @@
-"""Rules that tell what kind of message this is, without a model or the index."""
+"""Tells what a message means, without a chat model or the index."""
