@@ -24,6 +24,7 @@ SUBCOMMANDS = (
     Subcommand("ask", "Ask a question", "question", "What you want to know", required=True),
     Subcommand("quiz", "Practise a topic", "topic", "What to be asked about", required=True),
     Subcommand("help", "What this bot can do"),
+    Subcommand("waiting", "Staff: the hand-offs that nobody has resolved"),
     Subcommand("reingest", "Admins: sync the docs", "target", "A source, a page, or force"),
     Subcommand("status", "Admins: the index, the last sync and the queue"),
     Subcommand("pause", "Admins: stop answering", "where", "here: only in this channel"),

@@ -141,7 +141,7 @@ class Door:
     @staticmethod
     def may_pass_on(said: Record, asker_id: str) -> bool:
         """Tools and search engines get only what the asker put to the bot."""
-        return said.user_id == asker_id and said.kind not in UNASKED
+        return said.user_id == asker_id and said.kind not in UNASKED and not said.called_by
 
     async def post(
         self, place: Place, post: Post, about: Record | None = None, *, resume: bool = False

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from bots.desk import handoff
 from bots.desk.context import Context
 from bots.desk.lease_worker import Claim, LeaseWorker
 from bots.desk.plugin import Job
@@ -18,6 +19,7 @@ from bots.ledger.tables import jobs, questions
 log = logging.getLogger(__name__)
 
 HOUSEKEEPING_EVERY = timedelta(hours=1)
+HANDOFFS_EVERY = timedelta(seconds=15)
 
 
 class Jobs(LeaseWorker):
@@ -26,7 +28,8 @@ class Jobs(LeaseWorker):
     def __init__(self, context: Context, wanted: Sequence[Job]) -> None:
         super().__init__(context, asyncio.Event())
         housekeeping = Job("housekeeping", HOUSEKEEPING_EVERY, self._keep_house)
-        self._jobs = {job.name: job for job in (housekeeping, *wanted)}
+        handoffs = Job("hand-offs", HANDOFFS_EVERY, self._follow_up)
+        self._jobs = {job.name: job for job in (housekeeping, handoffs, *wanted)}
 
     async def run(self) -> None:
         await self.context.persist(self._register)
@@ -53,6 +56,10 @@ class Jobs(LeaseWorker):
     def _register(self, db: Connection) -> None:
         rows = [{"id": name} for name in sorted(self._jobs)]
         db.execute(upsert(db, jobs).on_conflict_do_nothing(), rows)
+
+    async def _follow_up(self) -> None:
+        await self.context.ledger.change(handoff.follow_up, self.context)
+        self.context.signals.posts.set()
 
     async def _keep_house(self) -> None:
         ledger, limits, now = self.context.ledger, self.context.policy.limits, self.context.clock()

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row
 from bots.contract import Basis, Post
 from bots.desk import posts
 from bots.desk.door import Audience
-from bots.desk.handoff import SUMMARY_QUESTIONS
+from bots.desk.handoff_cards import SUMMARY_QUESTIONS
 from bots.ledger import outbox, records
 from bots.ledger.records import Record
 

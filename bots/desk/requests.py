@@ -12,6 +12,7 @@ from bots.desk.asking import Asking
 from bots.desk.clicks import AnswerButtons
 from bots.desk.context import Context
 from bots.desk.controls import Controls
+from bots.desk.handoff_staff import StaffDesk
 from bots.desk.masking import mask
 from bots.desk.plugin import AdminCommand, Plugin
 from bots.desk.syncs import CONFIRM, SyncDesk
@@ -34,6 +35,11 @@ class Requests:
         self._plugin = plugin
         self._syncing = syncing
         self._buttons = AnswerButtons(context, plugin)
+        self._staff = StaffDesk(context)
+        self._staff_actions = {
+            **dict.fromkeys(self._staff.actions, self._staff.pressed),
+            **plugin.actions,
+        }
         asking = Asking(context)
         self._open = {"ask": asking.ask, "quiz": asking.quiz, "help": self._help}
         self._admin = {**_admin_commands(controls, syncing), **plugin.commands}
@@ -76,6 +82,11 @@ class Requests:
         name = command.name.lower()
         if name in self._open:
             await self._open[name](command)
+        elif name == "waiting":
+            is_staff = self._context.policy.is_staff(command.person)
+            await (
+                self._staff.waiting(command) if is_staff else command.respond(_notice("staff_only"))
+            )
         elif name not in self._admin:
             unknown = say("unknown_command", "en", name=escape(shorten(mask(command.name), 40)))
             await command.respond(Post(f"{unknown} {self._help_text(command)}"))
@@ -93,7 +104,7 @@ class Requests:
             await (
                 self._syncing.confirm(click) if is_admin else click.respond(_notice("admins_only"))
             )
-        elif action := self._plugin.actions.get(click.action):
+        elif action := self._staff_actions.get(click.action):
             is_staff = policy.is_staff(click.person)
             await (action(click) if is_staff else click.respond(_notice("staff_only")))
         else:
@@ -114,6 +125,8 @@ class Requests:
 
     def _help_text(self, command: Command) -> str:
         text = say("command_help", "en")
+        if self._context.policy.is_staff(command.person):
+            text += "\n\nFor staff:\n- `/citedesk waiting`: the hand-offs that nobody has resolved"
         if not self._context.policy.is_admin(command.person):
             return text
         lines = [f"- `/citedesk {name}`: {entry.help}" for name, entry in self._admin.items()]

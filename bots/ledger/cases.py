@@ -166,12 +166,14 @@ def change(db: Connection, handoff: Handoff, **columns: Any) -> None:
 
 def claim(db: Connection, handoff: Handoff, person: Person, now: datetime) -> None:
     change(db, handoff, claimed_at=now, claimed_by=person.id, claimed_by_name=person.name)
-    _redraw(db, handoff, handoff.cards)
+    for card in handoff.cards:
+        redraw(db, handoff, Place(**card["place"]))
 
 
 def close(db: Connection, handoff: Handoff, ending: Ending, now: datetime) -> None:
     change(db, handoff, closed_at=now, closed_as=ending)
-    _redraw(db, handoff, handoff.cards)
+    for card in handoff.cards:
+        redraw(db, handoff, Place(**card["place"]))
 
 
 def add_card(db: Connection, handoff: Handoff, place: Place, references: Sequence[str]) -> None:
@@ -184,7 +186,7 @@ def references_of(handoff: Handoff, place: Place) -> Sequence[str]:
     return next((one["references"] for one in handoff.cards if Place(**one["place"]) == place), ())
 
 
-def _redraw(db: Connection, handoff: Handoff, cards: Sequence[dict[str, Any]]) -> None:
-    for card in cards:
-        post = Post("", handoff.key("human"))
-        outbox.add(db, Place(**card["place"]), post, handoff.record.id, errand=Errand.REDRAW)
+def redraw(db: Connection, handoff: Handoff, place: Place) -> None:
+    outbox.add(
+        db, place, Post("", handoff.key(Errand.CALL)), handoff.record.id, errand=Errand.REDRAW
+    )

@@ -1,6 +1,25 @@
-from pydantic import Field
+import base64
+from typing import Self
+
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from citedesk.settings.group import CommaList, SettingsGroup
+from rag.urls import web_url
+
+WEBHOOK_KEY_BYTES = range(24, 65)
+
+
+def webhook_key(secret: SecretStr) -> bytes:
+    written = secret.get_secret_value().removeprefix("whsec_").rstrip("=")
+    try:
+        key = base64.b64decode(written + "=" * (-len(written) % 4), validate=True)
+    except ValueError:
+        key = b""
+    if len(key) not in WEBHOOK_KEY_BYTES:
+        raise ValueError(
+            "write whsec_ and then 24 to 64 bytes in base64, as `openssl rand -base64 32` prints"
+        )
+    return key
 
 
 class DeskSettings(SettingsGroup):
@@ -17,6 +36,19 @@ class DeskSettings(SettingsGroup):
     )
     handoff: CommaList = Field(
         default=(), description="The Slack group id or Discord role id to ping for a human."
+    )
+    handoff_remind_minutes: float = Field(
+        default=30,
+        ge=0,
+        le=60 * 24 * 30,
+        description="An unclaimed hand-off pings once more after this many minutes; 0 never does.",
+    )
+    handoff_webhook_url: SecretStr | None = Field(
+        default=None, description="Each hand-off is also posted here, for a ticket system."
+    )
+    handoff_webhook_secret: SecretStr | None = Field(
+        default=None,
+        description="Signs those posts as Standard Webhooks specifies: whsec_ and a base64 key.",
     )
     allowed_bots: CommaList = Field(
         default=(), description="The ids of the workflows, webhooks and bots that may ask."
@@ -76,3 +108,23 @@ class DeskSettings(SettingsGroup):
     health_host: str = Field(
         default="127.0.0.1", description="The address that the health port listens on."
     )
+
+    @field_validator("handoff_webhook_url")
+    @classmethod
+    def _is_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not web_url(url.get_secret_value()):
+            raise ValueError("write an address that starts with https:// or http://")
+        return url
+
+    @field_validator("handoff_webhook_secret")
+    @classmethod
+    def _is_key(cls, secret: SecretStr | None) -> SecretStr | None:
+        if secret:
+            webhook_key(secret)
+        return secret
+
+    @model_validator(mode="after")
+    def _webhook_is_signed(self) -> Self:
+        if self.handoff_webhook_url and not self.handoff_webhook_secret:
+            raise ValueError("CITEDESK_HANDOFF_WEBHOOK_URL needs CITEDESK_HANDOFF_WEBHOOK_SECRET")
+        return self

@@ -1,4 +1,4 @@
-"""The desk's policy, from the settings and the `[channels]` tables of citedesk.toml."""
+"""The desk's policy, from the settings and the `[bot]` and `[channels]` tables of citedesk.toml."""
 
 import re
 from datetime import timedelta
@@ -6,9 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bots.desk.hours import parse_hours
 from bots.desk.policy import DEFAULT, DIRECT_MESSAGES, Channel, Limits, Mode, Policy
+from bots.desk.team import Team, Webhook
 from citedesk.settings import Settings
-from citedesk.settings.config_file import read_section
+from citedesk.settings.config_file import read_bot, read_section
+from citedesk.settings.desk import webhook_key
 from rag.errors import UsageError
 
 _CHANNEL_ID = re.compile(r"[CGD][A-Z0-9_]+|[0-9]+")
@@ -40,6 +43,21 @@ def build_policy(settings: Settings) -> Policy:
         staff_channels=settings.staff_channel,
         handoff_groups=settings.handoff,
         discord_servers=frozenset(settings.discord_servers),
+        team=_read_team(settings),
+    )
+
+
+def _read_team(settings: Settings) -> Team:
+    written = read_bot(settings.config).hours.strip()
+    try:
+        hours = parse_hours(written, settings.zone) if written else None
+    except ValueError as error:
+        raise UsageError(f"{settings.config}: bot.hours: {error}") from None
+    url, secret = settings.handoff_webhook_url, settings.handoff_webhook_secret
+    return Team(
+        hours,
+        timedelta(minutes=settings.handoff_remind_minutes) or None,
+        Webhook(url.get_secret_value(), webhook_key(secret)) if url and secret else None,
     )
 
 

@@ -23,6 +23,7 @@ from bots.insights.shapes import (
     Usage,
 )
 from bots.insights.tables import gap_questions, outdated_answers
+from bots.ledger.cases import IS_WAITING
 from bots.ledger.tables import citations, handoffs, passages, questions, votes
 from rag.index.history import SyncRecord
 from rag.text.markdown import shorten
@@ -166,7 +167,7 @@ def _downvoted(db: Connection, since: datetime) -> list[Downvoted]:
 
 def _waiting(db: Connection, audience: Audience) -> tuple[Handoff, ...]:
     query = select(*questions.c["text", "link", "internal_sources"], handoffs.c.requested_at)
-    query = query.join_from(handoffs, questions).where(handoffs.c.staff_replied_at.is_(None))
+    query = query.join_from(handoffs, questions).where(IS_WAITING)
     return tuple(
         Handoff(shorten(row.text, LONGEST_WORDING), row.link, row.requested_at)
         for row in db.execute(query.order_by(handoffs.c.requested_at))
