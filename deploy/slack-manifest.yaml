@@ -10,6 +10,10 @@ features:
     display_name: citedesk
     always_online: true
   shortcuts:
+  - name: Answer this
+    type: message
+    callback_id: answer_this
+    description: Let the bot answer this message
   - name: Approve as answer
     type: message
     callback_id: approve_answer
@@ -27,9 +31,11 @@ oauth_config:
     - channels:read
     - chat:write
     - commands
+    - files:read
     - groups:history
     - groups:read
     - im:history
+    - im:read
     - mpim:history
     - mpim:read
     - reactions:write

@@ -62,7 +62,11 @@ def render(post: Post, dialect: Dialect) -> list[str]:
     writer = _Writer(dialect)
     lines = [*writer.blocks(parse(post.text).children), _Line(""), *writer.sources(post)]
     text = "\n".join(f"> {line.text}" if line.quoted else line.text for line in lines)
-    return split(text, dialect.limit) or ["…"]
+    # Both platforms write a person and a channel alike.
+    named = {"@": post.names_user, "#": post.names_channel}
+    names = " · ".join(f"<{mark}{id_}>" for mark, id_ in named.items() if id_.isalnum())
+    first, *rest = split(text, dialect.limit - len(names)) or ["…"]
+    return [f"{names}\n{first}" if names else first, *rest]
 
 
 def disarm(text: str) -> str:

@@ -1,6 +1,6 @@
 """Making a discord.py client, and sorting its failures by what to do next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -44,7 +44,9 @@ class DiscordOptions:
 
 
 class DiscordError(DeliveryError):
-    def __init__(self, cause: str, status: int = 0, code: int = 0) -> None:
+    def __init__(
+        self, cause: str, status: int = 0, code: int = 0, fields: Iterable[str] = ()
+    ) -> None:
         kind: Literal["retry", "gone", "final"] = "final"
         if code in (UNKNOWN_CHANNEL, UNKNOWN_MESSAGE):
             kind = "gone"
@@ -54,6 +56,8 @@ class DiscordError(DeliveryError):
         super().__init__(f"A call to Discord failed: {cause}", kind)
         self.status = status
         self.code = code
+        self.fields = frozenset(fields)
+        """Those of the request that Discord refused."""
 
 
 patiently = retry(
@@ -72,13 +76,11 @@ def translated() -> Iterator[None]:
         yield
     except discord.HTTPException as error:
         cause = f"{error.text} ({error.code})" if error.code else f"HTTP {error.status}"
-        raise DiscordError(cause, error.status, error.code) from None
-    except (aiohttp.ClientError, OSError, discord.RateLimited) as error:
+        fields = getattr(error, "_errors", None) or ()
+        raise DiscordError(cause, error.status, error.code, fields) from None
+    # A call through a client that has just been closed raises a plain RuntimeError.
+    except (aiohttp.ClientError, OSError, discord.RateLimited, RuntimeError) as error:
         raise DiscordError(type(error).__name__) from error
-    except RuntimeError as error:
-        if "Session is closed" not in str(error):
-            raise
-        raise DiscordError("the client is reconnecting") from None
 
 
 async def seconds_without_sessions(client: discord.Client) -> float:

@@ -1,33 +1,27 @@
 """Reads what was said while the bot had no session. Discord does not send it again."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable
 from datetime import datetime
 
 import discord
 
-from bots.discord.api import DiscordError, patiently, translated
+from bots.chat.reading import MOST_MISSED, hand_over
+from bots.contract import Inbox, Message
+from bots.discord.api import patiently, translated
+from bots.discord.events import NAME, Channels
 
-log = logging.getLogger(__name__)
-
-MOST_PER_CHANNEL = 1000
 CHANNELS_AT_ONCE = 4
 
 
-async def catch_up(
-    guild: discord.Guild, since: datetime, take: Callable[[discord.Message], Awaitable[None]]
-) -> None:
+async def catch_up(guild: discord.Guild, inbox: Inbox, reader: Channels) -> None:
+    if not (since := await inbox.catch_up_since(NAME)):
+        return
     first_id = discord.utils.time_snowflake(since)
     turns = asyncio.Semaphore(CHANNELS_AT_ONCE)
 
     async def read(channel: discord.TextChannel | discord.Thread) -> None:
         async with turns:
-            try:
-                for message in await _missed(channel, since):
-                    await take(message)
-            except DiscordError as error:
-                log.warning("Catching up on channel %s: %s", channel.id, error)
+            await hand_over(inbox, str(channel.id), _missed(channel, since, reader))
 
     channels: list[discord.TextChannel | discord.Thread] = [*guild.text_channels, *guild.threads]
     active = (c for c in channels if (c.last_message_id or first_id) >= first_id and _readable(c))
@@ -43,9 +37,10 @@ def _readable(channel: discord.TextChannel | discord.Thread) -> bool:
 
 @patiently
 async def _missed(
-    channel: discord.TextChannel | discord.Thread, since: datetime
-) -> list[discord.Message]:
-    """The newest messages since then, oldest first."""
-    history = channel.history(limit=MOST_PER_CHANNEL, after=since, oldest_first=False)
+    channel: discord.TextChannel | discord.Thread, since: datetime, reader: Channels
+) -> list[Message]:
+    """The newest messages since then."""
+    history = channel.history(limit=MOST_MISSED, after=since, oldest_first=False)
     with translated():
-        return sorted([message async for message in history], key=lambda m: m.id)
+        found = [message async for message in history if reader.is_for_desk(message)]
+    return [await reader.read(message) for message in found]

@@ -18,7 +18,7 @@ from bots.discord.api import (
     translated,
 )
 from bots.discord.catch_up import catch_up
-from bots.discord.events import NAME, SPOKEN_TYPES, Channels
+from bots.discord.events import Channels
 from bots.discord.hidden import tolerate_hidden_channels
 from bots.discord.interactions import Interactions, command_definitions
 from bots.discord.posting import Poster
@@ -79,20 +79,9 @@ class Client(discord.Client):
         log.exception("Discord's %s failed", event_method)
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        self._tasks.start(self._catch_up(guild), "Catching up on Discord")
+        self._tasks.start(catch_up(guild, self._inbox, self.channels), "Catching up on Discord")
 
     on_guild_join = on_guild_available
-
-    async def _catch_up(self, guild: discord.Guild) -> None:
-        if since := await self._inbox.catch_up_since(NAME):
-            await catch_up(guild, since, self._take_missed)
-
-    async def _take_missed(self, message: discord.Message) -> None:
-        try:
-            if heard := await self._read(message):
-                await self._store(heard)
-        except DiscordError as error:
-            log.warning("Missed message %s could not be read. %s", message.id, error)
 
     async def on_message(self, message: discord.Message) -> None:
         clock = asyncio.get_running_loop().time
@@ -149,9 +138,7 @@ class Client(discord.Client):
 
     @patiently
     async def _read(self, message: discord.Message) -> Message | None:
-        if message.author == self.user or message.type not in SPOKEN_TYPES:
-            return None
-        return await self.channels.read(message)
+        return await self.channels.read(message) if self.channels.is_for_desk(message) else None
 
     async def show_typing(self, channel_id: int, thread_id: int, done: asyncio.Event) -> None:
         while not done.is_set():

@@ -1,13 +1,16 @@
 """Discord's messages and channels, as the desk's messages and places."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import discord
 from cachetools import LRUCache, TTLCache
 
+from bots.chat.pointing import as_target
 from bots.chat.senders import as_person_if_allowed
-from bots.contract import Message, Person, Place
+from bots.contract import Attachment, Message, Person, Place
 from bots.discord.api import DiscordError, translated
 
 NAME = "discord"
@@ -60,6 +63,44 @@ class Channels:
             return Place(NAME, str(thread.parent_id), str(channel_id), str(guild_id))
         return Place(NAME, str(channel_id), str(message_id or ""), str(guild_id))
 
+    def is_for_desk(self, message: discord.Message) -> bool:
+        return message.author != self._client.user and message.type in SPOKEN_TYPES
+
+    async def read_back(self, message: discord.Message) -> Message:
+        """One from history, or one that is replied to: its text may have been kept back."""
+        read = await self.read(message)
+        is_shown = read.own or read.place.direct or self._client.user in message.mentions
+        return replace(read, text_withheld=not is_shown and self._is_blanked(message))
+
+    def _is_blanked(self, message: discord.Message | discord.MessageSnapshot) -> bool:
+        return not (self._client.intents.message_content or message.content or message.attachments)
+
+    async def _pointed_at(self, message: discord.Message, place: Place) -> Message | None:
+        reference = message.reference
+        if reference and reference.type is discord.MessageReferenceType.forward:
+            return self._forwarded(message, replace(place, channel_id=str(reference.channel_id)))
+        if reference and isinstance(reference.resolved, discord.Message):
+            # The question is worth more than what it replies to.
+            with suppress(DiscordError):
+                return as_target(await self.read_back(reference.resolved))
+        return None
+
+    def _forwarded(self, message: discord.Message, origin: Place) -> Message:
+        original = str(message.reference and message.reference.message_id)
+        origin = replace(origin, thread_id="")
+        blank = Message(origin, original, Person(""), "", message.created_at, forwarded=True)
+        if not message.message_snapshots:
+            return replace(blank, text_withheld=True)
+        snapshot = message.message_snapshots[0]
+        return replace(
+            blank,
+            text=_plain_text(snapshot.content, self._own_ids(message), {}),
+            sent_at=snapshot.created_at,
+            attachments=len(snapshot.attachments),
+            files=_files(snapshot.attachments),
+            text_withheld=not origin.direct and self._is_blanked(snapshot),
+        )
+
     async def read(self, message: discord.Message) -> Message:
         guild_id = message.guild.id if message.guild else getattr(message.channel, "guild_id", None)
         place = await self.place(guild_id, message.channel.id, message.id)
@@ -83,6 +124,10 @@ class Channels:
             link=message.jump_url,
             # Without the intent, only a mention of the bot itself lets the text through.
             text_withheld=not message.content and bool(own & {r.id for r in message.role_mentions}),
+            files=_files(message.attachments),
+            pointed_at=await self._pointed_at(message, place),
+            mentioned_ids=frozenset(map(str, mentioned - own)),
+            own=message.author == self._client.user,
         )
         return as_person_if_allowed(heard, [heard.author.id], self._allowed_bots)
 
@@ -90,12 +135,14 @@ class Channels:
         """Only the gateway names an author's roles: history and the context menu don't."""
         user = message.author
         if user.bot or message.webhook_id is not None:
-            return Person(str(user.id), is_bot=True)
-        if guild_id is None or isinstance(user, discord.Member):
+            return Person(str(user.id), is_bot=True, name=user.display_name)
+        if guild_id is None:
             return person(user)
+        if isinstance(user, discord.Member):
+            self._roles[guild_id, user.id] = person(user).role_ids
         if (roles := self._roles.get((guild_id, user.id))) is None:
             roles = self._roles[guild_id, user.id] = await self._read_roles(guild_id, user.id)
-        return Person(str(user.id), roles)
+        return Person(str(user.id), roles, name=user.display_name)
 
     async def _read_roles(self, guild_id: int, user_id: int) -> frozenset[str]:
         try:
@@ -116,7 +163,14 @@ class Channels:
 def person(user: discord.User | discord.Member) -> Person:
     # `roles` would leave out those that are not cached yet.
     role_ids = user._roles if isinstance(user, discord.Member) else ()
-    return Person(str(user.id), frozenset(map(str, role_ids)), is_bot=user.bot)
+    return Person(str(user.id), frozenset(map(str, role_ids)), user.bot, user.display_name)
+
+
+def _files(attachments: list[discord.Attachment]) -> tuple[Attachment, ...]:
+    return tuple(
+        Attachment(file.filename, file.size, (file.content_type or "").partition(";")[0], file.url)
+        for file in attachments
+    )
 
 
 def _plain_text(content: str, own: set[int], names: dict[int, str]) -> str:

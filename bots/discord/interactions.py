@@ -1,18 +1,20 @@
-"""Slash commands, buttons and the approval form.
+"""Slash commands, buttons, message menus and forms.
 
 Each is read from its payload alone, so it works after a restart and on any replica.
 """
 
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, cast
 
 import discord
 from cachetools import LRUCache
 
-from bots.chat import wording
+from bots.chat import menus, wording
+from bots.chat.pointing import by_shortcut
 from bots.chat.private import apologise_on_failure
-from bots.contract import Approval, Click, Command, Inbox, Message, Place, Post
+from bots.contract import REPLY_ACTION, Approval, Click, Command, Inbox, Message, Place, Post
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import parts_of
 from bots.discord.events import Channels, person
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 Json = dict[str, Any]
 _SLASH, _MESSAGE_MENU = 1, 3
 _SUBCOMMAND, _STRING = 1, 3
+_SERVER, _DIRECT = 0, 1
 
 
 def command_definitions() -> list[Json]:
@@ -31,7 +34,11 @@ def command_definitions() -> list[Json]:
         "description": wording.COMMAND_HELP,
         "options": [_subcommand(subcommand) for subcommand in wording.SUBCOMMANDS],
     }
-    return [slash, {"type": _MESSAGE_MENU, "name": wording.APPROVE, "contexts": [0]}]
+    return [
+        slash,
+        {"type": _MESSAGE_MENU, "name": wording.APPROVE, "contexts": [_SERVER]},
+        {"type": _MESSAGE_MENU, "name": menus.ANSWER, "contexts": [_SERVER, _DIRECT]},
+    ]
 
 
 def _subcommand(subcommand: wording.Subcommand) -> Json:
@@ -76,8 +83,8 @@ class Interactions:
         is_click = interaction.type is discord.InteractionType.component
         try:
             with translated():
-                if data.get("type") == _MESSAGE_MENU:
-                    await interaction.response.send_modal(self._form(interaction, data))
+                if form := self._form_for(interaction, data):
+                    await interaction.response.send_modal(form)
                     return
                 await interaction.response.defer(ephemeral=True, thinking=not is_click)
         except DiscordError as error:
@@ -93,11 +100,14 @@ class Interactions:
         self, interaction: discord.Interaction, data: Json, respond: _PrivateReply
     ) -> None:
         who, request = person(interaction.user), str(interaction.id)
-        if interaction.type is discord.InteractionType.component:
-            action, _, value = data["custom_id"].partition(":")
-            await self._inbox.click(
-                Click(await self._place(interaction), who, action, value, respond, request)
-            )
+        action, _, value = data.get("custom_id", "").partition(":")
+        if interaction.type is discord.InteractionType.component or action == REPLY_ACTION:
+            text = _fields(data.get("components", [])).get(menus.REPLY_FIELD.name, "")
+            place = await self._place(interaction)
+            await self._inbox.click(Click(place, who, action, value, respond, request, text))
+        elif data.get("type") == _MESSAGE_MENU:
+            target = await self._channels.read(_target(interaction, data))
+            await self._inbox.receive(by_shortcut(target, who, request))
         elif interaction.type is discord.InteractionType.modal_submit:
             if message := await self._approved_message(data):
                 fields = _fields(data["components"])
@@ -126,23 +136,37 @@ class Interactions:
         message = self._being_approved.pop(data["custom_id"], None)
         return await self._channels.read(message) if message else None
 
-    def _form(self, interaction: discord.Interaction, data: Json) -> discord.ui.Modal:
-        form = discord.ui.Modal(title=wording.APPROVE, custom_id=f"approve:{interaction.id}")
-        self._being_approved[form.custom_id] = discord.Message(
-            state=interaction._state,
-            channel=cast(discord.TextChannel, interaction.channel),
-            data=data["resolved"]["messages"][data["target_id"]],
+    def _form_for(self, interaction: discord.Interaction, data: Json) -> discord.ui.Modal | None:
+        if data.get("type") == _MESSAGE_MENU and data["name"] == wording.APPROVE:
+            custom_id = f"approve:{interaction.id}"
+            self._being_approved[custom_id] = _target(interaction, data)
+            return _form(wording.APPROVE, custom_id, wording.APPROVE_FIELDS, required=False)
+        is_click = interaction.type is discord.InteractionType.component
+        if is_click and data["custom_id"].partition(":")[0] == REPLY_ACTION:
+            long = discord.TextStyle.paragraph
+            return _form(menus.REPLY, data["custom_id"], [menus.REPLY_FIELD], style=long)
+        return None
+
+
+def _target(interaction: discord.Interaction, data: Json) -> discord.Message:
+    return discord.Message(
+        state=interaction._state,
+        channel=cast(discord.TextChannel, interaction.channel),
+        data=data["resolved"]["messages"][data["target_id"]],
+    )
+
+
+def _form(
+    title: str, custom_id: str, fields: Iterable[wording.Field], **options: Any
+) -> discord.ui.Modal:
+    form = discord.ui.Modal(title=title, custom_id=custom_id)
+    for field in fields:
+        box: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
+            custom_id=field.name, placeholder=field.hint, max_length=field.longest, **options
         )
-        for field in wording.APPROVE_FIELDS:
-            box: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
-                custom_id=field.name,
-                placeholder=field.hint,
-                required=False,
-                max_length=field.longest,
-            )
-            form.add_item(discord.ui.Label(text=field.label, component=box))
-        form.stop()
-        return form
+        form.add_item(discord.ui.Label(text=field.label, component=box))
+    form.stop()
+    return form
 
 
 def _is_private(interaction: discord.Interaction) -> bool:

@@ -10,13 +10,15 @@ import discord
 
 from bots.chat.backoff import Backoff
 from bots.chat.checks import Advice
+from bots.chat.downloading import Downloader
+from bots.chat.reading import in_time
 from bots.chat.tasks import Tasks
-from bots.contract import Inbox, Place, Post
+from bots.contract import Attachment, Inbox, Message, Place, Post
+from bots.discord import forums, history
 from bots.discord.api import DiscordError, DiscordOptions
 from bots.discord.checks import CLOSE_FIXES, INTENT_FIX, TOKEN_FIX, check_setup, sessions_fix
 from bots.discord.client import Client, SessionsSpentError
 from bots.discord.events import NAME
-from bots.discord.posting import Poster
 from bots.discord.staff_checks import StaffChecks
 from rag.errors import UsageError
 from rag.exchange import OnStep
@@ -24,6 +26,7 @@ from rag.exchange import OnStep
 log = logging.getLogger(__name__)
 
 LOGIN_WAIT_SECONDS = 15
+FILE_HOSTS = ("cdn.discordapp.com", "media.discordapp.net")
 
 
 class DiscordPlatform:
@@ -64,20 +67,36 @@ class DiscordPlatform:
             done.set()
 
     async def post(self, place: Place, post: Post, *, resume: bool = False) -> Sequence[str]:
-        return await (await self._poster()).post(place, post, resume=resume)
+        return await (await self._ready()).poster.post(place, post, resume=resume)
 
     async def edit(self, place: Place, references: Sequence[str], post: Post) -> Sequence[str]:
-        return await (await self._poster()).edit(place, references, post)
+        return await (await self._ready()).poster.edit(place, references, post)
 
     async def open_thread(self, place: Place, post: Post) -> tuple[Place, str, str]:
-        return await (await self._poster()).open_thread(place, post)
+        return await (await self._ready()).poster.open_thread(place, post)
 
-    async def _poster(self) -> Poster:
+    async def read_thread(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
+        async with in_time():
+            return await history.read_thread(await self._ready(), place, limit, before)
+
+    async def read_channel(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
+        async with in_time():
+            return await history.read_channel(await self._ready(), place, limit, before)
+
+    async def download(self, file: Attachment, most_bytes: int, seconds: float) -> bytes:
+        """A file's address is signed, so it needs no token."""
+        downloader = Downloader(FILE_HOSTS, self._options.api_url, self._options.proxy)
+        return await downloader.download(file, most_bytes, seconds)
+
+    async def mark_solved(self, place: Place) -> None:
+        await forums.mark_solved(await self._ready(), place)
+
+    async def _ready(self) -> Client:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._logged_in.wait(), LOGIN_WAIT_SECONDS)
         if self._client is None:
             raise DiscordError("not logged in")
-        return self._client.poster
+        return self._client
 
     async def run(self, inbox: Inbox) -> None:
         backoff = Backoff()

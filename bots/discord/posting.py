@@ -8,6 +8,7 @@ from typing import Any
 import discord
 
 from bots.chat.markup import disarm
+from bots.chat.pointing import visible_id
 from bots.contract import Place, Post
 from bots.discord import api
 from bots.discord.api import DiscordError, translated
@@ -31,6 +32,7 @@ class Poster:
         self._channels = channels
 
     async def post(self, place: Place, post: Post, *, resume: bool = False) -> list[str]:
+        post = replace(post, reply_to=visible_id(post.reply_to))
         parts = parts_of(post, place.thread_id or place.channel_id)
         channel_id, posted = int(place.channel_id), []
         if resume and post.reply_to == place.thread_id != "" and not self._has_thread(place):
@@ -135,7 +137,7 @@ class Poster:
         except DiscordError as error:
             if question and error.code == api.REPLY_NEEDS_HISTORY:
                 return await self._send(channel_id, part, None)
-            if question and "message_reference" in str(error):
+            if question and "message_reference" in error.fields:
                 raise DiscordError("the question was deleted", 404, api.UNKNOWN_MESSAGE) from None
             raise
         return f"{channel_id}/{message.id}"

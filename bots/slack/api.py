@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, Literal
 
 import aiohttp
@@ -81,6 +82,7 @@ class SlackApi:
         self.client = self.new_client(options.bot_token)
         self.token_refused = asyncio.Event()
         self._pacer = Pacer(options.post_interval)
+        self._reopens: dict[str, float] = {}
 
     def new_client(self, token: str | None = None) -> AsyncWebClient:
         # The SDK's default handler repeats a post whose connection dropped, which doubles it.
@@ -97,21 +99,33 @@ class SlackApi:
         async with aiohttp.ClientSession(timeout=timeout) as self.client.session:
             yield
 
-    async def call(self, method: str, **arguments: Any) -> Json:
-        """Waits its turn, and waits out rate limits. Raises SlackError."""
+    async def call(self, method: str, *, patience: float = inf, **arguments: Any) -> Json:
+        """Waits its turn, and waits out rate limits shorter than `patience`. Raises SlackError."""
         channel, is_post = arguments.get("channel", ""), method == "chat.postMessage"
         # Not tenacity: a post's wait is its channel's, and is shared through the pacer.
         for _ in range(RATE_LIMITED_TRIES):
             if is_post:
                 await asyncio.sleep(self._pacer.book(channel))
+            elif (wait := self._reopens.get(method, 0) - time.monotonic()) > patience:
+                break
+            elif wait > 0:
+                await asyncio.sleep(wait)
             try:
                 return _data(await self.once(method, **arguments))
             except _RateLimitedError as limit:
                 if is_post:
                     self._pacer.hold(channel, limit.seconds)
                 else:
-                    await asyncio.sleep(limit.seconds)
+                    self._reopens[method] = time.monotonic() + limit.seconds
         raise SlackError(method, "ratelimited")
+
+    async def pages(self, method: str, most: int, **arguments: Any) -> AsyncIterator[Json]:
+        cursor = None
+        for _ in range(most):
+            page = await self.call(method, **arguments, cursor=cursor)
+            yield page
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+                return
 
     async def once(self, method: str, **arguments: Any) -> AsyncSlackResponse:
         """One try, for what is useless when late. Raises SlackError."""

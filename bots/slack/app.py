@@ -12,10 +12,11 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.logger.messages import warning_client_prioritized_and_token_skipped
 
 from bots.chat.tasks import Tasks
+from bots.contract import REPLY_ACTION
 from bots.slack.api import Json, SlackApi
 from bots.slack.intake import Intake
 from bots.slack.interactions import Interactions
-from bots.slack.manifest import APPROVE_CALLBACK
+from bots.slack.manifest import ANSWER_CALLBACK, APPROVE_CALLBACK
 
 STORING_SECONDS = 1.5
 """Half of the time that Slack allows for an acknowledgement."""
@@ -65,6 +66,8 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
     app.block_action(_ANY)(acknowledged(interactions.click))
     app.message_shortcut(APPROVE_CALLBACK)(acknowledged(interactions.open_form))
     app.view_submission(APPROVE_CALLBACK)(acknowledged(interactions.submit_form))
+    app.message_shortcut(ANSWER_CALLBACK)(acknowledged(interactions.answer_this))
+    app.view_submission(REPLY_ACTION)(acknowledged(interactions.submit_reply))
     return app
 
 

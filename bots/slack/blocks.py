@@ -4,10 +4,10 @@ import hashlib
 import re
 from uuid import uuid4
 
-from bots.chat import wording
+from bots.chat import menus, wording
 from bots.chat.markup import Dialect, disarm, render
 from bots.chat.splitting import split
-from bots.contract import Button, Post
+from bots.contract import REPLY_ACTION, Button, Post
 from bots.slack.api import Json
 from bots.slack.manifest import APPROVE_CALLBACK
 from rag.text.markdown import shorten
@@ -107,6 +107,19 @@ def approval_form(about: str) -> Json:
         "title": _label(wording.APPROVE),
         "submit": _label("Approve"),
         "blocks": [_field(*field) for field in wording.APPROVE_FIELDS],
+    }
+
+
+def reply_form(about: str) -> Json:
+    box: Json = _field(*menus.REPLY_FIELD) | {"optional": False}
+    box["element"]["multiline"] = True
+    return {
+        "type": "modal",
+        "callback_id": REPLY_ACTION,
+        "private_metadata": about,
+        "title": _label(menus.REPLY),
+        "submit": _label("Send"),
+        "blocks": [box],
     }
 
 

@@ -97,6 +97,8 @@ def _check_scopes(granted: set[str]) -> str | None:
     if "mpim:history" not in granted:
         fix += ", and the bot event message.mpim under Event Subscriptions"
     fix += ", then reinstall the app."
+    if "files:read" not in granted:
+        fix += " Pasting the current manifest does that, and adds the “Answer this” shortcut."
     return Advice(f"The bot works, and could do more. {fix}") if granted >= set(SCOPES) else fix
 
 

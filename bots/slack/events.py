@@ -1,14 +1,17 @@
 """Slack's message payloads, as the desk's messages."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from bots.contract import Message, Place
 from bots.slack.api import Json
+from bots.slack.files import attachment_of
 from bots.slack.groups import Groups
 
 NAME = "slack"
+_SPOKEN_SUBTYPES = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
+_TS = re.compile(r"[0-9]{1,10}(?:\.[0-9]+)?")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _PEOPLE = re.compile(r"<(?:@|!subteam\^)(\w+)(?:\|[^<>]*)?>")
 
@@ -20,6 +23,7 @@ class Identity:
     user_id: str
     bot_id: str
     workspace_url: str
+    team_id: str = ""
 
     def wrote(self, message: Json) -> bool:
         return message.get("user") == self.user_id or message.get("bot_id") == self.bot_id
@@ -43,21 +47,49 @@ def sender_ids(payload: Json) -> list[str]:
     return [payload[key] for key in ("user", "workflow_id", "bot_id") if payload.get(key)]
 
 
+def is_spoken(payload: Json) -> bool:
+    """Not a join, a change of topic or what a deletion leaves behind."""
+    return payload.get("subtype") in _SPOKEN_SUBTYPES and bool(
+        _TS.fullmatch(str(payload.get("ts")))
+    )
+
+
 def to_message(payload: Json, place: Place, bot: Identity, groups: Groups) -> Message:
     text = payload.get("text") or ""
     mentioned = set(_PEOPLE.findall(text))
     is_bot = bool(payload.get("bot_id")) or payload.get("user") in (None, "USLACKBOT")
+    profile = payload.get("user_profile") or {}
+    name = profile.get("display_name") or profile.get("real_name") or payload.get("username") or ""
+    files = tuple(map(attachment_of, payload.get("files") or ()))
     return Message(
         place=place,
         id=payload["ts"],
-        author=groups.person(next(iter(sender_ids(payload)), ""), is_bot=is_bot),
+        author=groups.person(next(iter(sender_ids(payload)), ""), is_bot=is_bot, name=name),
         text=plain_text(text, bot),
         sent_at=datetime.fromtimestamp(float(payload["ts"]), UTC),
         mentions_bot=bot.user_id in mentioned or payload.get("type") == "app_mention",
         mentions_others=bool(mentioned - {bot.user_id}),
-        attachments=len(payload.get("files") or ()),
+        attachments=len(files),
         link=bot.link(place, payload["ts"]),
+        files=files,
+        pointed_at=_shared(payload, place, bot, groups),
+        mentioned_ids=frozenset(mentioned - {bot.user_id}),
+        own=bot.wrote(payload),
     )
+
+
+def _shared(payload: Json, place: Place, bot: Identity, groups: Groups) -> Message | None:
+    """A forward, or the preview of a link to a message."""
+    for shared in payload.get("attachments") or ():
+        original = {key: shared.get(key) for key in ("text", "files")}
+        original |= {"ts": str(shared.get("ts")), "user": shared.get("author_id")}
+        original["username"] = shared.get("author_name")
+        if (shared.get("is_share") or shared.get("is_msg_unfurl")) and is_spoken(original):
+            origin = place_of(
+                shared.get("channel_id") or place.channel_id, place.server_id, original
+            )
+            return replace(to_message(original, origin, bot, groups), forwarded=True)
+    return None
 
 
 def plain_text(text: str, bot: Identity) -> str:

@@ -28,9 +28,9 @@ class Groups:
         self._api = api
         self._members = dict.fromkeys(filter(is_group, identifiers), frozenset[str]())
 
-    def person(self, user_id: str, *, is_bot: bool = False) -> Person:
+    def person(self, user_id: str, *, is_bot: bool = False, name: str = "") -> Person:
         groups = frozenset(group for group, members in self._members.items() if user_id in members)
-        return Person(user_id, groups, is_bot)
+        return Person(user_id, groups, is_bot, name)
 
     async def refresh(self) -> None:
         for group in self._members:

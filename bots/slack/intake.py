@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from bots.chat.senders import as_person_if_allowed
 from bots.contract import Inbox, Message, Place
 from bots.slack.api import Json
-from bots.slack.events import Identity, place_of, sender_ids, to_message
+from bots.slack.events import Identity, is_spoken, place_of, sender_ids, to_message
 from bots.slack.groups import Groups
-
-_SPOKEN_SUBTYPES = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,7 @@ class Intake:
             await self._changed(body, event.get("message") or {}, previous)
         elif self.bot.wrote(event):
             self.echoed(event["channel"], event)
-        elif subtype in _SPOKEN_SUBTYPES and (message := self._message(body, event)):
+        elif message := self.message(event, _place(body, event)):
             self.heard(message)
             # An edited mention comes again as `app_mention`, under its first ts.
             await (self.inbox.edited if "edited" in event else self.inbox.receive)(message)
@@ -43,13 +41,15 @@ class Intake:
         if current.get("subtype") == "tombstone" and (ts := current.get("ts")):
             await self.inbox.deleted(_place(body, current), ts)
         # A link preview or a new reply also changes a message.
-        elif current.get("text") != previous.get("text") and (edit := self._message(body, current)):
+        elif current.get("text") != previous.get("text") and (
+            edit := self.message(current, _place(body, current))
+        ):
             await self.inbox.edited(edit)
 
-    def _message(self, body: Json, payload: Json) -> Message | None:
-        if not str(payload.get("ts")).replace(".", "", 1).isdecimal() or self.bot.wrote(payload):
+    def message(self, payload: Json, place: Place) -> Message | None:
+        if not is_spoken(payload) or self.bot.wrote(payload):
             return None
-        message = to_message(payload, _place(body, payload), self.bot, self.groups)
+        message = to_message(payload, place, self.bot, self.groups)
         return as_person_if_allowed(message, sender_ids(payload), self.allowed_bots)
 
 

@@ -1,14 +1,16 @@
-"""Slash commands, buttons and the approval form."""
+"""Slash commands, buttons, message shortcuts and forms."""
 
 import json
 import logging
 from dataclasses import replace
 
+from bots.chat import menus
+from bots.chat.pointing import by_shortcut
 from bots.chat.private import apologise_on_failure
 from bots.chat.wording import APPROVE_LOST
-from bots.contract import Approval, Click, Command, Inbox, Place, Post
+from bots.contract import REPLY_ACTION, Approval, Click, Command, Inbox, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
-from bots.slack.blocks import approval_form
+from bots.slack.blocks import approval_form, reply_form
 from bots.slack.events import Identity, place_of, plain_text, to_message
 from bots.slack.groups import Groups
 from bots.slack.responding import PrivateReply
@@ -40,23 +42,53 @@ class Interactions:
 
     async def click(self, body: Json) -> None:
         # A private message is described only by its container.
-        message = body.get("message") or body.get("container") or {}
-        place, _ = await self._describe(_place(body, message))
-        respond = self._respond(body, place, message)
+        body = body | {"message": body.get("message") or body.get("container") or {}}
         pressed = body["actions"][0]
         action, value = pressed["action_id"].partition(":")[0], pressed.get("value", "")
+        if action == REPLY_ACTION:
+            await self._open(body, reply_form(_about(body, value=value)))
+        else:
+            await self._click(body, action, value, body.get("trigger_id", ""))
+
+    async def submit_reply(self, body: Json) -> None:
+        body = body | json.loads(body["view"]["private_metadata"])
+        text = _typed(body, menus.REPLY_FIELD.name)
+        await self._click(body, REPLY_ACTION, body["value"], body["view"]["id"], text)
+
+    async def _click(
+        self, body: Json, action: str, value: str, request: str, text: str = ""
+    ) -> None:
+        place, _ = await self._describe(_place(body, body["message"]))
+        respond = self._respond(body, place, body["message"])
         person = self._groups.person(body["user"]["id"])
-        click = Click(place, person, action, value, respond, body.get("trigger_id", ""))
+        click = Click(place, person, action, value, respond, request, text)
         await apologise_on_failure(self._inbox.click(click), respond)
 
+    async def answer_this(self, body: Json) -> None:
+        place, _ = await self._describe(_place(body, body["message"]))
+        respond = self._respond(body, place, body["message"])
+        await apologise_on_failure(self._answer(body, place, respond), respond)
+
+    async def _answer(self, body: Json, place: Place, respond: PrivateReply) -> None:
+        if await self._is_outside(place):
+            await respond(Post(menus.ANSWER_OUTSIDE))
+            return
+        chosen = to_message(body["message"], place, self._bot, self._groups)
+        person = self._groups.person(body["user"]["id"])
+        await self._inbox.receive(by_shortcut(chosen, person, body["action_ts"]))
+
+    async def _is_outside(self, place: Place) -> bool:
+        """Slack offers a shortcut on every message, also between two people."""
+        try:
+            await self._api.once("conversations.history", channel=place.channel_id, limit=1)
+        except SlackError as error:
+            return error.code in ("not_in_channel", "channel_not_found")
+        return False
+
     async def open_form(self, body: Json) -> None:
-        message = body["message"]
-        about = {
-            "channel": {"id": body["channel"]["id"]},
-            "response_url": body.get("response_url", ""),
-            "message": {key: message[key] for key in ("ts", "thread_ts") if key in message},
-        }
-        form = approval_form(json.dumps(about))
+        await self._open(body, approval_form(_about(body)))
+
+    async def _open(self, body: Json, form: Json) -> None:
         await self._api.once("views.open", trigger_id=body["trigger_id"], view=form)
 
     async def submit_form(self, body: Json) -> None:
@@ -72,10 +104,7 @@ class Interactions:
         if payload is None:
             await respond(Post(APPROVE_LOST))
             return
-        values = body["view"]["state"]["values"]
-        question, expires_in = (
-            (values[name][name].get("value") or "").strip() for name in ("question", "expires_in")
-        )
+        question, expires_in = _typed(body, "question"), _typed(body, "expires_in")
         message = to_message(payload, place, self._bot, self._groups)
         person, form = self._groups.person(body["user"]["id"]), body["view"]["id"]
         await self._inbox.approve(
@@ -118,3 +147,18 @@ class Interactions:
 
 def _place(body: Json, message: Json) -> Place:
     return place_of(body["channel"]["id"], (body.get("team") or {}).get("id", ""), message)
+
+
+def _about(body: Json, **more: str) -> str:
+    """What a form has to bring back, since its submission names no channel."""
+    message = body["message"]
+    about = {
+        "channel": {"id": body["channel"]["id"]},
+        "response_url": body.get("response_url", ""),
+        "message": {key: message[key] for key in ("ts", "thread_ts") if key in message},
+    }
+    return json.dumps(about | more)
+
+
+def _typed(body: Json, field: str) -> str:
+    return (body["view"]["state"]["values"][field][field].get("value") or "").strip()

@@ -4,8 +4,9 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from bots.chat import wording
+from bots.chat import menus, wording
 
+ANSWER_CALLBACK = "answer_this"
 APPROVE_CALLBACK = "approve_answer"
 SCOPES = {
     "app_mentions:read": "hear mentions",
@@ -19,6 +20,8 @@ SCOPES = {
     "reactions:write": "show that it is working",
 }
 OPTIONAL_SCOPES = {
+    "files:read": "read attached logs, documents and screenshots",
+    "im:read": "find direct messages that were sent during an outage",
     "mpim:history": "follow threads in group direct messages",
     "mpim:read": "tell that a group direct message is not shared",
     "usergroups:read": "recognise staff by user group, and check the hand-off group",
@@ -32,12 +35,13 @@ def manifest() -> dict[str, Any]:
         "usage_hint": "ask QUESTION | quiz TOPIC | help",
         "should_escape": False,
     }
-    shortcut = {
-        "name": wording.APPROVE,
-        "type": "message",
-        "callback_id": APPROVE_CALLBACK,
-        "description": wording.APPROVE_HELP,
-    }
+    shortcuts = [
+        {"name": name, "type": "message", "callback_id": callback, "description": description}
+        for name, callback, description in (
+            (menus.ANSWER, ANSWER_CALLBACK, menus.ANSWER_HELP),
+            (wording.APPROVE, APPROVE_CALLBACK, wording.APPROVE_HELP),
+        )
+    ]
     events = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
     return {
         "display_information": {
@@ -47,7 +51,7 @@ def manifest() -> dict[str, Any]:
         "features": {
             "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
             "bot_user": {"display_name": "citedesk", "always_online": True},
-            "shortcuts": [shortcut],
+            "shortcuts": shortcuts,
             "slash_commands": [command],
         },
         "oauth_config": {"scopes": {"bot": sorted(SCOPES | OPTIONAL_SCOPES)}},

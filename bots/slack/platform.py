@@ -3,17 +3,19 @@
 import asyncio
 import logging
 import re
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
-from slack_bolt.async_app import AsyncApp
-
 from bots.chat.backoff import Backoff
+from bots.chat.reading import in_time
 from bots.chat.tasks import Tasks
-from bots.contract import Inbox, Place, Post
-from bots.slack.api import TOKEN_ERRORS, Json, SlackApi, SlackError, SlackOptions
+from bots.contract import Attachment, Inbox, Message, Place, Post
+from bots.slack import files
+from bots.slack.api import TOKEN_ERRORS, Json, Pacer, SlackApi, SlackError, SlackOptions
 from bots.slack.app import build_app
+from bots.slack.catch_up import RESENT_SECONDS, CatchUp
 from bots.slack.checks import (
     APP_TOKEN_FIX,
     BOT_TOKEN_FIX,
@@ -24,6 +26,7 @@ from bots.slack.checks import (
 from bots.slack.connection import WATCH_SECONDS, Connection
 from bots.slack.events import NAME, Identity
 from bots.slack.groups import Groups
+from bots.slack.history import History
 from bots.slack.indicator import Indicator
 from bots.slack.intake import Intake
 from bots.slack.interactions import Interactions
@@ -47,6 +50,8 @@ class SlackPlatform:
         self._groups = Groups(self._api, self._staff.members)
         self._bot: Identity | None = None
         self._sockets: list[Connection] = []
+        self._last_connected = 0.0
+        self._reading_back = Pacer(2 * options.post_interval), asyncio.Lock()
 
     async def check(self) -> Mapping[str, str | None]:
         return await check_setup(self._api, self._staff)
@@ -72,8 +77,23 @@ class SlackPlatform:
         thread = place if place.direct or place.thread_id else replace(place, thread_id=ts)
         return thread, ts, bot.link(thread, ts)
 
+    async def read_thread(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
+        async with in_time():
+            return await (await self._history()).thread(place, limit, before)
+
+    async def read_channel(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
+        async with in_time():
+            return await (await self._history()).channel(place, limit, before)
+
+    async def _history(self) -> History:
+        return History(self._api, await self._identify(), self._groups)
+
+    async def download(self, file: Attachment, most_bytes: int, seconds: float) -> bytes:
+        return await files.download(self._api, file, most_bytes, seconds)
+
     async def run(self, inbox: Inbox) -> None:
         self._api.token_refused.clear()
+        self._last_connected = 0.0
         backoff = Backoff()
         async with self._api.pooled():
             self._tasks.start(self._groups.keep_fresh(), "Reading Slack's user groups")
@@ -88,7 +108,9 @@ class SlackPlatform:
     async def _listen(self, inbox: Inbox) -> None:
         """Returns when the socket has ended or could not be opened."""
         try:
-            app = self._app(inbox, await self._identify())
+            intake = self._intake(inbox, await self._identify())
+            interactions = Interactions(self._api, inbox, intake.bot, self._groups)
+            app = build_app(self._api, intake, interactions, self._tasks)
             await self._groups.refresh()
             socket = Connection(app, self._api.options, await self._socket_url())
         except SlackError as error:
@@ -102,6 +124,7 @@ class SlackPlatform:
             # Slack announces a replacement, so the old socket listens until the new one is open.
             await self._shut(keep=1)
             while await socket.alive():
+                self._catch_up_after_gap(intake)
                 if self._api.token_refused.is_set():
                     raise UsageError(BOT_TOKEN_FIX)
                 await asyncio.sleep(WATCH_SECONDS)
@@ -114,11 +137,16 @@ class SlackPlatform:
             await self._sockets[0].shut()
             del self._sockets[0]
 
-    def _app(self, inbox: Inbox, bot: Identity) -> AsyncApp:
+    def _catch_up_after_gap(self, intake: Intake) -> None:
+        """By the wall clock, which also counts the time that the machine was asleep."""
+        if time.time() - self._last_connected > RESENT_SECONDS:
+            catch_up = CatchUp(self._api, intake, *self._reading_back)
+            self._tasks.start(catch_up.run(), "Catching up on Slack")
+        self._last_connected = time.time()
+
+    def _intake(self, inbox: Inbox, bot: Identity) -> Intake:
         allowed = self._api.options.allowed_bots
-        intake = Intake(inbox, bot, self._groups, allowed, self._indicator.heard, self._echoed)
-        interactions = Interactions(self._api, inbox, bot, self._groups)
-        return build_app(self._api, intake, interactions, self._tasks)
+        return Intake(inbox, bot, self._groups, allowed, self._indicator.heard, self._echoed)
 
     def _echoed(self, channel: str, message: Json) -> None:
         self._tasks.start(self._poster.remove_if_stray(channel, message), "Removing a stray reply")
@@ -129,7 +157,7 @@ class SlackPlatform:
             if not found.get("bot_id"):
                 raise SlackError("auth.test", "not_allowed_token_type")
             url = found.get("url") or "https://slack.com"
-            self._bot = Identity(found["user_id"], found["bot_id"], url)
+            self._bot = Identity(found["user_id"], found["bot_id"], url, found.get("team_id", ""))
         return self._bot
 
     async def _socket_url(self) -> str:

@@ -3,7 +3,9 @@
 import logging
 import time
 from collections.abc import Sequence
+from typing import Any
 
+from bots.chat.pointing import visible_id
 from bots.contract import DeliveryError, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
 from bots.slack.blocks import for_update, intended_thread, marker_of, messages
@@ -22,7 +24,7 @@ class Poster:
 
     async def post(self, place: Place, post: Post, *, resume: bool = False) -> list[str]:
         parts = messages(post, place.thread_id)
-        posted = await self._look_for(parts, place, post.reply_to) if resume else {}
+        posted = await self._look_for(parts, place, visible_id(post.reply_to)) if resume else {}
         return [posted.get(marker_of(part)) or await self._send(place, part) for part in parts]
 
     async def edit(self, place: Place, references: Sequence[str], post: Post) -> list[str]:
@@ -61,7 +63,7 @@ class Poster:
             raise DeliveryError("The question was deleted.", "gone")
         return str(response["ts"])
 
-    async def _write(self, method: str, part: Json, **where: object) -> Json:
+    async def _write(self, method: str, part: Json, **where: Any) -> Json:
         try:
             return await self._api.call(method, **part, **where)
         except SlackError as error:
@@ -101,12 +103,9 @@ class Poster:
             **({"ts": thread} if thread else {}),
         }
         found: dict[str, str] = {}
-        cursor = None
-        for _ in range(MOST_PAGES):
-            page = await self._api.call(method, **query, cursor=cursor)
+        async for page in self._api.pages(method, MOST_PAGES, **query):
             marked = {marker_of(message): message["ts"] for message in page.get("messages", ())}
             found |= {marker: ts for marker, ts in marked.items() if marker in wanted}
-            cursor = (page.get("response_metadata") or {}).get("next_cursor")
-            if not cursor or len(found) == len(wanted):
+            if len(found) == len(wanted):
                 break
         return found

@@ -54,6 +54,21 @@ class Said:
 
 
 @dataclass(eq=False)
+class Upload:
+    """A file on a message."""
+
+    name: str
+    data: bytes = b"x"
+    media_type: str = "application/octet-stream"
+    gone: bool = False
+    """Deleted on Slack, and with an expired address on Discord."""
+    moved_to: str = ""
+    """Where its address redirects."""
+    authorizations: list = field(default_factory=list)
+    """That header of each request for it."""
+
+
+@dataclass(eq=False)
 class Interaction:
     """A command, click or form."""
 
@@ -90,6 +105,7 @@ class ChatStandIn:
         self.url = ""
         self.messages = {}
         self.interactions = {}
+        self.uploads = {}
         self.violations = []
         self.calls = Counter()
         """By operation: post, edit, delete, history, thread, private, working, connect, …"""
@@ -105,6 +121,7 @@ class ChatStandIn:
     async def __aenter__(self):
         app = web.Application()
         self._add_routes(app.router)
+        app.router.add_get("/files/{id}", self._download)
         app.router.add_route("*", "/{rest:.*}", self._unknown_route)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
@@ -128,7 +145,29 @@ class ChatStandIn:
             "CITEDESK_HANDOFF": self.GROUP,
         }
 
-    # What people do. Subclasses add: say, deliver, edit, delete, command, click, approve.
+    # What people do. Subclasses add: say, deliver, edit, delete, command, click, approve,
+    # answer_this, send_form.
+
+    def _host(self, upload):
+        """Returns the file's id and address."""
+        self.uploads[file_id := str(next(self._numbers))] = upload
+        return file_id, f"{self.url}/files/{file_id}"
+
+    async def _download(self, request):
+        upload = self.uploads[request.match_info["id"]]
+        upload.authorizations.append(request.headers.get("Authorization"))
+
+        async def perform():
+            if upload.gone:
+                return web.Response(status=404)
+            if upload.moved_to:
+                return web.Response(status=302, headers={"Location": upload.moved_to})
+            refusal = self._refuse_download(request.headers.get("Authorization"))
+            if refusal is not None:
+                return refusal
+            return web.Response(body=upload.data, content_type=upload.media_type)
+
+        return await self._serve(request, "download", perform)
 
     async def connected(self, sockets=1):
         await until(lambda: self.open_sockets >= sockets, f"{self.name} to connect")

@@ -11,6 +11,7 @@ from tests.standins.discord.world import TEXT, World
 
 EPHEMERAL, NO_PREVIEWS, CONTENT_INTENT_FLAG = 64, 4, 1 << 19
 DEFERRED_REPLY, FORM = 5, 9
+MANAGE_THREADS = 1 << 34
 _STATUS = dict.fromkeys([10003, 10004, 10007, 10008, 10013, 10015, 10062], 404)
 _STATUS |= dict.fromkeys([50001, 50013, 160005], 403)
 
@@ -49,6 +50,7 @@ class Rest(World):
             ("POST", "/channels/{channel}/typing", "working", self._typing),
             ("GET", "/channels/{channel}/messages", "history", self._history),
             ("POST", "/channels/{channel}/messages", "post", self._post),
+            ("GET", message, "message", lambda call: self._as_seen(self._message(call).raw)),
             ("PATCH", message, "edit", self._update),
             ("DELETE", message, "delete", self._remove),
             ("POST", f"{message}/threads", "thread", self._start_thread),
@@ -147,8 +149,17 @@ class Rest(World):
         return said
 
     def _change_thread(self, call):
+        if (tags := call["body"].pop("applied_tags", None)) is not None:
+            if not self.permissions & MANAGE_THREADS:
+                raise Refused(50013)
+            self._refuse_any(["over 5 tags"] if len(tags) > 5 else [])
+            self.threads[call["channel"]]["applied_tags"] = tags
         self._existing(call)["thread_metadata"].update(call["body"])
         return self._existing(call)
+
+    def _refuse_download(self, authorization):
+        if authorization:
+            self.violations.append("a token sent to the file host")
 
     def _typing(self, call):
         self.indicators.append((self._existing(call).get("parent_id", call["channel"]), "typing"))

@@ -1,6 +1,6 @@
 """What people do in a Discord server."""
 
-from tests.standins.chat import Interaction, until
+from tests.standins.chat import Interaction, Upload, until
 from tests.standins.discord.rest import Rest
 from tests.standins.discord.world import DIRECT, NOW
 
@@ -31,22 +31,62 @@ class DiscordStandIn(Rest):
         direct=False,
         bot=False,
         attachments=0,
+        files=(),
+        reply_to=None,
+        forward=None,
         age=0.0,
         deliver=True,
     ):
-        """`thread` is any message of the conversation; `age` backdates it by so many seconds."""
+        """`thread` is any message of the conversation; `age` backdates it by so many seconds.
+
+        A reply lies where `reply_to` does, and pings nobody. A forward has no text on Discord, so
+        a text or a mention follows it as a reply, and that is returned.
+        """
         if direct:
             channel = f"5{user[1:]}"
             self._channel_types[channel] = DIRECT
-        where = await self._inside(thread) if thread else channel
+        beside = reply_to.raw["channel_id"] if reply_to and not direct else channel
+        where = await self._inside(thread) if thread else beside
         content = self._typed(text, mention and not self.is_direct(where))
+        if forward and content:
+            there = {"user": user, "channel": where, "age": age, "deliver": deliver}
+            reply_to, forward = await self.say("", mention=False, forward=forward, **there), None
         said = self._new_message(where, user, content, bot=bot, message_id=self._new_id(age))
-        file = {"id": "1", "filename": "shot.png", "size": 1, "url": "", "proxy_url": ""}
-        said.raw["attachments"] = [file] * attachments
+        files = [*files, *(Upload("archive.bin") for _ in range(attachments))]
+        said.raw["attachments"] = [self._attach(file) for file in files]
+        said.raw |= self._pointing(forward or reply_to, is_forward=bool(forward))
         self._store(said)
         if deliver:
             await self.deliver(said)
         return said
+
+    def name_of(self, user):
+        return self._user(user)["username"]
+
+    def _attach(self, upload):
+        file_id, url = self._host(upload)
+        details = {"filename": upload.name, "size": len(upload.data), "id": file_id}
+        signed = f"{url}?ex=1&is=2&hm=3"
+        return details | {"content_type": upload.media_type, "url": signed, "proxy_url": signed}
+
+    def _pointing(self, said, *, is_forward):
+        if not said:
+            return {}
+        reference = {"message_id": said.id, "channel_id": said.raw["channel_id"]}
+        reference |= {"type": int(is_forward)} | self._guild_of(said.channel)
+        if not is_forward:
+            return {"type": 19, "message_reference": reference, "referenced_message": said.raw}
+        copy = {k: v for k, v in said.raw.items() if k not in ("id", "channel_id", "author")}
+        return {"message_reference": reference, "message_snapshots": [{"message": copy}]}
+
+    def tags_of(self, said):
+        """The names of the tags on the forum post that this message lies in."""
+        applied = self.threads[said.conversation].get("applied_tags", ())
+        return [self.forum_tags[int(tag) - 1] for tag in applied]
+
+    async def add_tags(self, forum, *names):
+        self.forum_tags += names
+        await self.dispatch("CHANNEL_UPDATE", self._channel(forum))
 
     async def _inside(self, said):
         if self.is_direct(said.channel):
@@ -126,13 +166,25 @@ class DiscordStandIn(Rest):
 
     async def approve(self, said, *, question="", expires_in="", user=STAFF):
         """Chooses the context menu and sends its form."""
-        menu = (await until(lambda: self.commands, "the commands to be registered"))[1]
-        target = {"target_id": said.id, "resolved": {"messages": {said.id: said.raw}}}
-        where = said.raw["channel_id"]
-        opened = await self._interact(COMMAND, user, where, menu | {"id": "2"} | target)
+        opened = await self._choose("Approve as answer", said, user)
+        return await self._submit(opened, {"question": question, "expires_in": expires_in})
+
+    async def answer_this(self, said, *, user=USER):
+        return await self._choose("Answer this", said, user)
+
+    async def send_form(self, post, action, text, *, user=STAFF):
+        """Presses a button that opens a form, and sends it."""
+        return await self._submit(await self.click(post, action, user=user), {"reply": text})
+
+    async def _choose(self, name, said, user):
+        commands = await until(lambda: self.commands, "the commands to be registered")
+        [menu] = [command for command in commands if command["name"] == name]
+        target = {"id": "2", "target_id": said.id, "resolved": {"messages": {said.id: said.raw}}}
+        return await self._interact(COMMAND, user, said.raw["channel_id"], menu | target)
+
+    async def _submit(self, opened, typed):
         form = await until(lambda: opened.form, "the form")
-        typed = {"question": question, "expires_in": expires_in}
         boxes = [label["component"] for label in form["components"]]
         rows = [{"type": 18, "component": b | {"value": typed[b["custom_id"]]}} for b in boxes]
         data = {"custom_id": form["custom_id"], "components": rows}
-        return await self._interact(FORM_SENT, user, where, data)
+        return await self._interact(FORM_SENT, opened.user, opened.channel, data)

@@ -36,6 +36,7 @@ class World(Gateway):
         self.denied = {}
         """The permissions that a channel takes from everyone."""
         self.threads = {}
+        self.forum_tags = []
         self._guild_ids = (self.SERVER, self.OTHER_SERVER)
         self._last_id = 0
         self._last_message = {}
@@ -78,6 +79,10 @@ class World(Gateway):
         if channel not in self._channel_types:
             return None
         kind = {"type": self._channel_types[channel], "name": f"channel-{channel[-3:]}"}
+        if channel == self.FORUM:
+            plain = {"moderated": False, "emoji_id": None, "emoji_name": None}
+            tags = enumerate(self.forum_tags, 1)
+            kind["available_tags"] = [{"id": str(n), "name": name, **plain} for n, name in tags]
         if channel == self.PRIVATE_CHANNEL:
             denied = {"id": self.SERVER, "type": 0, "allow": "0", "deny": VIEW_CHANNEL}
             allowed = {"id": self.BOT_ROLE, "type": 0, "allow": VIEW_CHANNEL, "deny": "0"}
@@ -182,8 +187,12 @@ class World(Gateway):
         """Without the intent, only what concerns the bot has content."""
         if reads_content is None:
             reads_content = bool((self.intents or 0) & MESSAGE_CONTENT)
+        if replied_to := raw.get("referenced_message"):
+            raw = raw | {"referenced_message": self._as_seen(replied_to, reads_content)}
         people = [raw.get("author", {}), *raw.get("mentions", ())]
         concerns_bot = any(person.get("id") == self.BOT for person in people)
         if reads_content or concerns_bot or self.is_direct(raw.get("channel_id")):
             return raw
-        return raw | {"content": "", "attachments": []}
+        blank = {"content": "", "attachments": []}
+        copies = [{"message": s["message"] | blank} for s in raw.get("message_snapshots", ())]
+        return raw | blank | {"message_snapshots": copies}

@@ -31,6 +31,7 @@ class WebApi(SocketMode):
         self.archived_channels, self.read_only_channels = set(), set()
         self.groups = {self.GROUP: [self.STAFF]}
         """The members of each user group."""
+        self.files = {}
         self.page_size = 1000
         self._last_microsecond = 0
         self._methods = {
@@ -43,6 +44,8 @@ class WebApi(SocketMode):
             "conversations.replies": ("history", "channels:history", self._history),
             "conversations.history": ("history", "channels:history", self._history),
             "conversations.info": ("info", None, self._info),
+            "users.conversations": ("channels", None, self._joined),
+            "files.info": ("file", "files:read", lambda call: {"file": self.files[call["file"]]}),
             "usergroups.users.list": ("group", "usergroups:read", self._group),
             "assistant.threads.setStatus": ("working", "chat:write", self._indicate),
             "reactions.add": ("working", "reactions:write", self._indicate),
@@ -97,6 +100,8 @@ class WebApi(SocketMode):
             raise Refused(code)
         said.raw |= {k: arguments[k] for k in ("text", "blocks", "metadata") if k in arguments}
         said.text, said.pings = rules.shown_text(said.raw), rules.pings(said.raw)
+        if said.channel == self.STAFF_CHANNEL:  # A mention notifies only a channel's members.
+            said.pings = [who for who in said.pings if who not in (self.USER, self.OTHER_USER)]
         said.buttons = {name: b.get("value", "") for name, b in rules.buttons(said.raw).items()}
         return said
 
@@ -133,23 +138,52 @@ class WebApi(SocketMode):
 
     def _history(self, arguments):
         thread = arguments.get("ts", "")
+        if arguments["channel"] in self.closed_channels:
+            raise Refused("not_in_channel")
         if thread and (thread not in self.messages or self.messages[thread].deleted):
             raise Refused("thread_not_found")
         oldest, latest = arguments.get("oldest", "0"), arguments.get("latest", "9")
         ends = (oldest, latest) if arguments.get("inclusive") in ("1", "true") else ()
         found = [
-            said.raw
-            for said in self.messages.values()
+            said.raw | self._replies_to(said)
+            for said in sorted(self.messages.values(), key=lambda said: said.id)
             if said.channel == arguments["channel"] and not said.deleted
             if said.id == thread
             or (said.thread == thread and (oldest < said.id < latest or said.id in ends))
         ][:: 1 if thread else -1]
         if arguments.get("include_all_metadata") not in ("1", "true"):
             found = [{**raw, "metadata": {}} for raw in found]
+        return self._page("messages", found, arguments)
+
+    def _replies_to(self, parent):
+        if parent.thread:
+            return {}
+        replies = [m.id for m in self.messages.values() if m.thread == parent.id and not m.deleted]
+        return {"thread_ts": parent.id, "latest_reply": max(replies)} if replies else {}
+
+    def _page(self, key, found, arguments):
         start = int(arguments.get("cursor") or 0)
         end = start + min(int(arguments.get("limit", 100)), self.page_size)
         more = {"next_cursor": str(end) if end < len(found) else ""}
-        return {"messages": found[start:end], "response_metadata": more}
+        return {key: found[start:end], "has_more": end < len(found), "response_metadata": more}
+
+    def _joined(self, arguments):
+        """Only channels in which something was said."""
+        names = {"public_channel": "channel", "private_channel": "group"}
+        kinds = [names.get(kind, kind) for kind in arguments["types"].split(",")]
+        if any(f"{_SCOPE_PREFIXES[kind]}:read" not in self.scopes for kind in kinds):
+            raise Refused("missing_scope")
+        found = [
+            {"id": channel, "is_ext_shared": channel in self.shared_channels}
+            for channel in sorted({said.channel for said in self.messages.values()})
+            if self._kind(channel) in kinds and channel not in self.closed_channels
+        ]
+        return self._page("channels", found, arguments)
+
+    def _refuse_download(self, authorization):
+        if authorization != f"Bearer {self.bot_token}" or "files:read" not in self.scopes:
+            return web.Response(text="<!DOCTYPE html><h1>Sign in</h1>", content_type="text/html")
+        return None
 
     def _info(self, arguments):
         channel = arguments["channel"]

@@ -1,6 +1,6 @@
 """What people do in a Slack workspace."""
 
-from tests.standins.chat import Interaction, Said, until
+from tests.standins.chat import Interaction, Said, Upload, until
 from tests.standins.slack import rules
 from tests.standins.slack.web_api import WebApi
 
@@ -38,10 +38,16 @@ class SlackStandIn(WebApi):
         direct=False,
         bot=False,
         attachments=0,
+        files=(),
+        reply_to=None,
+        forward=None,
         age=0.0,
         deliver=True,
     ):
-        """`thread` is any message of the conversation; `age` backdates it by so many seconds."""
+        """`thread` is any message of the conversation; `age` backdates it by so many seconds.
+
+        Slack has no replies outside threads, so `reply_to` shares the message, as `forward` does.
+        """
         channel = thread.channel if thread else f"D{user[1:]}" if direct else channel
         in_thread = thread and (thread.thread or not self.is_direct(channel))
         parent = thread.conversation if in_thread else ""
@@ -49,11 +55,38 @@ class SlackStandIn(WebApi):
         raw["text"] = self._typed(text, mention and not self.is_direct(channel))
         raw |= {"thread_ts": parent} if parent else {}
         raw |= {"bot_id": "BOTHER001"} if bot else {}
-        raw |= {"subtype": "file_share", "files": [{}] * attachments} if attachments else {}
+        raw["user_profile"] = {"display_name": self.name_of(user), "real_name": "Full Name"}
+        if files := [*files, *(Upload("archive.bin") for _ in range(attachments))]:
+            raw |= {"subtype": "file_share", "files": [self._attach(file) for file in files]}
+        if shared := forward or reply_to:
+            raw["attachments"] = [self._share(shared)]
         said = self.messages[raw["ts"]] = Said(raw["ts"], channel, text, user, parent, raw)
         if deliver:
             await self.deliver(said)
         return said
+
+    def name_of(self, user):
+        return f"user{user[1:].lower()}"
+
+    def _attach(self, upload):
+        file_id, url = self._host(upload)
+        self.files[file_id] = {
+            "id": file_id,
+            "name": upload.name,
+            "mimetype": upload.media_type,
+            "size": len(upload.data),
+            "mode": "hosted",
+            "is_external": False,
+            "url_private": url,
+            "url_private_download": url,
+        }
+        return {"id": file_id, "mode": "tombstone"} if upload.gone else self.files[file_id]
+
+    def _share(self, said):
+        author = {"author_id": said.user, "author_name": self.name_of(said.user)}
+        content = {key: said.raw[key] for key in ("ts", "text", "files") if key in said.raw}
+        marks = {"is_share": True, "is_msg_unfurl": True, "channel_id": said.channel}
+        return author | content | marks
 
     async def submit_workflow(self, text, *, mention=True, thread=None):
         """As Workflow Builder posts a form's answers: by no user, under a bot id that may vary."""
@@ -135,8 +168,19 @@ class SlackStandIn(WebApi):
         """Chooses the message shortcut and sends its form."""
         shortcut = {"type": "message_action", "callback_id": "approve_answer", "message": said.raw}
         interaction = await self._interact(user, said, shortcut)
-        form = await until(lambda: interaction.form, "the form")
-        typed = {"question": question, "expires_in": expires_in}
+        return await self._submit(interaction, {"question": question, "expires_in": expires_in})
+
+    async def answer_this(self, said, *, user=USER):
+        shortcut = {"type": "message_action", "callback_id": "answer_this", "message": said.raw}
+        return await self._interact(user, said, shortcut | {"action_ts": self._new_ts()})
+
+    async def send_form(self, post, action, text, *, user=STAFF):
+        """Presses a button that opens a form, and sends it."""
+        return await self._submit(await self.click(post, action, user=user), {"reply": text})
+
+    async def _submit(self, interaction, typed):
+        form, user = await until(lambda: interaction.form, "the form"), interaction.user
+        assert set(typed) == {block["block_id"] for block in form["blocks"]}
         values = {name: {name: {"value": value or None}} for name, value in typed.items()}
         view = form | {"id": f"V{next(self._numbers)}", "state": {"values": values}}
         payload = {"type": "view_submission", "user": {"id": user}, "team": {"id": self.TEAM}}

@@ -1,0 +1,42 @@
+"""The bounds on reading messages back, which both platforms share."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
+from contextlib import asynccontextmanager
+
+from bots.contract import DeliveryError, Inbox, Message
+
+log = logging.getLogger(__name__)
+
+READ_SECONDS = 8.0
+MOST_MISSED = 1000
+"""In one channel or thread."""
+
+
+@asynccontextmanager
+async def in_time() -> AsyncIterator[None]:
+    """Someone is waiting for an answer meanwhile."""
+    try:
+        async with asyncio.timeout(READ_SECONDS):
+            yield
+    except TimeoutError:
+        raise DeliveryError("Reading the conversation took too long.", "retry") from None
+
+
+def opening_and_latest(thread: Sequence[Message], limit: int) -> list[Message]:
+    return [*thread[:1], *thread[max(1, len(thread) - limit + 1) :]][:limit]
+
+
+async def hand_over(inbox: Inbox, channel: str, missed: Awaitable[Iterable[Message]]) -> None:
+    """Catches up on one channel. The desk knows which of the messages it has had already."""
+    try:
+        messages = await missed
+    except DeliveryError as error:
+        log.warning("Catching up on channel %s: %s", channel, error)
+        return
+    for message in sorted(messages, key=lambda message: message.sent_at):
+        try:
+            await inbox.receive(message)
+        except Exception:
+            log.exception("The missed message %s is not stored yet", message.id)
