@@ -35,7 +35,7 @@ async def hand_over(inbox: Inbox, channel: str, missed: Awaitable[Iterable[Messa
     except DeliveryError as error:
         log.warning("Catching up on channel %s: %s", channel, error)
         return
-    for message in sorted(messages, key=lambda message: message.sent_at):
+    for message in sorted(messages, key=lambda message: (message.sent_at, message.id)):
         try:
             await inbox.receive(message)
         except Exception:
