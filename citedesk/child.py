@@ -23,7 +23,9 @@ NICENESS = 10
 Result = TypeVar("Result")
 
 
-async def run_in_child(job: Callable[[Settings], Result], settings: Settings) -> Result:
+async def run_in_child(
+    job: Callable[[Settings], Result], settings: Settings, purpose: str = "indexing"
+) -> Result:
     """Any failure is a CitedeskError. Cancelling kills the child, which a sync can bear."""
     # The settings hold secrets, so they go by pipe.
     command, pipe = (sys.executable, "-P", "-m", __name__), asyncio.subprocess.PIPE
@@ -36,7 +38,7 @@ async def run_in_child(job: Callable[[Settings], Result], settings: Settings) ->
         await child.wait()
     if not output:
         raise CitedeskError(
-            f"The indexing process ended with status {child.returncode}. "
+            f"The {purpose} process ended with status {child.returncode}. "
             "If it ran out of memory, allow more; else see the log."
         )
     result: Result
@@ -59,7 +61,7 @@ def _main() -> None:
         except CitedeskError as error:
             failure = str(error)
         except Exception as error:
-            logging.getLogger("citedesk.child").exception("Indexing failed.")
+            logging.getLogger("citedesk.child").exception("A child process failed.")
             failure = f"{type(error).__name__}: {error}"
         parent.write(pickle.dumps((result, hide_secrets(failure))))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import SecretStr, ValidationError
 
 from citedesk.logs import remember_secrets
+from citedesk.settings.attachments import AttachmentSettings
 from citedesk.settings.beyond import BeyondSettings
 from citedesk.settings.credentials import CredentialSettings
 from citedesk.settings.desk import DeskSettings
@@ -31,6 +32,7 @@ class Settings(
     CredentialSettings,
     BeyondSettings,
     InsightSettings,
+    AttachmentSettings,
 ):
     def secrets(self) -> list[str]:
         """The values that must never reach a log or a reply."""
