@@ -19,6 +19,7 @@ STEP = 1 / 16
 """Weights are stored as whole multiples of this, which compress well."""
 
 _TOKEN = regex.compile(r"\w+|[?^]|\p{So}")
+_HANGUL = regex.compile(r"\p{Hangul}")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
 
@@ -59,7 +60,7 @@ def spelling(text: str) -> Floats:
         features[buckets] += 0.7 / max(len(buckets), 4) ** 0.5
     features[0] = 0.3
     features[1 + min(len(words).bit_length(), 5)] = 0.3
-    features[7] = 0.0 if is_embeddable(text) else 0.3
+    features[7] = 0.3 if _HANGUL.search(text) else 0.0
     return features
 
 

@@ -12,7 +12,7 @@ from rag.models.encoders import ENGLISH_EMBEDDER, REVISIONS, EncoderOptions, Enc
 from rag.routing.classifier import STEP, WEIGHTS, Classifier, is_embeddable, softmax, spelling
 from rag.routing.examples import LABELS, Label, as_compared, read_examples
 
-PENALTY = 0.02
+PENALTY = 0.01
 ROUNDS = 250
 
 # People run two messages together, and then the second is what they mean.
@@ -34,7 +34,7 @@ _JOINED: list[tuple[Label, Label, int]] = [
 
 
 def fit(examples: Sequence[tuple[str, Label]], embed: Callable[[str], Floats]) -> Classifier:
-    rows = [(as_compared(text), label) for text, label in (*examples, *_joined(examples))]
+    rows = [(as_compared(text), label) for text, label in (*examples, *_joined(examples), *_unknown())]
     targets = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for _, label in rows]]
     spellings = np.stack([spelling(text) for text, _ in rows])
     latin = [n for n, (text, _) in enumerate(rows) if is_embeddable(text)]
@@ -64,6 +64,21 @@ def _joined(examples: Sequence[tuple[str, Label]]) -> list[tuple[str, Label]]:
                 order = -1 if chance.random() < 0.25 else 1
                 joined.append((chance.choice((", ", ". ", " ")).join(parts[::order]), second))
     return joined
+
+
+def _unknown() -> list[tuple[str, Label]]:
+    """Made-up words, which teach that what it has never seen is a question: a product's jargon."""
+    chance = random.Random(0)
+
+    def word(first: str, last: str) -> str:
+        return "".join(chr(chance.randint(ord(first), ord(last))) for _ in range(chance.randint(3, 6)))
+
+    alphabets = ["az"] * 6 + ["가힣", "一龥", "ぁん", "ая"]
+    return [
+        (" ".join(word(*ends) for _ in range(length)), "question")
+        for ends in alphabets
+        for length in (1, 1, 1, 2, 2, 3) * 3
+    ]
 
 
 def _regress(features: Floats, targets: Floats) -> Floats:
