@@ -11,10 +11,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.markdown import Markdown
 
-from bots.desk.human_requests import asks_for_human
 from rag.exchange import Answerer, Question, Reply, Turn
 from rag.text.catalogue import say
-from rag.text.language import detect_language
 from rag.text.markdown import CONTROL
 
 EXIT_WORDS = frozenset({"exit", "quit", "종료"})
@@ -51,10 +49,7 @@ class Terminal:
         self._say("\n".join(say("terminal_greeting", language) for language in ("en", "ko")))
         with asyncio.Runner() as runner:
             while text := self._read():
-                if asks_for_human(text):
-                    self._say(say("terminal_no_human", detect_language(text)))
-                else:
-                    self._show(runner.run(self._ask(text)))
+                self._show(runner.run(self._ask(text)))
 
     def exchange(self, opening: str) -> Reply:
         """Sends `opening`, and goes on while the bot awaits a reply. Returns its last one."""
@@ -96,6 +91,8 @@ class Terminal:
             self._out.print(Markdown(text, hyperlinks=False))
         if sources := source_lines(reply):
             self._say("\n" + printable("\n".join(sources)))
+        if reply.offers_person and reply.act != "wants_person":
+            self._say("\n" + say("terminal_no_human", reply.language))
         if reply.fault:
             self._show_step(reply.fault)
 

@@ -9,6 +9,7 @@ from typing import cast
 
 from rag.exchange import OnStep, Outage, Question, Reply
 from rag.graph import MOST_STEPS, build_graph
+from rag.nodes.follow import conclude
 from rag.run import Run
 from rag.state import Parts, State
 from rag.text.catalogue import say
@@ -39,6 +40,7 @@ class GraphAnswerer:
     async def warm(self) -> None:
         """Loads the index and the encoders now, outside any deadline. Raises CitedeskError."""
         await asyncio.to_thread(self.parts.searcher.warm)
+        await asyncio.to_thread(self.parts.understander.warm)
         self.parts.has_searched = True
 
     async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:
@@ -51,7 +53,8 @@ class GraphAnswerer:
         except Exception:
             logger.exception("The graph failed")
             state["reply"] = Reply("document", "error", say("error", run.language))
-        reply = state["reply"]
+        reply, asked = conclude(state, state["reply"]), state["question"]
+        act = state["understanding"].act if "understanding" in state else "asks"
         try:
             await self._keep(state)
         except Exception:
@@ -59,6 +62,9 @@ class GraphAnswerer:
         carried = {key: value for key, value in question.memory.items() if key != "awaiting"}
         return replace(
             reply,
+            act="points" if "pointed" in state else act,
+            question=asked.text if asked is not question else "",
+            escalates=state.get("escalates", False),
             llm_calls=run.llm_calls,
             tokens=run.tokens,
             model_answered=run.model_answered,
@@ -85,13 +91,17 @@ class GraphAnswerer:
 
 def _well_formed(question: Question) -> Question:
     """Composed Hangul, and no lone surrogate or NUL for a tokenizer or a server to choke on."""
-    history = tuple(replace(turn, text=normalize(turn.text)) for turn in question.history)
+    turns, pointed = question.history, question.pointed_at
+    # The message that this one replies to is the last thing said before it.
+    if pointed and (pointed.role == "user" or not turns):
+        turns = (*(turn for turn in turns if turn.text != pointed.text), pointed)
+    history = tuple(replace(turn, text=normalize(turn.text)) for turn in turns)
     return replace(question, text=normalize(question.text), history=history)
 
 
 def _language(question: Question) -> str:
     """A follow-up of a word or two, such as "Pro?" or a number, keeps the thread's language."""
-    said = [turn.text for turn in question.history if turn.role == "user"]
+    said = [turn.text for turn in question.history if turn.role == "user" and turn.text]
     earlier = detect_language(said[-1]) if said else "en"
     if question.text.isascii() and len(question.text.split()) <= 2 and earlier != "en":
         return earlier

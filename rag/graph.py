@@ -9,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 from rag.errors import CitedeskError
 from rag.nodes.branches import outside, quiz, tools
 from rag.nodes.fallback import failed, fallback
+from rag.nodes.follow import follow
 from rag.nodes.generate import generate
 from rag.nodes.retrieve import recall, retrieve
 from rag.nodes.rewrite import rewrite
@@ -22,7 +23,14 @@ Node = Callable[[State, Parts], Awaitable[State]]
 Graph = CompiledStateGraph[State, None, State, State]
 
 EDGES: dict[Node, dict[Hashable, str]] = {
-    route: {"reply": END, "quiz": "quiz", "tools": "tools", "document": "recall"},
+    route: {
+        "reply": END,
+        "quiz": "quiz",
+        "tools": "tools",
+        "follow": "follow",
+        "document": "recall",
+    },
+    follow: {"reply": END, "pointed": "route", "document": "recall"},
     quiz: {"reply": END, "handed back": "route"},
     tools: {"reply": END, "handed back": "route"},
     recall: {"reply": END, "new": "retrieve"},
@@ -38,7 +46,7 @@ EDGES: dict[Node, dict[Hashable, str]] = {
     fallback: {"reply": END, "outside": "outside"},
     outside: {"reply": END},
 }
-MOST_STEPS = 30
+MOST_STEPS = 40
 """Above the longest path that the counts of retries and researches allow."""
 
 

@@ -9,6 +9,7 @@ from rag.branches import Branches
 from rag.cache import AnswerCache
 from rag.drafts.verdict import Draft, Verdict
 from rag.exchange import Question, Reply
+from rag.routing.understanding import Understander, Understanding
 from rag.run import Run
 from rag.search.results import ApprovedAnswers, Found, Searcher
 
@@ -23,6 +24,9 @@ class Parts:
     branches: Branches = field(default_factory=Branches)
     cache: AnswerCache = field(default_factory=AnswerCache)
     approved: ApprovedAnswers | None = None
+    understander: Understander = field(default_factory=Understander)
+    escalate: tuple[str, ...] = ()
+    """The subjects for which a person is called as well."""
     has_searched: bool = False
 
     def writer_for(self, question: Question) -> "Writer | None":
@@ -31,8 +35,13 @@ class Parts:
 
 class State(TypedDict, total=False):
     question: Question
-    """As typed; only `query` is ever rewritten."""
+    """As typed, until `follow` puts in the question that the message is about."""
     run: Run
+    understanding: Understanding
+    escalates: bool
+    pointed: bool
+    rounds: int
+    """How often the asker has come back for a better answer, this time included."""
     query: str
     tried_queries: Annotated[list[str], operator.add]
     searches: Annotated[list[Found], operator.add]

@@ -58,7 +58,7 @@ class Searches(HybridSearcher):
 
     def ask(self, cases: Sequence[Case], strictness: str = "balanced") -> list[Result]:
         self.strictness = strictness
-        answerer = GraphAnswerer(Parts(self, cache=AnswerCache(0)))
+        answerer = GraphAnswerer(Parts(self, cache=AnswerCache(0), understander=self.understander))
 
         async def one_by_one() -> list[Result]:
             return [Result(case, await answerer.answer(case.question)) for case in cases]

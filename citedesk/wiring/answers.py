@@ -3,14 +3,16 @@
 from typing import TYPE_CHECKING
 
 from citedesk.settings import Settings
+from citedesk.settings.config_file import read_bot
 from citedesk.wiring.approved import build_approved
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.chat_model import build_chat_model
 from citedesk.wiring.index import open_index
-from citedesk.wiring.search import build_searcher
+from citedesk.wiring.search import build_encoders, build_searcher
 from rag.answerer import Budget, GraphAnswerer
 from rag.cache import AnswerCache
 from rag.index.reader import IndexReader
+from rag.routing.understanding import Understander
 from rag.search.results import ApprovedAnswers
 from rag.state import Parts
 
@@ -27,13 +29,16 @@ def build_answerer(
     searcher = build_searcher(settings, index, approved)
     writer = build_writer(settings)
     branches = build_branches(settings, searcher, index, writer)
-    parts = Parts(searcher, writer, branches, AnswerCache(settings.cached_answers), approved)
+    cache, escalate = AnswerCache(settings.cached_answers), read_bot(settings.config).escalate
+    understander = Understander(build_encoders(settings))
+    parts = Parts(searcher, writer, branches, cache, approved, understander, escalate)
     return GraphAnswerer(parts, Budget(settings.deadline_seconds, settings.max_model_calls))
 
 
 def build_docs_answerer(settings: Settings, index: IndexReader) -> GraphAnswerer:
     """Answers from these docs alone: no chat model, approved answers, branches or cache."""
-    return GraphAnswerer(Parts(build_searcher(settings, index), cache=AnswerCache(0)))
+    searcher, understander = build_searcher(settings, index), Understander(build_encoders(settings))
+    return GraphAnswerer(Parts(searcher, cache=AnswerCache(0), understander=understander))
 
 
 def build_writer(settings: Settings) -> "Writer | None":

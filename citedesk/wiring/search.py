@@ -8,7 +8,7 @@ from citedesk.settings import Settings
 from rag.index.reader import IndexReader
 from rag.models.card import Role
 from rag.models.cores import available_cores
-from rag.models.encoders import EncoderOptions, Encoders
+from rag.models.encoders import ENGLISH_EMBEDDER, EncoderOptions, Encoders
 from rag.search.results import ApprovedAnswers, Searcher
 
 _shared_encoders = cache(Encoders)
@@ -43,6 +43,7 @@ def needed_models(settings: Settings, *, multilingual: bool) -> list[tuple[str, 
 
     encoders = build_encoders(settings)
     models: list[tuple[str, Role]] = [(entailment.MODEL, "reranker")]
+    models.append((ENGLISH_EMBEDDER, "embedder"))  # For understanding messages.
     for language in ("en", "ko") if multilingual else ("en",):
         models.append((encoders.embedding_model_for({language: 1}), "embedder"))
         models.append((encoders.reranking_model_for(language != "en"), "reranker"))

@@ -1,15 +1,14 @@
 """What to say when no draft passed: an excerpt, or a notice that gives the true reason."""
 
+import asyncio
 from dataclasses import replace
 
 from rag.errors import CitedeskError
 from rag.exchange import Reply
-from rag.nodes.clarify import ask_back
-from rag.nodes.replies import excerpt_reply, with_search
+from rag.nodes.replies import ask_back, excerpt_reply, with_search
 from rag.nodes.retrieve import is_out_of_scope, search_for
 from rag.nodes.rewrite import local_query
 from rag.notices import ask_in_notice, not_found_notice
-from rag.routing.chatter import likely_small_talk
 from rag.search.results import Found
 from rag.state import Parts, State
 from rag.text.catalogue import say
@@ -26,15 +25,17 @@ async def fallback(state: State, parts: Parts) -> State:
         return _notice(with_search(reply, best), "fallback: another language", state, parts)
     off_topic = is_out_of_scope(state["searches"])
     nothing_close = off_topic or not (best.answers or best.related)
-    if nothing_close and (kind := likely_small_talk(state["question"].text)):
+    read = parts.understander.likely_small_talk
+    if nothing_close and (kind := await asyncio.to_thread(read, state["question"].text)):
         reply = with_search(Reply("greeting", "answered", say(kind, language)), best)
         return {"next": "reply", "reply": reply, "log": ["route: greeting"]}
     # Another try may well draw a better draft, so such a reply is not kept.
     drafts_failed = verdict is not None and verdict.grade != "research"
     if drafts_failed and best.answers:
         return _excerpt(best, language)
-    if back := ask_back(state["question"], language):
-        return {"next": "reply", "reply": with_search(back, best), "log": ["fallback: clarify"]}
+    if state["understanding"].vague or not state["question"].text:
+        back = with_search(ask_back(language), best)
+        return {"next": "reply", "reply": back, "log": ["fallback: clarify"]}
     if off_topic:
         reply = Reply("scope", "out_of_scope", say("scope", language), off_topic=True)
         return _notice(with_search(reply, best), "route: scope", state, parts)

@@ -5,6 +5,11 @@ from dataclasses import replace
 from rag.exchange import Reply
 from rag.quotation import quotation
 from rag.search.results import Found
+from rag.text.catalogue import say
+
+
+def ask_back(language: str, phrase: str = "clarify") -> Reply:
+    return Reply("document", "clarify", say(phrase, language), memory={"awaiting": True})
 
 
 def with_search(reply: Reply, search: Found) -> Reply:

@@ -1,17 +1,26 @@
 """Decides what kind of message this is. Calls no model."""
 
+import asyncio
 import re
+from dataclasses import replace
 
 from rag.calc.arithmetic import calculate
 from rag.errors import CitedeskError
-from rag.exchange import Reply
-from rag.nodes.clarify import ask_back, has_nothing_to_search
+from rag.exchange import Act, Question, Reply
+from rag.nodes.follow import adds_to_the_case, latest_question
+from rag.nodes.replies import ask_back
 from rag.nodes.retrieve import search_for
-from rag.routing.chatter import small_talk
+from rag.routing.understanding import Understanding
 from rag.state import Parts, State
 from rag.text.catalogue import say
 
 LONGEST_QUESTION = 10_000
+COURTESIES: dict[Act, str] = {
+    "closes": "closed",
+    "drops": "dropped",
+    "wants_person": "terminal_no_human",
+}
+"""The desk calls a person in place of posting the last."""
 
 _SUM_OR_CODE = re.compile(r"\D*?(\d{3,}[-/x]\d+)\D*")
 
@@ -27,17 +36,39 @@ async def route(state: State, parts: Parts) -> State:
         return {"next": "quiz"}
     if question.memory.get("awaiting") and _wanted("tools", state, parts):
         return {"next": "tools"}
-    if kind := small_talk(question.text):
-        return _reply(Reply("greeting", "answered", say(kind, language)))
+    understood, escalates = await asyncio.to_thread(_understand, question, parts)
+    update = await _by_act(understood, state, parts)
+    return {**update, "understanding": understood, "escalates": escalates}
+
+
+def _understand(question: Question, parts: Parts) -> tuple[Understanding, bool]:
+    understood = parts.understander.understand(question.text, question.history)
+    escalates = parts.understander.matches_subject(question.text, parts.escalate)
+    if question.files and understood.act == "chats" and understood.small_talk == "hello":
+        understood = replace(understood, act="points")
+    return replace(understood, act=question.act or understood.act), escalates
+
+
+async def _by_act(understood: Understanding, state: State, parts: Parts) -> State:
+    question, language = state["question"], state["run"].language
+    if understood.act == "chats" or understood.act in COURTESIES:
+        text = say(COURTESIES.get(understood.act) or understood.small_talk or "hello", language)
+        offers = understood.act == "wants_person"
+        return _reply(Reply("greeting", "answered", text, offers_person=offers))
     if (sum_ := calculate(question.text)) and not await _is_documented_code(state, parts):
         text = say(sum_.problem, language) if sum_.problem else sum_.text
         return _reply(Reply("calc", "answered", text))
+    if understood.act in ("points", "pushes_back"):
+        return {"next": "follow"}
     if _wanted("tools", state, parts):
         return {"next": "tools"}
-    if has_nothing_to_search(question):
-        if reply := ask_back(question, language):
-            return _reply(reply, "clarify: too vague to search")
-        return _reply(Reply("document", "not_found", say("not_found", language)))
+    if adds_to_the_case(question, understood):
+        return {"next": "follow"}
+    # A vague message takes its subject from its files or its thread, if there is one.
+    if understood.vague and not question.files:
+        at = await asyncio.to_thread(latest_question, question.history, parts.understander)
+        if at is None:
+            return _reply(ask_back(language), "clarify: too vague to search")
     return {"next": "document", "query": question.text, "log": ["route: document"]}
 
 

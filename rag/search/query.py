@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rag.exchange import Turn
-from rag.routing.chatter import is_small_talk
+from rag.routing.understanding import Understander
 from rag.text.language import detect_language
-from rag.text.markdown import one_line, plain
-from rag.text.sentences import cut_clauses, cut_sentences
+from rag.text.markdown import plain
+from rag.text.sentences import cut_sentences
 from rag.text.stopwords import content_words
 
 MAX_CHARACTERS = 600
@@ -19,13 +19,7 @@ BACKGROUND_WEIGHT = 0.2
 EARLIER_QUESTIONS = 3
 ANSWER_CHARACTERS = 300
 
-_GREETING = re.compile(r"(?:hi|hey|hello)(?: (?:there|all|team|folks|everyone))? +(?=\w+ \w)", re.I)
-_PLEASANTRY = re.compile(
-    r"(?:(?:just )?(?:a |one )?)(?:quick|silly|dumb|newbie) (?:question|one|q)|by the way|btw|i see"
-    r"|(?:sorry|excuse me)(?: to bother you)?|please|thanks in advance|any ideas|저기요|실례합니다"
-    r"|문의 ?드립니다|문의 ?드려요|질문 ?있[가-힣]+|죄송[가-힣]+",
-    re.I,
-)
+_NAME_A_SUBJECT = ("asks", "talks_to_others")
 _NEW_TOPIC = re.compile(
     r"\b(?:(?:on an? )?(?:unrelated|separate|different|another|other|new) "
     r"(?:note|topic|thing|question|subject|matter)|unrelated|separately|something else"
@@ -39,13 +33,6 @@ _POINTS_BACK = re.compile(
     r"|그거|그건|그것|그걸|그게|거기|그때|그럼|그러면|이거|이건|(?<!\S)그 ",
     re.I,
 )
-_POINTS_NOWHERE = re.compile(
-    r"\bit(?:'s| is)? (?:possible|safe|ok|okay|true|take) (?:to|that|for)\b", re.I
-)
-_CARRIES_ON = re.compile(
-    r"(?:and|but|or|so|then|what about|how about|what if)\b|.*[은는도]요\W*$", re.I
-)
-_DEFINITION = re.compile(r"what(?:'s| is| are)(?! the\b)", re.I)
 _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
 _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
@@ -106,49 +93,30 @@ class Query:
         return " ".join([*reversed(self.earlier), self.text]) if self.follows_up else self.text
 
 
-def understand(text: str, history: Sequence[Turn] = ()) -> Query:
+def read_query(text: str, history: Sequence[Turn], understander: Understander) -> Query:
+    def searched(said: str) -> str:
+        if len(said) > MAX_CHARACTERS:
+            said = f"{said[: MAX_CHARACTERS // 2]} {said[-MAX_CHARACTERS // 2 :]}"
+        return understander.without_small_talk(_NEW_TOPIC.sub("", said).strip() or said)
+
+    def leans(said: str) -> bool:
+        return understander.understand(said).leans_on_thread
+
     earlier: list[str] = []
     latest = text
     for turn in reversed(history):
-        if turn.role != "user" or is_small_talk(turn.text):
+        # After pushback, the text already holds the question and its details.
+        if turn.role != "user" or turn.text in text:
             continue
-        stands_alone = bool(earlier) and not _depends_on_thread(earlier[-1])
+        if understander.understand(turn.text, answered=True).act not in _NAME_A_SUBJECT:
+            continue
+        stands_alone = bool(earlier) and not leans(earlier[-1])
         if _NEW_TOPIC.search(latest) or stands_alone or len(earlier) == EARLIER_QUESTIONS:
             break
         latest = turn.text
-        earlier.append(without_chatter(latest))
-    own = without_chatter(text)
-    if not (earlier and _depends_on_thread(own)):
+        earlier.append(searched(latest))
+    own = searched(text)
+    if not (earlier and leans(own)):
         return Query(own, tuple(earlier))
     answers = (turn.text for turn in reversed(history) if turn.role == "assistant")
     return Query(own, tuple(earlier), True, plain(next(answers, ""))[:ANSWER_CHARACTERS])
-
-
-def without_chatter(text: str) -> str:
-    if len(text) > MAX_CHARACTERS:
-        text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-    clauses = cut_clauses(_NEW_TOPIC.sub("", text).strip())
-    while len(clauses) > 1 and _is_chatter(clauses[0]):
-        del clauses[0]
-    while len(clauses) > 1 and _is_chatter(clauses[-1]):
-        del clauses[-1]
-    rest = "".join(clauses).rstrip(", ")
-    if greeting := _GREETING.match(rest):
-        rest = rest[greeting.end() :]
-    return one_line(rest or text)
-
-
-def _is_chatter(clause: str) -> bool:
-    words = clause.rstrip(",.!?:;~…–—- \n")
-    return bool(_PLEASANTRY.fullmatch(words)) or is_small_talk(words)
-
-
-def _depends_on_thread(text: str) -> bool:
-    words = len(content_words(text))
-    if _CARRIES_ON.match(text):
-        return words <= 7
-    if pronoun := _POINTS_BACK.search(_POINTS_NOWHERE.sub("", text)):
-        # In "my kettle leaks, can I return it?" the message names its own subject.
-        clauses_before = cut_clauses(pronoun.string[: pronoun.end()].rstrip())[:-1]
-        return words <= 6 and len(content_words(" ".join(clauses_before))) < 2
-    return words <= 1 and not _DEFINITION.match(text)

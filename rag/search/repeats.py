@@ -1,9 +1,9 @@
 """Tells what the asker has already been shown from what would be new to them."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rag.exchange import Question
+from rag.exchange import Question, Reply
 from rag.passage import Passage
 from rag.text.markdown import plain
 from rag.text.stopwords import content_terms
@@ -13,13 +13,32 @@ QUOTED_PAIRS = 20
 """So many pairs of neighbouring terms in common come only from a quotation."""
 
 
+@dataclass(frozen=True, slots=True)
+class Case:
+    """How far one question has come. It travels in the memory, and holds nobody's words."""
+
+    shown: tuple[str, ...] = ()
+    """The digests of the passages that were cited."""
+    rounds: int = 0
+    """How often the asker has come back for a better answer."""
+
+    @classmethod
+    def of(cls, question: Question) -> "Case":
+        noted = question.memory.get("case", {})
+        return cls(tuple(noted.get("shown", ())), noted.get("rounds", 0))
+
+    def noted_in(self, reply: Reply) -> Reply:
+        noted = {"shown": list(dict.fromkeys(self.shown)), "rounds": self.rounds}
+        return replace(reply, memory={**reply.memory, "case": noted})
+
+
 class Shown:
     """Empty unless the asker pushes back: a follow-up may well rest on the same passage."""
 
     def __init__(self, question: Question) -> None:
         answers = [turn.text for turn in question.history if turn.role == "assistant"]
         pushes_back = question.act == "pushes_back"
-        self._digests = set(shown_digests(question) if pushes_back else ())
+        self._digests = set(Case.of(question).shown if pushes_back else ())
         said = [content_terms(plain(text)) for text in (answers if pushes_back else ())]
         self._answers = [(set(terms), set(pairwise(terms))) for terms in said]
 
@@ -35,7 +54,3 @@ class Shown:
             len(own & said) >= SAME_TERMS * len(own) or len(own_pairs & pairs) >= QUOTED_PAIRS
             for said, pairs in self._answers
         )
-
-
-def shown_digests(question: Question) -> Sequence[str]:
-    return list(question.memory.get("case", {}).get("shown", ()))

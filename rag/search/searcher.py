@@ -7,12 +7,12 @@ from rag.exchange import Question
 from rag.index.reader import IndexReader, IndexView
 from rag.models.encoders import Encoders
 from rag.passage import Passage
-from rag.routing.questions import is_vague
+from rag.routing.understanding import Understander
 from rag.search.excerpt import CLOSE, choose_parts
 from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
-from rag.search.query import Query, understand
+from rag.search.query import Query, read_query
 from rag.search.ranking import Ranking, related_articles, rerank, shortlist
 from rag.search.repeats import Shown
 from rag.search.results import ApprovedAnswers, Excerpt, Found
@@ -40,6 +40,7 @@ class HybridSearcher:
         threshold: float,
         approved: ApprovedAnswers | None = None,
     ) -> None:
+        self.understander = Understander(encoders)
         self._index = index
         self._encoders = encoders
         self._threshold = threshold
@@ -65,13 +66,13 @@ class HybridSearcher:
         errors = [file.gist for file in question.files if file.has_errors]
         if not (gist := " ".join(errors or (file.gist for file in question.files)).strip()):
             return found
-        if found.answers and not errors and not is_vague(query):
+        own_answer = found.answers and not self.understander.understand(query).leans_on_thread
+        if own_answer and not errors:
             return found
         both = self._search(view, question, f"{query} {gist}")
         if not both.answers:
             both = max(both, self._search(view, question, gist), key=lambda s: s.confidence)
-        keeps_own = found.answers and not both.answers and not is_vague(query)
-        return found if keeps_own else replace(both, query=query)
+        return found if own_answer and not both.answers else replace(both, query=query)
 
     def _search(self, view: IndexView, question: Question, query: str) -> Found:
         if not query:
@@ -90,7 +91,8 @@ class HybridSearcher:
     def rank(self, view: IndexView, question: Question, query: str) -> Ranking | None:
         """None when the docs' encoder cannot read the query's language."""
         # A rewritten query already says what it needs from the thread.
-        asked = understand(query, question.history if query == question.text else ())
+        history = question.history if query == question.text else ()
+        asked = read_query(query, history, self.understander)
         meanings = self._meanings_of(view.embedding_model)
         if not meanings.embedder.multilingual:
             readable = {"en", _main_language(view)}
@@ -113,7 +115,7 @@ class HybridSearcher:
         return self._ranking(candidates, asked, meaning, keywords)
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
-        asked = understand(question.text, question.history)
+        asked = read_query(question.text, question.history, self.understander)
         model = self._encoders.embedding_model_for({asked.language: 1})
         meaning = self._meanings_of(model).of(asked)
         keywords = Keywords.of(asked, TermCounts(None, passages))
@@ -122,7 +124,7 @@ class HybridSearcher:
 
     def rewrite(self, question: Question, tried: Sequence[str]) -> str | None:
         """The first search already drops chatter, mends typos and adds the thread's subject."""
-        asked = understand(question.text, question.history)
+        asked = read_query(question.text, question.history, self.understander)
         shorter = replace(asked, text=asked.asking_part).in_full
         return shorter if asked.asking_part != asked.text and shorter not in tried else None
 

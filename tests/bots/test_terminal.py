@@ -37,8 +37,8 @@ def test_an_exchange_ends_when_nothing_is_awaited(monkeypatch):
     assert [question.text for question in bot.questions] == ["begin", "done"]
 
 
-def test_a_request_for_a_person_is_told_where_that_works(monkeypatch, capsys):
+def test_a_request_for_a_person_is_told_where_that_works(graph_over, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO("I want a human\n상담원 연결해 주세요\n"))
-    Terminal(bot := Echo()).chat()
+    Terminal((bot := graph_over()).answerer).chat()
     out = capsys.readouterr().out
-    assert "Slack and Discord" in out and "담당자" in out and not bot.questions
+    assert "Slack and Discord" in out and "담당자" in out and not bot.searcher.queries

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rag.calc.arithmetic import calculate
-from rag.routing.chatter import is_small_talk
+from rag.routing.understanding import Understander
 from rag.text.markdown import one_line
 from rag.tools.places.gazetteer import PARTICLE
 
@@ -117,7 +117,7 @@ def nouns_for(file_name: str) -> tuple[str, ...]:
 
 
 def changes_subject(text: str) -> bool:
-    is_chatter = is_small_talk(text) or calculate(text)
+    is_chatter = Understander().understand(text).is_social or calculate(text)
     return bool(is_chatter or _QUESTION.search(text)) or len(text.split()) > 10
 
 

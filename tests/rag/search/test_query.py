@@ -3,9 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag.exchange import Turn
-from rag.search.query import MAX_CHARACTERS, understand
+from rag.routing.understanding import Understander
+from rag.search.query import MAX_CHARACTERS, read_query
 
 THREAD = (Turn("user", "How do I turn on 2FA?"), Turn("assistant", "Open **Settings**. [1]"))
+
+
+def understand(text, history=()):
+    return read_query(text, history, Understander())
 
 
 @pytest.mark.parametrize(
