@@ -99,3 +99,21 @@ async def test_without_the_history_scope_a_retried_answer_still_arrives(chat, bo
     await bot.settled()
 
     assert len(chat.replies(question)) == 1
+
+
+async def test_mentions_that_slack_gave_up_on_are_answered_once_after_a_restart(chat, bot):
+    answered = await chat.say("refunds?")
+    await bot.settled()
+    await bot.stop()
+    missed = [
+        await chat.say("and exchanges?", thread=answered, deliver=False),
+        await chat.say("shipping?", deliver=False),
+    ]
+
+    await bot.start()
+    for question in missed:
+        await chat.reply(question)
+    await chat.deliver(missed[1], attempt=3)
+    await bot.settled()
+
+    assert len(chat.posts) == 3

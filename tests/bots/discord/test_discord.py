@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bots.chat.checks import Advice
-from bots.contract import DeliveryError, Post
+from bots.contract import DeliveryError, Place, Post
 from bots.discord.invite import invite_link
 from rag.errors import UsageError
 from tests.standins.adapters import adapter_for, adapter_from_settings, listening, place_of
@@ -239,3 +239,13 @@ async def test_an_allowed_webhook_asks_like_a_person(chat, inbox):
     async with listening(chat, inbox, adapter_from_settings(chat, CITEDESK_ALLOWED_BOTS=chat.USER)):
         await chat.deliver(said)
         assert not (await inbox.heard(said)).author.is_bot
+
+
+async def test_a_post_through_a_client_that_has_just_closed_is_worth_another_try(chat, adapter):
+    poster = adapter._client.poster
+    await adapter._client.http.close()
+
+    with pytest.raises(DeliveryError) as failure:
+        await poster.post(Place(chat.name, chat.CHANNEL), Post("late"))
+
+    assert failure.value.kind == "retry"
