@@ -41,3 +41,12 @@ APPROVE_FIELDS = (
     Field("expires_in", "Expires after", "Such as 4h or 2d. Empty: never", 40),
 )
 APPROVE_LOST = "I can't read that message any more. Choose “Approve as answer” on it again."
+
+ANSWER = "Answer this"
+ANSWER_HELP = "Let the bot answer this message"
+ANSWER_OUTSIDE = (
+    "I'm not in this conversation, so I can't answer here. "
+    "Type `/invite @citedesk` in a channel, or forward the message to me."
+)
+REPLY = "Reply to the customer"
+REPLY_FIELD = Field("reply", "Your reply", "The bot posts it in their conversation", 3000)

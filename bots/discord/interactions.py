@@ -11,7 +11,7 @@ from typing import Any, cast
 import discord
 from cachetools import LRUCache
 
-from bots.chat import menus, wording
+from bots.chat import wording
 from bots.chat.pointing import by_shortcut
 from bots.chat.private import apologise_on_failure
 from bots.contract import REPLY_ACTION, Approval, Click, Command, Inbox, Message, Place, Post
@@ -37,7 +37,7 @@ def command_definitions() -> list[Json]:
     return [
         slash,
         {"type": _MESSAGE_MENU, "name": wording.APPROVE, "contexts": [_SERVER]},
-        {"type": _MESSAGE_MENU, "name": menus.ANSWER, "contexts": [_SERVER, _DIRECT]},
+        {"type": _MESSAGE_MENU, "name": wording.ANSWER, "contexts": [_SERVER, _DIRECT]},
     ]
 
 
@@ -102,7 +102,7 @@ class Interactions:
         who, request = person(interaction.user), str(interaction.id)
         action, _, value = data.get("custom_id", "").partition(":")
         if interaction.type is discord.InteractionType.component or action == REPLY_ACTION:
-            text = _fields(data.get("components", [])).get(menus.REPLY_FIELD.name, "")
+            text = _fields(data.get("components", [])).get(wording.REPLY_FIELD.name, "")
             place = await self._place(interaction)
             await self._inbox.click(Click(place, who, action, value, respond, request, text))
         elif data.get("type") == _MESSAGE_MENU:
@@ -144,7 +144,7 @@ class Interactions:
         is_click = interaction.type is discord.InteractionType.component
         if is_click and data["custom_id"].partition(":")[0] == REPLY_ACTION:
             long = discord.TextStyle.paragraph
-            return _form(menus.REPLY, data["custom_id"], [menus.REPLY_FIELD], style=long)
+            return _form(wording.REPLY, data["custom_id"], [wording.REPLY_FIELD], style=long)
         return None
 
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from uuid import uuid4
 
-from bots.chat import menus, wording
+from bots.chat import wording
 from bots.chat.markup import Dialect, disarm, render
 from bots.chat.splitting import split
 from bots.contract import REPLY_ACTION, Button, Post
@@ -111,13 +111,13 @@ def approval_form(about: str) -> Json:
 
 
 def reply_form(about: str) -> Json:
-    box: Json = _field(*menus.REPLY_FIELD) | {"optional": False}
+    box: Json = _field(*wording.REPLY_FIELD) | {"optional": False}
     box["element"]["multiline"] = True
     return {
         "type": "modal",
         "callback_id": REPLY_ACTION,
         "private_metadata": about,
-        "title": _label(menus.REPLY),
+        "title": _label(wording.REPLY),
         "submit": _label("Send"),
         "blocks": [box],
     }

@@ -4,10 +4,9 @@ import json
 import logging
 from dataclasses import replace
 
-from bots.chat import menus
+from bots.chat import wording
 from bots.chat.pointing import by_shortcut
 from bots.chat.private import apologise_on_failure
-from bots.chat.wording import APPROVE_LOST
 from bots.contract import REPLY_ACTION, Approval, Click, Command, Inbox, Place, Post
 from bots.slack.api import Json, SlackApi, SlackError
 from bots.slack.blocks import approval_form, reply_form
@@ -52,7 +51,7 @@ class Interactions:
 
     async def submit_reply(self, body: Json) -> None:
         body = body | json.loads(body["view"]["private_metadata"])
-        text = _typed(body, menus.REPLY_FIELD.name)
+        text = _typed(body, wording.REPLY_FIELD.name)
         await self._click(body, REPLY_ACTION, body["value"], body["view"]["id"], text)
 
     async def _click(
@@ -71,7 +70,7 @@ class Interactions:
 
     async def _answer(self, body: Json, place: Place, respond: PrivateReply) -> None:
         if await self._is_outside(place):
-            await respond(Post(menus.ANSWER_OUTSIDE))
+            await respond(Post(wording.ANSWER_OUTSIDE))
             return
         chosen = to_message(body["message"], place, self._bot, self._groups)
         person = self._groups.person(body["user"]["id"])
@@ -102,7 +101,7 @@ class Interactions:
     ) -> None:
         payload = await self._read(place, body["message"]["ts"])
         if payload is None:
-            await respond(Post(APPROVE_LOST))
+            await respond(Post(wording.APPROVE_LOST))
             return
         question, expires_in = _typed(body, "question"), _typed(body, "expires_in")
         message = to_message(payload, place, self._bot, self._groups)

@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from bots.chat import menus, wording
+from bots.chat import wording
 
 ANSWER_CALLBACK = "answer_this"
 APPROVE_CALLBACK = "approve_answer"
@@ -38,7 +38,7 @@ def manifest() -> dict[str, Any]:
     shortcuts = [
         {"name": name, "type": "message", "callback_id": callback, "description": description}
         for name, callback, description in (
-            (menus.ANSWER, ANSWER_CALLBACK, menus.ANSWER_HELP),
+            (wording.ANSWER, ANSWER_CALLBACK, wording.ANSWER_HELP),
             (wording.APPROVE, APPROVE_CALLBACK, wording.APPROVE_HELP),
         )
     ]

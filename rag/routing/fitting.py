@@ -34,7 +34,9 @@ _JOINED: list[tuple[Label, Label, int]] = [
 
 
 def fit(examples: Sequence[tuple[str, Label]], embed: Callable[[str], Floats]) -> Classifier:
-    rows = [(as_compared(text), label) for text, label in (*examples, *_joined(examples), *_unknown())]
+    rows = [
+        (as_compared(text), label) for text, label in (*examples, *_joined(examples), *_unknown())
+    ]
     targets = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for _, label in rows]]
     spellings = np.stack([spelling(text) for text, _ in rows])
     latin = [n for n, (text, _) in enumerate(rows) if is_embeddable(text)]
@@ -71,7 +73,9 @@ def _unknown() -> list[tuple[str, Label]]:
     chance = random.Random(0)
 
     def word(first: str, last: str) -> str:
-        return "".join(chr(chance.randint(ord(first), ord(last))) for _ in range(chance.randint(3, 6)))
+        return "".join(
+            chr(chance.randint(ord(first), ord(last))) for _ in range(chance.randint(3, 6))
+        )
 
     alphabets = ["az"] * 6 + ["가힣", "一龥", "ぁん", "ая"]
     return [
