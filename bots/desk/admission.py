@@ -1,49 +1,28 @@
 """Limits on what enters the queue, and storing a question that passed or failed them."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import asdict
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
 from bots.contract import Message
-from bots.desk import posts
+from bots.desk import floor, posts
+from bots.desk.cleaning import MAX_CHARACTERS, Cleaned, Note
 from bots.desk.context import Context
 from bots.desk.door import UNASKED
 from bots.desk.manners import is_addressed
-from bots.desk.masking import mask
-from bots.ledger import marks, outbox, queue, records, threads
+from bots.desk.reading import Said, authors
+from bots.ledger import marks, outbox, queue, readings, records, threads
 from bots.ledger.records import Record, channel_of, conversation_of
 from bots.ledger.tables import Kind, State
 
 log = logging.getLogger(__name__)
 
-MAX_CHARACTERS = 4000
+MOST_JOINED_FILES = 20
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
 NOTICES_IN_CHANNEL = 300, 5 * MINUTE
-
-
-@dataclass(frozen=True, slots=True)
-class Cleaned:
-    """A message that is fit to store."""
-
-    message: Message
-    notes: tuple[str, ...]
-
-
-def clean(message: Message) -> Cleaned:
-    # The margin lets a secret that straddles the limit be recognised.
-    text = message.text.strip()[: 2 * MAX_CHARACTERS]
-    masked = mask(text)
-    notes = {
-        "attachment": message.attachments > 0,
-        "cut": len(text) > MAX_CHARACTERS,
-        "masked": masked != text,
-        "withheld": message.text_withheld,
-    }
-    names = tuple(note.upper() for note, applies in notes.items() if applies)
-    return Cleaned(replace(message, text=masked[:MAX_CHARACTERS]), names)
 
 
 def see(db: Connection, context: Context, key: str) -> bool:
@@ -55,6 +34,54 @@ def seen_key(key: str) -> str:
     return f"seen:{key}"
 
 
+def is_seen(db: Connection, context: Context, message: Message) -> bool:
+    key = seen_key(records.key_of(message.place, message.id))
+    return marks.counted(db, key, context.clock()) > 0
+
+
+def continued(db: Connection, context: Context, message: Message) -> Record | None:
+    """The question, not yet answered, of which this quick message is the next part."""
+    if not context.timings.burst or message.pointed_at or floor.is_to_others(message):
+        return None
+    since = message.sent_at - timedelta(seconds=context.timings.burst)
+    record = queue.unanswered_by(db, message, since)
+    if record is None or record.act or records.is_from_command(record):
+        return None
+    starts_anew = message.text.endswith("?") or (message.mentions_bot and bool(message.text))
+    is_apart = (
+        (record.text.endswith("?") and starts_anew)
+        or (record.kind == Kind.AUTO and is_addressed(message))
+        or Note.POINTED in record.notes
+        or len(record.text) + len(message.text) >= MAX_CHARACTERS
+        or len(record.files) >= MOST_JOINED_FILES
+    )
+    return None if is_apart else record
+
+
+def join(db: Connection, context: Context, cleaned: Cleaned) -> bool:
+    """Adds a message to the question that it continues, if there is one."""
+    message = cleaned.message
+    record = continued(db, context, message)
+    key = records.key_of(message.place, message.id)
+    if record is None:
+        return False
+    if not see(db, context, key):
+        return True
+    is_joined = queue.restart(
+        db,
+        record,
+        text=f"{record.text}\n{message.text}".strip(),
+        notes=sorted({Note.JOINED, *record.notes, *cleaned.notes}),
+        files=[*record.files, *map(asdict, message.files)],
+        asked_at=message.sent_at,
+    )
+    if is_joined:
+        readings.note(db, record.id, {key: message.author.id}, is_question=True)
+    else:
+        marks.drop(db, seen_key(key))
+    return is_joined
+
+
 def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> None:
     """Queues a new question, or turns it down."""
     message = cleaned.message
@@ -63,7 +90,7 @@ def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> Non
         return
     verdict = check_limits(db, context, message, kind)
     if isinstance(verdict, int):
-        enqueue(db, cleaned, kind, verdict)
+        enqueue(db, context, cleaned, kind, verdict)
         return
     log.info("Declined: %s", verdict, extra={"question_id": key})
     if kind not in UNASKED and _deserves_notice(db, context, message, verdict):
@@ -73,10 +100,22 @@ def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> Non
             outbox.add(db, record.place, post, record.id)
 
 
-def enqueue(db: Connection, cleaned: Cleaned, kind: Kind, turn: int) -> Record | None:
-    message = cleaned.message
-    record = records.add(db, message, kind, turn=turn, notes=cleaned.notes)
+def enqueue(
+    db: Connection, context: Context, cleaned: Cleaned, kind: Kind, turn: int
+) -> Record | None:
+    message, quoted = cleaned.message, cleaned.message.pointed_at
+    pointed = [Said.of(quoted, context.policy)] if quoted and not quoted.own else []
+    record = records.add(
+        db,
+        message,
+        kind,
+        turn=turn,
+        notes=cleaned.notes,
+        files=[asdict(file) for file in message.files],
+        pointed_at=pointed[0].to_json() if pointed else {},
+    )
     if record:
+        readings.note(db, record.id, authors(pointed), is_question=True)
         if is_addressed(message) and kind != Kind.SHADOW:
             threads.note(db, message.place, "invited_at", message.sent_at)
         fields = {"question_id": record.key, "channel": channel_of(message.place)}

@@ -5,22 +5,24 @@ import logging
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from bots.desk import model_budget, outcomes, recall
+from bots.desk import manners, model_budget, outcomes, reading, recall
+from bots.desk.cleaning import Note
 from bots.desk.context import Context
 from bots.desk.door import UNASKED
-from bots.desk.human_requests import asks_for_human
 from bots.desk.lease_worker import Claim, LeaseWorker
 from bots.desk.model_watch import watch_model
-from bots.ledger import leases, marks, queue, tables
+from bots.desk.reading import Said
+from bots.ledger import leases, marks, queue, records, tables
 from bots.ledger.database import LedgerError
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind
 from rag.exchange import Answerer, OnStep, Reply
+from rag.routing.understanding import Understanding
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 
@@ -30,7 +32,7 @@ SUSPECT_ATTEMPTS = 3
 """A question that was in hand in this many crashes runs apart from other such questions."""
 MAX_ATTEMPTS = 6
 LONG_JOBS_PER_WORKER = 1
-EMPTY_HINTS = {"ATTACHMENT": "attachment", "WITHHELD": "role_mentioned"}
+EMPTY_HINTS: dict[str, str] = {Note.ATTACHMENT: "attachment", Note.WITHHELD: "role_mentioned"}
 """What an asker is told of a message without text, by the note on it."""
 
 
@@ -38,6 +40,7 @@ EMPTY_HINTS = {"ATTACHMENT": "attachment", "WITHHELD": "role_mentioned"}
 class Briefing:
     past: recall.Past
     paused: bool
+    is_waiting: bool
     use_model: bool
     started: datetime
 
@@ -90,37 +93,103 @@ class Answering(LeaseWorker):
     async def _handle(self, claim: Claim, record: Record) -> None:
         context, row = self.context, claim.row
         briefing = await context.persist(self._brief, record)
+        understood = await self._understand(record, briefing.past)
         is_draft = record.kind == Kind.SHADOW and context.policy.channel(record.place).mode != "off"
         if not (is_draft or context.door.may_answer(record)):
             await self.settle(claim, outcomes.decline, row, record, None)
-        elif _wants_human(record, briefing.past):
+        elif free_at := self._rest_expected_by(record, understood, briefing):
+            await self.settle(claim, outcomes.postpone, row, free_at)
+        elif await self._is_for_staff(claim, record, understood):
+            return
+        elif understood.act == "wants_person" and not is_draft:
             await self.settle(claim, outcomes.call_human, context, row, record)
+        elif briefing.is_waiting and _is_nudge(record, understood):
+            await self.settle(claim, outcomes.reassure, context, row, record)
         elif briefing.paused:
             await self.settle(claim, outcomes.decline, row, record, "paused")
-        elif not record.text:
-            hint = next(
-                (EMPTY_HINTS[note] for note in record.notes if note in EMPTY_HINTS), "empty"
-            )
-            await self.settle(claim, outcomes.decline, row, record, hint)
         else:
-            await self._answer(claim, record, briefing)
+            await self._read_and_answer(claim, record, understood, briefing)
 
     def _brief(self, db: Connection, record: Record) -> Briefing:
         now, paused = self.context.clock(), marks.is_paused(db, record.place)
-        past = recall.load_past(db, record)
-        return Briefing(
-            past, paused, model_budget.may_use_model(db, self.context, record, now), now
-        )
+        past, is_waiting = recall.load_past(db, record), manners.is_waiting(db, record.place)
+        use_model = model_budget.may_use_model(db, self.context, record, now)
+        return Briefing(past, paused, is_waiting, use_model, now)
 
-    async def _answer(self, claim: Claim, record: Record, briefing: Briefing) -> None:
-        context = self.context
-        question = await recall.question_for(context, record, briefing.past, briefing.use_model)
+    async def _understand(self, record: Record, past: recall.Past) -> Understanding:
+        last = past.own_last
+        if record.act and not record.text:
+            return Understanding(record.act)
+        # In a quiz, "escalate to an agent" is an answer.
+        if record.text and last and last.intent == "quiz" and last.memory.get("awaiting"):
+            return Understanding()
+        return await self.context.understand(record.text, answered=last is not None)
+
+    def _rest_expected_by(
+        self, record: Record, understood: Understanding, briefing: Briefing
+    ) -> datetime | None:
+        """People often send a hello or half a thought first. A whole request waits for nothing."""
+        is_opening = briefing.past.own_last is None and not record.text.endswith("?")
+        is_start = understood.small_talk == "hello" or understood.act == "asks"
+        is_unfinished = is_opening and is_start and not understood.seeks_help
+        if records.is_from_command(record) or not (is_unfinished or record.kind in UNASKED):
+            return None
+        pause = timedelta(seconds=self.context.timings.pause)
+        return record.asked_at + pause if abs(briefing.started - record.asked_at) < pause else None
+
+    async def _is_for_staff(self, claim: Claim, record: Record, understood: Understanding) -> bool:
+        if not record.place.direct or understood.act in manners.ENDINGS:
+            return False
+        return await self.context.persist(outcomes.pass_on, self.context, claim.row, record)
+
+    async def _read_and_answer(
+        self, claim: Claim, record: Record, understood: Understanding, briefing: Briefing
+    ) -> None:
+        context, row = self.context, claim.row
+        thread = await reading.thread_before(context, record)
+        has_own_file = record.files and not record.text and not record.pointed_at
+        is_complete = has_own_file or not {Note.POINTED, *EMPTY_HINTS}.isdisjoint(record.notes)
+        if understood.act == "points" and not is_complete:
+            said = await reading.pointed_at(context, record, thread)
+            if said is None or (said and Note.WITHHELD in said[0].notes):
+                notice = "pointed_withheld" if said else "pointed_unread"
+                await self.settle(claim, outcomes.decline, row, record, notice)
+                return
+            if said:
+                adopted = await context.persist(reading.adopt, row, record, said)
+                if adopted is None:
+                    return
+                record = replace(adopted, kind=record.kind)
+                briefing = await context.persist(self._brief, record)
+                thread = [one for one in thread or () if one.key not in reading.authors(said)]
+        if record.text or record.files or understood.act == "pushes_back":
+            around = [one for one in thread or () if one.state is None]
+            await self._answer(claim, record, briefing, around)
+        else:
+            hint = next(filter(None, map(EMPTY_HINTS.get, record.notes)), "empty")
+            await self.settle(claim, outcomes.decline, row, record, hint)
+
+    async def _answer(
+        self, claim: Claim, record: Record, briefing: Briefing, thread: Sequence[Said]
+    ) -> None:
+        context, past = self.context, briefing.past
+        platform = context.platforms[record.place.platform]
+        question = await recall.question_for(context, record, past, briefing.use_model, thread)
         async with self._indicator(record) as on_step:
-            reply = await self._answerer.answer(question, on_step)
+            read = await context.attachments.read(platform, reading.files_for(record, thread))
+            if question.text or question.act or read.files:
+                reply = await self._answerer.answer(replace(question, files=read.files), on_step)
+            else:
+                reply = Reply("document", "clarify", "")
         reply = replace(reply, log=tuple(map(context.hide_secrets, reply.log)))
+        notes = [*read.notes(reply.language), *reading.notes_for(record, reply.language)]
+        if reply.act == "closes" and record.kind != Kind.SHADOW:
+            # First, because it can be repeated after a crash, but not made up for.
+            await outcomes.mark_solved(context, record)
 
         def store(db: Connection) -> bool:
-            is_stored = outcomes.store(db, context, claim.row, record, reply)
+            if is_stored := outcomes.store(db, context, claim.row, record, reply, notes):
+                reading.note_context(db, record, thread)
             model_budget.spend(db, context, briefing.started, reply.llm_calls)
             watch_model(db, context, reply)
             return is_stored
@@ -151,8 +220,8 @@ class Answering(LeaseWorker):
         log.log(level, "Wrote a reply", extra={"question_id": record.key, **fields})
 
 
-def _wants_human(record: Record, past: recall.Past) -> bool:
-    """In a quiz, "escalate to an agent" is an answer."""
-    last = past.own_last
-    in_quiz = last and last.intent == "quiz" and last.memory.get("awaiting")
-    return record.kind != Kind.SHADOW and not in_quiz and asks_for_human(record.text)
+def _is_nudge(record: Record, understood: Understanding) -> bool:
+    """Staff who point the bot at a waiting question want it answered."""
+    if understood.act == "points":
+        return record.kind == Kind.FOLLOW_UP
+    return understood.nudges and record.kind != Kind.SHADOW

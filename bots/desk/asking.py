@@ -4,7 +4,8 @@ import asyncio
 from dataclasses import replace
 
 from bots.contract import Command, DeliveryError, Message, Post
-from bots.desk import admission, posts
+from bots.desk import admission, manners, posts
+from bots.desk.cleaning import clean
 from bots.desk.context import Context
 from bots.ledger import marks, records
 from bots.ledger.records import Record
@@ -36,15 +37,16 @@ class Asking:
 
     async def _submit(self, command: Command, text: str, *, may_be_private: bool = False) -> None:
         context, place = self._context, command.place
+        message_id = records.NO_MESSAGE + command.id
         message = Message(
-            place, f"command:{command.id}", command.person, text, context.clock(), mentions_bot=True
+            place, message_id, command.person, text, context.clock(), mentions_bot=True
         )
-        cleaned = admission.clean(message)
+        cleaned = clean(message)
         turn = await self._check(cleaned.message)
         if isinstance(turn, str):
             await command.respond(Post(say(turn, detect_language(text))))
             return
-        kind = Kind.SHADOW if context.policy.channel(place).mode == "shadow" else Kind.DIRECT
+        kind = manners.kind_of_addressed(context.policy.channel(place).mode)
         if kind == Kind.DIRECT:
             try:
                 cleaned = replace(cleaned, message=await self._show(cleaned.message))
@@ -52,7 +54,7 @@ class Asking:
                 if not may_be_private:
                     raise
                 kind = Kind.PRIVATE
-        record = await context.persist(admission.enqueue, cleaned, kind, turn)
+        record = await context.persist(admission.enqueue, context, cleaned, kind, turn)
         context.signals.questions.set()
         if record and kind == Kind.PRIVATE:
             await command.respond(await self._private_reply(record))

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bots.contract import Click, Post
-from bots.desk import posts
+from bots.contract import Click, Message, Person, Post
+from bots.desk import admission, handoff, outcomes, posts
 from bots.desk.context import Context
-from bots.desk.handoff import hand_off
 from bots.desk.masking import mask
 from bots.desk.plugin import Plugin
-from bots.ledger import feedback, records
-from bots.ledger.records import Record, channel_of
+from bots.ledger import cases, feedback, records, threads
+from bots.ledger.records import NO_MESSAGE, Record, channel_of
+from bots.ledger.tables import Kind, State
 from rag.exchange import Citation
+from rag.notices import readable_checks
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 from rag.text.markdown import blockquote, escape, link, quote, shorten
@@ -31,13 +32,16 @@ class AnswerButtons:
         self._plugin = plugin
 
     async def pressed(self, click: Click) -> None:
-        ledger = self._context.ledger
+        context = self._context
         if click.action == "why":
-            post = await self._why(click)
-        else:
-            post = await ledger.change(self._act, click)
-            self._context.signals.posts.set()
+            await click.respond(await self._why(click))
+            return
+        post, solved = await context.ledger.change(self._act, click)
+        context.signals.questions.set()
+        context.signals.posts.set()
         await click.respond(post)
+        if solved:
+            await outcomes.mark_solved(context, solved)
 
     def _find(self, db: Connection, click: Click) -> Record | None:
         """A button counts only where it was posted: in the thread, or in the staff channel."""
@@ -45,19 +49,38 @@ class AnswerButtons:
         places = [record.place, *self._context.staff_places()] if record else []
         return record if channel_of(click.place) in map(channel_of, places) else None
 
-    def _act(self, db: Connection, click: Click) -> Post:
+    def _act(self, db: Connection, click: Click) -> tuple[Post, Record | None]:
+        """The private reply, and the question if this solved it."""
         context, record = self._context, self._find(db, click)
         if record is None:
-            return Post(say("gone", "en"))
-        if click.action == "human":
-            words = hand_off(db, context, record, click.person.id)
-        else:
-            helpful = click.action == "helpful"
-            feedback.vote(db, record.id, click.person.id, helpful, context.clock())
-            context.metrics.votes.labels(click.action).inc()
-            words = "voted_helpful" if helpful else "voted_unhelpful"
+            return Post(say("gone", "en")), None
         language = record.language or detect_language(record.text)
-        return Post(say(words, language), language=language)
+        if click.action == "human":
+            told = handoff.call_person(db, context, record, click.person.id)
+            return Post(told or say("calling_team", language), language=language), None
+        helpful = click.action == "helpful"
+        feedback.vote(db, record.id, click.person.id, helpful, context.clock())
+        context.metrics.votes.labels(click.action).inc()
+        is_askers = click.person.id == record.user_id and record.state == State.POSTED
+        words = "voted_helpful" if helpful else "voted_unhelpful"
+        if is_askers and not helpful and self._try_again(db, record, click.person):
+            words = "voted_retry"
+        case = cases.get(db, record.place) if is_askers and helpful else None
+        solved = record if case and case.state == "resolved" else None
+        return Post(say(words, language), language=language), solved
+
+    def _try_again(self, db: Connection, record: Record, asker: Person) -> bool:
+        """Once for an answer, and only while it is their last and no person has taken over."""
+        context, place = self._context, record.place
+        now = max(context.clock(), record.asked_at)
+        last = threads.latest_of(db, place, asker.id)
+        if last is None or last.id != record.id or threads.get(db, place).is_quiet(now):
+            return False
+        vote = Message(place, f"{NO_MESSAGE}vote:{record.key}", asker, "", now, link=record.link)
+        turn = admission.check_limits(db, context, vote, Kind.FOLLOW_UP)
+        return isinstance(turn, int) and bool(
+            records.add(db, vote, Kind.FOLLOW_UP, turn=turn, act="pushes_back")
+        )
 
     async def _why(self, click: Click) -> Post:
         context = self._context
@@ -71,7 +94,7 @@ class AnswerButtons:
         is_staff = context.policy.is_staff(click.person)
         buttons = tuple(self._plugin.staff_buttons(record)) if is_staff else ()
         hidden = Post(say("hidden", language), buttons=buttons, language=language)
-        checks = explanation(record, cited, record.checks)
+        checks = explanation(record, cited, readable_checks(record.checks, language))
         for_askers = replace(hidden, text=checks, basis=basis, otherwise=hidden)
         for_staff = replace(
             hidden,

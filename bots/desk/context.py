@@ -11,11 +11,13 @@ from sqlalchemy import Connection
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from bots.contract import Listener, Place, Post
+from bots.desk.attachments import Attachments
 from bots.desk.door import Door
 from bots.desk.metrics import Metrics
 from bots.desk.policy import Policy
 from bots.ledger import outbox
 from bots.ledger.database import Ledger, LedgerError
+from rag.routing.understanding import Understander, Understanding
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")
@@ -42,6 +44,10 @@ class Timings:
     """How long a write waits for the ledger to come back."""
     pulse: float = 5.0
     """Between checks of the ledger, and between looks for finished syncs."""
+    pause: float = 3.0
+    """How long a message that looks unfinished waits for the rest."""
+    burst: float = 15.0
+    """Messages this close together are one question, as long as it is not answered."""
 
     def backoff(self, failures: int) -> float:
         return min(self.first_retry * 2.0 ** min(failures - 1, 16), self.longest_retry)
@@ -74,6 +80,12 @@ class Context:
     usable: set[str] = field(default_factory=set)
     """The platforms that have connected and not failed since."""
     ledger_works: bool = True
+    attachments: Attachments = field(default_factory=Attachments)
+    understander: Understander = field(default_factory=Understander)
+    """Reads by spelling until one with a loaded model takes its place, so it never waits."""
+
+    async def understand(self, text: str, *, answered: bool = False) -> Understanding:
+        return await asyncio.to_thread(self.understander.understand, text, answered=answered)
 
     def staff_places(self, nearest_to: str = "") -> list[Place]:
         """Those on the named platform come first."""

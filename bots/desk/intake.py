@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from bots.contract import Message, Place
 from bots.desk import admission, manners
+from bots.desk.cleaning import Cleaned, Note, clean
 from bots.desk.context import Context
 from bots.ledger import erasure, marks, queue, records
 from bots.ledger.database import LedgerError
@@ -27,23 +28,23 @@ class Intake:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._order = [asyncio.Lock() for _ in range(ORDER_LOCKS)]
+        self._turns = [asyncio.Lock() for _ in range(ORDER_LOCKS)]
         self._admitted: LRUCache[str, None] = LRUCache(5000)
         self._deferred: asyncio.Queue[Callable[[Connection], object]] = asyncio.Queue(MAX_DEFERRED)
 
     async def receive(self, message: Message) -> None:
         if self._is_ignored(message):
             return
-        context, cleaned = self._context, admission.clean(message)
-        if manners.is_reply(message) and not manners.is_addressed(message):
-            await self._store(message.place, lambda db: self._hear_reply(db, cleaned))
-            if context.policy.is_staff(message.author):
-                context.signals.cancelled()
-        elif kind := self._kind_of_opening(cleaned.message):
-            await self._admit(cleaned, kind)
+        cleaned = clean(message)
+        async with self._order_of(message.place), self._turn_of(message):
+            if manners.is_addressed(message):
+                await self._admit(cleaned)
+            else:
+                await self._overhear(cleaned)
 
     async def edited(self, message: Message) -> None:
         if not self._is_ignored(message):
-            cleaned = admission.clean(message)
+            cleaned = clean(message)
             await self._store(message.place, lambda db: self._apply_edit(db, cleaned))
 
     async def deleted(self, place: Place, message_id: str) -> None:
@@ -68,14 +69,50 @@ class Intake:
                 log.exception("A message could not be stored")
             self._announce()
 
-    async def _admit(self, cleaned: admission.Cleaned, kind: Kind) -> None:
+    async def _admit(self, cleaned: Cleaned) -> None:
         """Slack sends each mention twice; the second copy need not wait for a write of its own."""
         context, place = self._context, cleaned.message.place
         key = records.key_of(place, cleaned.message.id)
-        async with self._order_of(place):
-            if key not in self._admitted:
-                await self._write(lambda db: admission.admit(db, context, cleaned, kind))
-                self._admitted[key] = None
+        kind = manners.kind_of_addressed(context.policy.channel(place).mode)
+
+        def admit(db: Connection) -> bool:
+            if not (is_joined := admission.join(db, context, cleaned)):
+                admission.admit(db, context, cleaned, kind)
+            return is_joined
+
+        if key not in self._admitted:
+            if await self._write(admit):
+                context.signals.cancelled()
+            self._admitted[key] = None
+
+    async def _overhear(self, cleaned: Cleaned) -> None:
+        context, message = self._context, cleaned.message
+        is_reply = manners.is_reply(message)
+        is_listening = is_reply or context.policy.channel(message.place).mode in manners.LISTENING
+        if not (is_listening or await self._may_continue(message)):
+            return
+        understood = await context.understand(message.text, answered=is_reply)
+        decide = manners.kind_of_reply if is_reply else manners.kind_of_overheard
+
+        def hear(db: Connection) -> bool:
+            # A copy of a question may lack its mention, and must not pass for talk between people.
+            if admission.is_seen(db, context, message):
+                return False
+            if understood.act not in manners.STANDS_ALONE and admission.join(db, context, cleaned):
+                return True
+            if is_listening and (kind := decide(db, message, understood, context.policy)):
+                admission.admit(db, context, cleaned, kind)
+            return is_reply and context.policy.is_staff(message.author)
+
+        if await self._write(hear):
+            context.signals.cancelled()
+
+    async def _may_continue(self, message: Message) -> bool:
+        """Spares a channel's chatter a write."""
+        with suppress(LedgerError):
+            context = self._context
+            return await context.ledger.fetch(admission.continued, context, message) is not None
+        return False
 
     def _is_ignored(self, message: Message) -> bool:
         policy, place = self._context.policy, message.place
@@ -89,30 +126,20 @@ class Intake:
             log.info("Ignored: older than CITEDESK_MAX_AGE_HOURS", extra={"question_id": key})
         return is_stale
 
-    def _kind_of_opening(self, message: Message) -> Kind | None:
-        return manners.kind_of_opening(message, self._context.policy.channel(message.place).mode)
-
-    def _hear_reply(self, db: Connection, cleaned: admission.Cleaned) -> None:
-        message = cleaned.message
-        key = admission.seen_key(records.key_of(message.place, message.id))
-        # A copy of a question may lack its mention, and must not pass for talk between people.
-        if marks.counted(db, key, self._context.clock()):
-            return
-        if kind := manners.kind_of_reply(db, message, self._context.policy):
-            admission.admit(db, self._context, cleaned, kind)
-
-    def _apply_edit(self, db: Connection, cleaned: admission.Cleaned) -> None:
+    def _apply_edit(self, db: Connection, cleaned: Cleaned) -> None:
         """An edit that adds the mention asks the question, unless it already has a reply."""
         message = cleaned.message
         key = records.key_of(message.place, message.id)
         record = records.by_key(db, key)
-        kind = self._kind_of_opening(message) if message.mentions_bot else None
+        mode = self._context.policy.channel(message.place).mode
+        kind = manners.kind_of_addressed(mode) if message.mentions_bot else None
         is_overheard = record and record.kind == Kind.AUTO
         if kind and record and is_overheard and record.state in (State.QUEUED, State.SILENT):
             erasure.erase_question(db, key)
             marks.drop(db, admission.seen_key(key))
         elif record:
-            queue.reword(db, key, message.text, cleaned.notes)
+            if {Note.JOINED, Note.POINTED}.isdisjoint(record.notes):  # Else it is not that text.
+                queue.reword(db, key, message.text, cleaned.notes)
             return
         if kind:
             admission.admit(db, self._context, cleaned, kind)
@@ -123,6 +150,10 @@ class Intake:
 
     def _order_of(self, place: Place) -> asyncio.Lock:
         return self._order[hash(records.conversation_of(place)) % ORDER_LOCKS]
+
+    def _turn_of(self, message: Message) -> asyncio.Lock:
+        """Outside threads, a person's quick messages are each a conversation of their own."""
+        return self._turns[hash(message.author.id) % ORDER_LOCKS]
 
     async def _write(self, change: Callable[[Connection], T]) -> T:
         try:

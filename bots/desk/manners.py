@@ -1,25 +1,25 @@
 """Whether a message is meant for the bot."""
 
 import logging
-import re
 
 from sqlalchemy import Connection
 
-from bots.contract import Message
-from bots.desk.human_requests import asks_for_human
+from bots.contract import Message, Place
+from bots.desk import floor
 from bots.desk.policy import Mode, Policy
-from bots.ledger import records, threads
+from bots.ledger import cases, records, threads
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
-from rag.routing.chatter import is_small_talk
-from rag.routing.questions import is_vague, looks_like_question
+from rag.routing.understanding import Understanding
 
 log = logging.getLogger(__name__)
 
-_CONTINUES = re.compile(
-    r"(?:and|also) (?:on|for|in|with|if|the) |그럼 .*[은는]요?\W*$", re.IGNORECASE
-)
-_UNSOLVED = re.compile(r"\?|\bstill\b|n['’]?t work|\bnot work|안 ?[돼되됩]", re.IGNORECASE)
+LISTENING = ("auto", "shadow")
+ENDINGS = ("closes", "drops")
+STANDS_ALONE = (*ENDINGS, "talks_to_others")
+"""Never the next part of a question."""
+TO_THE_BOT = ("pushes_back", "wants_person")
+"""Under its answer these are meant for the bot, whoever else has spoken."""
 
 
 def is_addressed(message: Message) -> bool:
@@ -30,21 +30,28 @@ def is_reply(message: Message) -> bool:
     return message.place.thread_id not in ("", message.id)
 
 
-def kind_of_opening(message: Message, mode: Mode) -> Kind | None:
-    """For a message that addresses the bot or is not in a thread."""
-    is_overheard = (
-        mode in ("auto", "shadow")
-        and not message.mentions_others
-        and (looks_like_question(message.text) or asks_for_human(message.text))
-    )
-    if not is_addressed(message) and not is_overheard:
+def kind_of_addressed(mode: Mode) -> Kind:
+    return Kind.SHADOW if mode == "shadow" else Kind.DIRECT
+
+
+def kind_of_overheard(
+    db: Connection, message: Message, understood: Understanding, policy: Policy
+) -> Kind | None:
+    """For a message without a mention, outside a thread, in a channel where the bot listens."""
+    wants_person = understood.act == "wants_person"
+    # "And on Free?" continues somebody's talk, and opens nothing.
+    is_opener = wants_person or (understood.seeks_help and not understood.leans_on_thread)
+    is_request = is_opener and not policy.is_staff(message.author)
+    if floor.joins_talk(db, message, seeks_help=is_request) or not is_request:
         return None
-    if mode == "shadow":
+    if policy.channel(message.place).mode == "shadow":
         return Kind.SHADOW
-    return Kind.DIRECT if is_addressed(message) or asks_for_human(message.text) else Kind.AUTO
+    return Kind.DIRECT if wants_person else Kind.AUTO
 
 
-def kind_of_reply(db: Connection, message: Message, policy: Policy) -> Kind | None:
+def kind_of_reply(
+    db: Connection, message: Message, understood: Understanding, policy: Policy
+) -> Kind | None:
     """For a message without a mention in a thread. Notes staff replies and others' talk."""
     place = message.place
     opening = records.opening(db, place)
@@ -52,42 +59,57 @@ def kind_of_reply(db: Connection, message: Message, policy: Policy) -> Kind | No
         return None
     own = threads.latest_of(db, place, message.author.id)
     if policy.is_staff(message.author) and not _is_staff_asking(message, opening, own):
-        for key in threads.staff_replied(db, place, message.sent_at):
+        for key in threads.staff_replied(db, place, message.author, message.sent_at):
             log.info("Cancelled: staff replied", extra={"question_id": key})
-    elif own is None or message.mentions_others:
+    elif own is None or _is_aside(message, understood, own):
         threads.note(db, place, "others_at", message.sent_at)
-    elif policy.channel(place).mode != "shadow":
-        return _kind_of_follow_up(db, message, own)
+    elif policy.channel(place).mode != "shadow" and (message.text or message.files):
+        return _kind_of_follow_up(db, message, understood, own)
     return None
+
+
+def is_awaited(own: Record) -> bool:
+    """The bot asked something back."""
+    was_shown = own.state in (State.POSTING, State.POSTED)
+    return was_shown and (own.outcome == "clarify" or bool(own.memory.get("awaiting")))
+
+
+def is_nudge(understood: Understanding) -> bool:
+    return understood.nudges or understood.act in ("wants_person", "points")
+
+
+def is_waiting(db: Connection, place: Place) -> bool:
+    """A person was called, and has not written yet."""
+    handoff = cases.latest_handoff(db, place)
+    return handoff is not None and not (handoff.closed_at or handoff.staff_replied_at)
+
+
+def _is_aside(message: Message, understood: Understanding, own: Record) -> bool:
+    if floor.is_to_others(message):
+        return True
+    if own.user_id != message.author.id:  # They only called the bot in for someone else.
+        return understood.act not in TO_THE_BOT
+    return understood.act == "talks_to_others" and not is_awaited(own)
 
 
 def _is_staff_asking(message: Message, opening: Record, own: Record | None) -> bool:
     """Staff who began the thread with a question, or whom the bot asked back, are askers."""
     began = opening.user_id == message.author.id and opening.message_id == message.place.thread_id
-    return began or (own is not None and _is_awaited(own))
+    return began or (own is not None and not own.called_by and is_awaited(own))
 
 
-def _kind_of_follow_up(db: Connection, message: Message, own: Record) -> Kind | None:
-    thread, text = threads.get(db, message.place), message.text
-    if thread.is_quiet(message.sent_at) or not text.strip():
-        return None
-    has_joined = thread.invited_at is not None or threads.has_answered(db, message.place)
-    if has_joined and (_is_awaited(own) or asks_for_human(text)):
+def _kind_of_follow_up(
+    db: Connection, message: Message, understood: Understanding, own: Record
+) -> Kind | None:
+    thread, act = threads.get(db, message.place), understood.act
+    is_done = act in ENDINGS
+    if thread.is_quiet(message.sent_at):
+        if is_waiting(db, message.place) and (is_done or is_nudge(understood)):
+            return Kind.FOLLOW_UP
+        return Kind.AUTO if is_done else None
+    answered_at = threads.last_answered(db, message.place)
+    if not (thread.invited_at or answered_at):
+        return Kind.AUTO if own.state == State.QUEUED and act == "asks" else None
+    if is_awaited(own) or act in TO_THE_BOT or not thread.is_crowded(answered_at):
         return Kind.FOLLOW_UP
-    if is_small_talk(text) or not (has_joined or own.state == State.QUEUED):
-        return None
-    if not _asks_on(text):
-        return None if thread.is_crowded else Kind.AUTO
-    return Kind.FOLLOW_UP if has_joined and not thread.is_crowded else Kind.AUTO
-
-
-def _asks_on(text: str) -> bool:
-    """A follow-up leans on the thread: "and on Free", "why?", "it still doesn't work"."""
-    if looks_like_question(text) or _CONTINUES.match(text):
-        return True
-    return is_vague(text) and _UNSOLVED.search(text) is not None
-
-
-def _is_awaited(own: Record) -> bool:
-    was_shown = own.state in (State.POSTING, State.POSTED)
-    return was_shown and (own.outcome == "clarify" or bool(own.memory.get("awaiting")))
+    return Kind.AUTO if understood.seeks_help or is_done else None

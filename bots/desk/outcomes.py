@@ -1,29 +1,42 @@
 """The ways a queued question ends. Each is one transaction, and void without the lease."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from bots.contract import Post
-from bots.desk import posts
+from bots.contract import DeliveryError, MarksSolved, Post
+from bots.desk import handoff, posts
 from bots.desk.context import Context
 from bots.desk.door import UNASKED
-from bots.desk.handoff import hand_off
-from bots.ledger import leases, outbox, records
+from bots.desk.manners import ENDINGS
+from bots.ledger import cases, leases, outbox, queue, records
 from bots.ledger.records import RESTORED, Record
 from bots.ledger.tables import Kind, State, questions
 from rag.exchange import Reply
+from rag.text.language import detect_language
 from rag.text.markdown import escape
 
 log = logging.getLogger(__name__)
 
 
-def store(db: Connection, context: Context, row: Row[Any], record: Record, reply: Reply) -> bool:
+def store(
+    db: Connection,
+    context: Context,
+    row: Row[Any],
+    record: Record,
+    reply: Reply,
+    notes: Sequence[str] = (),
+) -> bool:
+    """`notes` are lines to show under the reply."""
+    if reply.act == "wants_person" and record.kind not in UNASKED:
+        return call_human(db, context, row, record)
     staff = context.staff_places(record.place.platform)
     state = _state_for(record, reply, has_staff_channel=bool(staff))
-    if not leases.release(db, questions, row, state=state, kind=record.kind):
+    if not _finish(db, row, state, kind=record.kind):
         return False
     searched = context.policy.channel(record.place).internal_sources
     records.store_reply(db, record.id, reply, context.clock(), searched)
@@ -31,27 +44,67 @@ def store(db: Connection, context: Context, row: Row[Any], record: Record, reply
     if reply.fault:
         _report_fault(db, context, record, context.hide_secrets(reply.fault))
     maybe_sent = RESTORED in record.notes
+    shown = replace(reply, text="\n\n".join(filter(None, [reply.text, *notes])))
     if state == State.POSTING:
-        post = posts.answer_post(record, reply)
+        post = posts.answer_post(record, shown)
         outbox.add(db, record.place, post, record.id, is_answer=True, maybe_sent=maybe_sent)
+        if reply.escalates:
+            handoff.call_person(db, context, record, record.user_id, escalated=True)
     elif state == State.DRAFTED:
-        outbox.add(db, staff[0], posts.draft_post(record, reply), record.id, maybe_sent=maybe_sent)
+        outbox.add(db, staff[0], posts.draft_post(record, shown), record.id, maybe_sent=maybe_sent)
+    if reply.act in ENDINGS:
+        is_dropped = reply.act == "drops"
+        cases.resolve(db, record.place, record.user_id, context.clock(), dropped=is_dropped)
     return True
 
 
 def decline(db: Connection, row: Row[Any], record: Record, notice: str | None) -> None:
-    if not leases.release(db, questions, row, state=State.DECLINED):
+    if not _finish(db, row, State.DECLINED):
         return
     reason = notice or "the channel is off"
     log.info("Declined: %s", reason, extra={"question_id": record.key})
     is_told = record.kind not in UNASKED and (record.kind, notice) != (Kind.FOLLOW_UP, "paused")
     if notice and is_told:
-        _tell(db, record, notice, offer_human=notice != "empty")
+        _tell(db, record, posts.notice_post(record, notice, offer_human=notice != "empty"))
 
 
-def call_human(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
-    if leases.release(db, questions, row, state=State.DECLINED):
-        _tell(db, record, hand_off(db, context, record, record.user_id), offer_human=False)
+def postpone(db: Connection, row: Row[Any], until: datetime) -> None:
+    leases.release(db, questions, row, free_at=until, attempts=row.attempts - 1)
+
+
+def call_human(db: Connection, context: Context, row: Row[Any], record: Record) -> bool:
+    if is_held := _finish(db, row, State.DECLINED, act="wants_person"):
+        _say(db, record, handoff.call_person(db, context, record, record.user_id))
+    return is_held
+
+
+def reassure(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
+    if _finish(db, row, State.DECLINED, act="chats"):
+        _say(db, record, handoff.still_waiting(db, context, record))
+
+
+def pass_on(db: Connection, context: Context, row: Row[Any], record: Record) -> bool:
+    """Whether the question is dealt with, because staff are answering this direct message."""
+    if not leases.is_held(db, questions, row):
+        return True
+    return handoff.pass_on(db, context, record) and _finish(db, row, State.DECLINED)
+
+
+async def mark_solved(context: Context, record: Record) -> None:
+    """Only the thread's own author can say so."""
+    place = record.place
+    platform = context.platforms.get(place.platform)
+    opening = await context.ledger.fetch(records.opening, place)
+    is_theirs = opening and opening.user_id == record.user_id and context.door.may_answer(record)
+    if is_theirs and not place.direct and isinstance(platform, MarksSolved):
+        try:
+            await platform.mark_solved(place)
+        except DeliveryError as error:
+            log.warning("Not marked as solved: %s", error, extra={"question_id": record.key})
+
+
+def _finish(db: Connection, row: Row[Any], state: State, **columns: Any) -> bool:
+    return leases.release(db, questions, row, state=state, **queue.NOTHING_TO_READ, **columns)
 
 
 def _report_fault(db: Connection, context: Context, record: Record, fault: str) -> None:
@@ -60,8 +113,12 @@ def _report_fault(db: Connection, context: Context, record: Record, fault: str) 
     context.alert_staff(db, Post(f"**The bot cannot answer.** {escape(fault)}", key))
 
 
-def _tell(db: Connection, record: Record, notice: str, *, offer_human: bool) -> None:
-    post = posts.notice_post(record, notice, offer_human=offer_human)
+def _say(db: Connection, record: Record, text: str) -> None:
+    if text:
+        _tell(db, record, posts.in_thread(record, text, detect_language(record.text)))
+
+
+def _tell(db: Connection, record: Record, post: Post) -> None:
     records.set_columns(db, record.id, answer=post.text, language=post.language)
     if record.kind != Kind.PRIVATE:
         outbox.add(db, record.place, post, record.id, maybe_sent=RESTORED in record.notes)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bots.contract import Basis, Button, Post, SourceLink
-from bots.ledger.records import Record
+from bots.ledger.records import Record, is_from_command
 from rag.exchange import Citation, Reply
 from rag.text.catalogue import say
 from rag.text.language import detect_language
@@ -17,6 +17,10 @@ TITLE_CHARACTERS = 90
 WITHHELD = (
     "What was said there is not repeated here: it rests on something that this channel may not "
     "read, or has been erased."
+)
+LIST_THE_SOURCES = (
+    "To read that channel's drafts here, give this channel the same `internal_sources` in "
+    "`citedesk.toml`."
 )
 
 
@@ -59,7 +63,8 @@ def draft_post(record: Record, reply: Reply) -> Post:
     preface = f"**Draft** for {where(record)} ({verdict}):\n\n{quote(shorten(record.text, 500))}"
     post = answer_post(record, reply, preface)
     buttons = tuple(button for button in post.buttons if button.action != "human")
-    brief = Post(f"**No draft** for {where(record)}. {WITHHELD}")
+    fix = f" {LIST_THE_SOURCES}" if record.internal_sources else ""
+    brief = Post(f"**No draft** for {where(record)}. {WITHHELD}{fix}")
     key = f"{record.key}:draft"
     return replace(post, key=key, buttons=buttons, reply_to="", title="", otherwise=brief)
 
@@ -73,11 +78,6 @@ def in_thread(record: Record, text: str, language: str, buttons: Sequence[str] =
         reply_to="" if is_from_command(record) else record.message_id,
         title=shorten(record.text, TITLE_CHARACTERS),
     )
-
-
-def is_from_command(record: Record) -> bool:
-    """Such a question has no message of its own."""
-    return record.message_id.startswith("command:")
 
 
 def where(record: Record) -> str:
@@ -98,6 +98,8 @@ def _sources(reply: Reply) -> tuple[SourceLink, ...]:
 
 
 def _buttons_for(reply: Reply) -> Sequence[str]:
+    if reply.offers_person:
+        return ("human", *VOTES, "why") if reply.citations else ("human", "why")
     if reply.outcome == "not_found":
         return "why", "human"
     if reply.outcome in ("out_of_scope", "error"):

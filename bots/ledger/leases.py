@@ -48,5 +48,10 @@ def release(db: Connection, table: Table, row: Row[Any], /, **columns: Any) -> b
     return bool(db.execute(update(table).where(_held(table, row)), values).rowcount)
 
 
+def is_held(db: Connection, table: Table, row: Row[Any]) -> bool:
+    """If so, it stays so until the transaction ends."""
+    return bool(db.execute(update(table).where(_held(table, row)), {"lease": row.lease}).rowcount)
+
+
 def _held(table: Table, row: Row[Any]) -> ColumnElement[bool]:
     return and_(table.c.id == row.id, table.c.lease == row.lease)

@@ -35,6 +35,22 @@ def counted(db: Connection, key: str, now: datetime) -> int:
     return db.scalar(query) or 0
 
 
+def keep_until(db: Connection, key: str, until: datetime) -> None:
+    """Times only move forward, so a replayed message changes nothing."""
+    new = upsert(db, marks).values(key=key, count=1, expires_at=until)
+    changes, later = {"expires_at": until}, marks.c.expires_at < until
+    db.execute(new.on_conflict_do_update(index_elements=["key"], set_=changes, where=later))
+
+
+def moments(db: Connection, prefix: str, at: datetime, window: timedelta) -> dict[str, datetime]:
+    """Of the marks that were kept for a window, and last at this time: key endings and expiries."""
+    query = select(marks.c.key, marks.c.expires_at).where(
+        marks.c.expires_at.between(at, at + window + CLOCK_SKEW),
+        marks.c.key.startswith(prefix, autoescape=True),
+    )
+    return {key.removeprefix(prefix): until for key, until in db.execute(query)}
+
+
 def drop(db: Connection, key: str) -> bool:
     return db.execute(delete(marks).where(marks.c.key == key)).rowcount > 0
 

@@ -7,9 +7,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, func, select, update
 
-from bots.contract import Place
+from bots.contract import Message, Place
 from bots.ledger import leases
+from bots.ledger.records import Record
 from bots.ledger.tables import UNFINISHED, State, outbox, questions
+
+NOTHING_TO_READ: dict[str, Any] = {"files": [], "pointed_at": {}}
+"""What a question brought along is not kept once it has ended."""
 
 _earlier = questions.alias("earlier")
 _FIRST_IN_THREAD = ~exists().where(
@@ -78,12 +82,37 @@ def reword(db: Connection, key: str, text: str, notes: Collection[str]) -> None:
     db.execute(statement, {"text": text, "notes": list(notes)})
 
 
+def unanswered_by(db: Connection, message: Message, since: datetime) -> Record | None:
+    """Its author's latest queued question in the same thread, or outside threads like itself."""
+    place = message.place
+    same_thread = questions.c.thread_id == place.thread_id
+    outside = questions.c.thread_id == questions.c.message_id
+    query = (
+        select(questions)
+        .filter_by(state=State.QUEUED, user_id=message.author.id)
+        .filter_by(platform=place.platform, channel_id=place.channel_id)
+        .where(outside if place.thread_id == message.id else same_thread)
+        .where(questions.c.asked_at.between(since, message.sent_at))
+        .order_by(questions.c.asked_at.desc(), questions.c.id.desc())
+    )
+    row = db.execute(query.limit(1)).first()
+    return Record.of(row) if row else None
+
+
+def restart(db: Connection, record: Record, **columns: Any) -> bool:
+    """Changes a queued question, and voids any work on it. False if it has changed meanwhile."""
+    unchanged = update(questions).filter_by(id=record.id, state=State.QUEUED, text=record.text)
+    return bool(
+        db.execute(unchanged.values(lease=None, free_at=None, attempts=0), columns).rowcount
+    )
+
+
 def cancel(db: Connection, *conditions: ColumnElement[bool]) -> list[str]:
     """Ends these unfinished questions without a reply, and returns their keys."""
     rows = db.execute(
         update(questions)
         .where(questions.c.state.in_(UNFINISHED), *conditions)
-        .values(state=State.CANCELLED, lease=None, free_at=None)
+        .values(state=State.CANCELLED, lease=None, free_at=None, **NOTHING_TO_READ)
         .returning(questions.c.id, questions.c.key)
     ).all()
     if rows:

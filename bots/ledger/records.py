@@ -16,6 +16,7 @@ from rag.exchange import Act, Citation, Intent, Outcome, Reply
 from rag.passage import Passage
 
 APPROVED_SOURCE = "approved"
+NO_MESSAGE = "command:"
 RESTORED = "RESTORED"
 """A note on a question that was unfinished in a backup, and may have been answered since."""
 
@@ -85,8 +86,8 @@ def key_of(place: Place, message_id: str) -> str:
 
 
 def is_from_command(record: Record) -> bool:
-    """Such a question has no message of its own. A vote's next attempt is one, too."""
-    return record.message_id.startswith("command:")
+    """Or from a button: such a question has no message of its own."""
+    return record.message_id.startswith(NO_MESSAGE)
 
 
 def add(db: Connection, message: Message, kind: Kind, **columns: Any) -> Record | None:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Connection, exists, select, update
+from sqlalchemy import Connection, func, select
 
-from bots.contract import Place
-from bots.ledger import queue
+from bots.contract import Person, Place
+from bots.ledger import cases, queue
 from bots.ledger.database import upsert
 from bots.ledger.records import Record, conversation_of
-from bots.ledger.tables import Kind, State, handoffs, questions, threads
+from bots.ledger.tables import Kind, State, questions, threads
 
 Event = Literal["invited_at", "others_at", "quiet_at"]
 
@@ -29,11 +29,10 @@ class Thread:
             return self.quiet_at is not None
         return self.quiet_at >= self.invited_at or at < self.invited_at
 
-    @property
-    def is_crowded(self) -> bool:
-        if self.others_at is None or self.invited_at is None:
-            return self.others_at is not None
-        return self.others_at >= self.invited_at
+    def is_crowded(self, answered_at: datetime | None) -> bool:
+        """People have talked since the last mention, and since the last answered question."""
+        turns = filter(None, [self.invited_at, answered_at])
+        return self.others_at is not None and all(turn <= self.others_at for turn in turns)
 
 
 def get(db: Connection, place: Place) -> Thread:
@@ -54,16 +53,11 @@ def note(db: Connection, place: Place, event: Event, at: datetime) -> None:
     )
 
 
-def staff_replied(db: Connection, place: Place, at: datetime) -> list[str]:
+def staff_replied(db: Connection, place: Place, person: Person, at: datetime) -> list[str]:
     """Returns the keys of the questions that this cancels."""
     conversation = conversation_of(place)
     note(db, place, "quiet_at", at)
-    db.execute(
-        update(handoffs)
-        .where(handoffs.c.conversation == conversation, handoffs.c.staff_replied_at.is_(None))
-        .where(exists().where(questions.c.id == handoffs.c.question_id, questions.c.asked_at <= at))
-        .values(staff_replied_at=at)
-    )
+    cases.staff_replied(db, place, person, at)
     return queue.cancel(
         db,
         questions.c.conversation == conversation,
@@ -72,17 +66,22 @@ def staff_replied(db: Connection, place: Place, at: datetime) -> list[str]:
     )
 
 
-def has_answered(db: Connection, place: Place) -> bool:
+def last_answered(db: Connection, place: Place) -> datetime | None:
+    """When the last question that got an answer was asked."""
     answered = questions.c.state.in_([State.POSTING, State.POSTED])
     here = questions.c.conversation == conversation_of(place)
-    return db.scalar(select(questions.c.id).where(here, answered).limit(1)) is not None
+    asked_at: datetime | None = db.scalar(
+        select(func.max(questions.c.asked_at)).where(here, answered)
+    )
+    return asked_at
 
 
 def latest_of(
     db: Connection, place: Place, user_id: str, *, until: datetime | None = None
 ) -> Record | None:
-    """This person's last question here; with `until`, the last whose reply they got by then."""
-    query = select(questions).filter_by(conversation=conversation_of(place), user_id=user_id)
+    """The last question that they asked or pointed at; with `until`, the last answered by then."""
+    theirs = (questions.c.user_id == user_id) | (questions.c.called_by == user_id)
+    query = select(questions).filter_by(conversation=conversation_of(place)).where(theirs)
     if until:
         shown = questions.c.state.in_([State.POSTING, State.POSTED])
         query = query.where(shown, questions.c.asked_at <= until)

@@ -18,6 +18,7 @@ from tests.standins.chat import environment, until
 
 PASSAGE = Passage("docs", "refunds.md", "Refunds", "7 days.", url="https://help.example/refunds")
 QUICK = Timings(lease=60, poll=0.02, drain=0.1, first_retry=0.02, longest_retry=0.1, pulse=0.1)
+QUICK = replace(QUICK, pause=0, burst=0)  # Tests type faster than people.
 MARKER_ID = "1"
 
 

@@ -37,6 +37,7 @@ PEOPLE = {
     "handoff": ("SGROUP",),
 }
 TIMINGS = Timings(lease=60, poll=0.05, first_retry=0.01, longest_retry=0.05, pulse=0.1, drain=30)
+TIMINGS = replace(TIMINGS, pause=0, burst=0)  # Tests type faster than people.
 
 
 async def until(condition, seconds=60):
