@@ -17,7 +17,7 @@ from rag.text.markdown import literal, shorten
 log = logging.getLogger(__name__)
 
 MAX_FILES = 5
-TURNS = 3
+TURNS = 2
 """All of a question's files, with the wait behind others', get this many times one file's time."""
 NAME_CHARACTERS = 80
 GIST_CHARACTERS = 300
@@ -51,7 +51,7 @@ class Attachments:
     reader: Reader | None = None
     """None reads nothing, and says so."""
     megabytes: float = 25
-    seconds: float = 30
+    seconds: float = 60
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
     """One file at a time, which bounds the memory that reading takes."""
 

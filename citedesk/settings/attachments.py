@@ -23,7 +23,7 @@ class AttachmentSettings(SettingsGroup):
         default=25, gt=0, le=1000, description="The largest file, in MB, that is read."
     )
     file_seconds: float = Field(
-        default=30, gt=0, description="How long fetching one file may take, and reading it."
+        default=60, gt=0, description="How long fetching one file may take, and reading it."
     )
     ocr_model: Annotated[UserPath, AfterValidator(_onnx_file)] | None = Field(
         default=None,

@@ -11,7 +11,6 @@ import regex
 from PIL import Image, ImageOps
 
 from ingestion.formats.content import Content, Unreadable
-from rag.models.cores import available_cores
 from rag.text.decoding import normalize
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
@@ -19,7 +18,6 @@ MAX_MEGAPIXELS = 64
 WORKING_PIXELS = 1920 * 1080
 """Memory grows with the area. Larger screens draw larger letters, which survive the shrinking."""
 MIN_CONFIDENCE = 0.8
-MAX_THREADS = 2
 
 # The bundled model knows no Hangul, and is sure that it sees Chinese or Japanese instead.
 _MISREAD_HANGUL = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
@@ -80,8 +78,10 @@ def _flattened(image: Image.Image) -> Image.Image:
 
 @cache
 def _engine(model: Path | None) -> Any:
+    import onnxruntime
     from rapidocr import RapidOCR
 
+    onnxruntime.disable_telemetry_events()
     return RapidOCR(
         params={
             "Global.log_level": "error",
@@ -89,7 +89,8 @@ def _engine(model: Path | None) -> Any:
             "Global.use_vertical_padding": False,
             "Det.limit_side_len": 32,  # By default, a thin strip is blown up to 736 pixels high.
             "Rec.model_path": model and str(model),
-            "EngineConfig.onnxruntime.intra_op_num_threads": min(available_cores(), MAX_THREADS),
+            "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,  # The other cores are for answers.
         }
     )
 

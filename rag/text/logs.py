@@ -62,7 +62,7 @@ _CLOCK = re.compile(
     r"(?<!\d)\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?[\]\"]?"
 )
 # Statuses such as 403 and codes such as E1042 tell errors apart. Other numbers and ids do not.
-_VARYING = re.compile(r"\b(?![45]\d\d\b)\d\w*|\b(?=[a-z_]*\d)\w{8,}")
+_VARYING = re.compile(r"\b(?!(?:4[0-2]\d|50[0-4])\b)\d\w*|\b(?=[a-z_]*\d)\w{8,}")
 
 
 def without_colours(text: str) -> str:
