@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from PIL import Image
-from pypdf import PdfReader
-from pypdf.errors import DependencyError, PyPdfError
+from pypdfium2 import PdfDocument, PdfiumError
 
 from ingestion.formats import ocr
 from ingestion.formats.content import Unreadable, links_from
@@ -67,12 +66,12 @@ def _picture(image: Image.Image, model: Path | None, keep_image: bool) -> Readin
 
 def _document(suffix: str, data: bytes) -> Reading:
     try:
-        if suffix == ".pdf" and len(PdfReader(io.BytesIO(data)).pages) > MAX_PAGES:
+        if suffix == ".pdf" and len(PdfDocument(data)) > MAX_PAGES:
             return Reading(shortfall="too_many_pages", limit=MAX_PAGES)
         if suffix == ".docx" and _xml_bytes(data) > MAX_XML_MEGABYTES * 2**20:
             return Reading(shortfall="too_large", limit=MAX_XML_MEGABYTES)
         content = read_file(suffix, data, links_from(""))
-    except (Unreadable, PyPdfError, DependencyError, zipfile.BadZipFile):
+    except (Unreadable, PdfiumError, zipfile.BadZipFile):
         return Reading(shortfall="damaged")
     reading = _excerpt(content.text, least=Severity.ERROR)
     if content.left_out and not reading.shortfall:
