@@ -32,8 +32,8 @@ def read_attachment(
     suffix = PurePosixPath(name).suffix.lower()
     if not data:
         return Reading(shortfall="empty")
-    if suffix == ".docx":
-        return _document(suffix, data)
+    if suffix == ".docx" or (data.startswith(b"PK\x03\x04") and b"word/document.xml" in data):
+        return _document(".docx", data)
     if suffix == ".pdf" or data.startswith(b"%PDF-"):
         return _document(".pdf", data)
     try:

@@ -35,6 +35,7 @@ def zipped(name, data):
         ("BMW", f"BMW\n{ERROR}".encode()),
         ("Report.PDF", pdf(f"Failed payments cost nothing.\n{ERROR}")),
         ("report.docx", word(ERROR)),
+        ("file", word(ERROR)),
         ("pasted", screenshot("Checkout", ERROR)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
