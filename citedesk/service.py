@@ -73,7 +73,7 @@ async def _serve(settings: Settings) -> None:
                     desk, settings.health_host, port, checks, answerer.is_warm, syncs.status
                 )
             )
-        await _run(desk, answerer, stop)
+        await _run(desk, answerer, graph.parts, stop)
 
 
 def _trial_tool_call(parts: Parts, seconds: float) -> Callable[[], Awaitable[None]] | None:
@@ -82,11 +82,16 @@ def _trial_tool_call(parts: Parts, seconds: float) -> Callable[[], Awaitable[Non
     return partial(parts.writer.model.try_out, seconds, tools=True)
 
 
-async def _run(desk: Desk, answerer: WarmingAnswerer, stop: asyncio.Event) -> None:
+async def _run(desk: Desk, answerer: WarmingAnswerer, parts: Parts, stop: asyncio.Event) -> None:
+    async def warm() -> None:
+        await answerer.warm()
+        # Until now the desk went by spelling, so that no acknowledgement waited for a model.
+        desk.context.understander = parts.understander
+
     # Full collections would walk every imported module, and stall the sockets meanwhile.
     gc.freeze()
     log.info("Starting on %s", " and ".join(name.title() for name in desk.context.platforms))
-    warming = asyncio.create_task(answerer.warm())
+    warming = asyncio.create_task(warm())
     try:
         await desk.run(stop)
     finally:

@@ -13,6 +13,7 @@ from bots.desk.syncs import Syncs
 from bots.ledger.database import Ledger
 from citedesk.logs import hide_secrets
 from citedesk.settings import Settings
+from citedesk.wiring.attachments import build_attachments
 from citedesk.wiring.channels import build_policy
 from rag.exchange import Answerer
 from rag.index.reader import IndexReader
@@ -43,6 +44,7 @@ def build_desk(
         timings or Timings(lease=settings.lease_seconds, drain=settings.drain_seconds),
         clock,
         hide_secrets,
+        attachments=build_attachments(settings),
     )
     return Desk(context, answerer, syncs, plugin)
 
