@@ -298,11 +298,3 @@ def _language(db: Connection, context: Context, record: Record) -> str:
 
 def _talk(record: Record) -> str:
     return f"talk:{conversation_of(record.place)}"
-
-
-def hand_off(db: Connection, context: Context, record: Record, user_id: str) -> str:
-    """Returns the key of a notice."""
-    if not call_person(db, context, record, user_id):
-        return "calling_team"
-    handoff = cases.latest_handoff(db, record.place)
-    return "already_handed_off" if handoff and handoff.told_at else "nobody_to_ask"

@@ -106,7 +106,7 @@ def _span(token: re.Match[str]) -> tuple[timedelta, timedelta]:
     if is_plain[1] and start - half < end < min(start, half) and start <= half:
         end += half
     elif is_plain[0] and (last[0] or last[4]) and start < half and start + half < (end or DAY):
-        start += half if start < DAY / 4 else timedelta()
+        start += half
     if start == DAY or (start == end and start):
         raise ValueError(f'"{token[0].strip()}" is no range. For a whole day write 00:00-24:00.')
     return start, end if end > start else end + DAY

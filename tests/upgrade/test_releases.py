@@ -2,21 +2,23 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import tarfile
 import zipfile
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from bots.contract import Click, Person, Place
-from bots.ledger import tables
+from bots.ledger import cases, tables
 from bots.ledger.backups import MANIFEST
 from bots.ledger.database import rows_of
 from citedesk.settings import load_settings
 from citedesk.wiring.index import open_catalog, open_index
-from citedesk.wiring.ledger import open_ledger
+from citedesk.wiring.ledger import ledger_path, open_ledger
 from tests.bots.desk.office import Office
 from tests.bots.insights.shop import REFUND, WRAP, Shop
 
@@ -59,6 +61,12 @@ def assert_every_row_is_there(backup, *, but=()):
                 for line in archive.read(f"{name}.jsonl").splitlines():
                     assert any(json.loads(line).items() <= row.items() for row in now), line
             off_topic = [row["text"] for row in rows_of(db, tables.questions) if row["off_topic"]]
+            (handoff,) = cases.find_handoffs(db)
+    assert (handoff.state, handoff.told_at, handoff.remind_at) == (
+        "waiting",
+        handoff.requested_at,
+        None,
+    )
     assert off_topic == ["Who won the cup?"]
 
 
@@ -110,6 +118,16 @@ async def test_the_bot_goes_on_where_the_release_stopped(written, tmp_path):
         await office.stop_all()
         for ledger in ledgers:
             ledger.close()
+
+
+@pytest.mark.parametrize("written", ["embedded"], indirect=True)
+def test_a_hand_off_that_staff_had_answered_is_resolved(written):
+    with closing(sqlite3.connect(ledger_path(load_settings()))) as db, db:
+        db.execute("UPDATE handoffs SET staff_replied_at = requested_at")
+    with open_ledger(load_settings()) as ledger, ledger.read() as db:
+        (handoff,) = cases.find_handoffs(db)
+        assert cases.get(db, handoff.record.place).state == "resolved"
+    assert handoff.claimed_at == handoff.staff_replied_at
 
 
 @pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.full)])

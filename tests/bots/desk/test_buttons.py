@@ -6,7 +6,7 @@ import pytest
 from bots.contract import Place
 from bots.ledger import tables
 from rag.exchange import Citation, Turn
-from tests.bots.desk.office import ANSWER, NOT_FOUND, QUESTION, REFUNDS
+from tests.bots.desk.office import ANSWER, QUESTION, REFUNDS
 
 LISTED = "channels.CHELP.internal_sources = ['wiki']\nchannels.D1.internal_sources = ['wiki']"
 SECRET = replace(REFUNDS, source="wiki", doc_id="margins.md", text="Our margin is 42%.")
@@ -109,36 +109,3 @@ async def test_history_and_why_follow_a_source_that_turns_internal(office, index
     await office.say("and last year?", thread=first)
     assert office.answerer.asked[-1].history == (Turn("user", QUESTION),)
     assert "42%" not in (await office.click(office.replies(first)[0], "why")).text
-
-
-async def test_asking_a_human_pings_once_with_a_summary(office):
-    await office.start()
-    office.answerer.reply = NOT_FOUND
-    question = await office.say()
-    (notice,) = office.replies(question)
-    said = await asyncio.gather(*(office.click(notice, "human") for _ in range(3)))
-    await office.say("I want to talk to a human", thread=question)
-    await office.say("It is order 5, can you check?", thread=question, mention=False)
-    assert sorted("already" in post.text for post in said) == [False, True, True]
-    assert [sent.post.ping for sent in office.platform.sent if sent.post.ping] == ["SGROUP"]
-    (summary,) = office.staff_posts
-    for part in (QUESTION, question.link, "found nothing"):
-        assert part in summary.post.text
-    assert len(office.answerer.asked) == 1
-    await office.say("On it.", thread=question, mention=False, user="USTAFF")
-    assert office.rows(tables.handoffs)[0].staff_replied_at
-
-
-async def test_without_a_staff_channel_the_ping_is_in_the_thread(office):
-    await office.start(settings={"staff_channel": ()})
-    question = await office.say("상담원 연결해 주세요")
-    ping, confirmation = office.replies(question)
-    assert (ping.post.ping, confirmation.post.ping) == ("SGROUP", "")
-    assert "담당자에게 전달했습니다" in confirmation.post.text
-    assert office.answerer.asked == []
-
-
-async def test_it_does_not_promise_a_human_that_it_cannot_call(office):
-    await office.start(settings={"staff_channel": (), "handoff": ()})
-    assert "can't call one" in (await office.click(await answered(office), "human")).text
-    assert len(office.rows(tables.handoffs)) == 1

@@ -125,6 +125,23 @@ async def test_forget_leaves_nothing_of_one_person(office, tmp_path):
     assert not any(b"UANN" in file.read_bytes() for file in tmp_path.glob("data/*"))
 
 
+async def test_forget_reaches_what_was_read_for_others(office):
+    await office.start()
+    await office.say("Words that Bob wrote"), await office.say(user="UCAT")
+    copy, reader = office.rows()
+    with office.ledger.write() as db:
+        for row in (copy, reader):
+            read = {"message_key": "k", "user_id": "UBOB", "is_question": row is copy}
+            db.execute(tables.readings.insert().values(question_id=row.id, **read))
+        db.execute(tables.questions.update().values(called_by="UBOB"))
+    assert reader.tried_queries
+    await asyncio.to_thread(erasure.forget_person, office.ledger, "UBOB")
+    assert [(row.id, row.tried_queries, row.called_by) for row in office.rows()] == [
+        (reader.id, [], "someone")
+    ]
+    assert office.rows(tables.readings) == []
+
+
 def test_forget_reaches_the_posts_that_wait(ledger):
     alert = Post("**Sync held.**\n- “Is my zebra insured?”\n- and 1 more", key="sync:1")
     with ledger.write() as db:
