@@ -10,6 +10,10 @@ from rag.text.markdown import FENCE_LINE, LIST_ITEM, Block, blocks, cells
 from rag.text.packing import pack
 from rag.text.sentences import cut_sentences
 
+LEAD_IN_CHARACTERS = 300
+
+_PROSE = ("paragraph", "blockquote", "hr")
+_LABEL = re.compile(r"\*\*[^*\n]{1,120}(?<![.!?。])\*\*(?: \([^\n]{1,150}\))?")
 _BREAKS: tuple[Callable[[str], list[str]], ...] = (
     partial(cut_sentences, any_case=True),
     re.compile(r"(?=\n)").split,
@@ -42,6 +46,31 @@ def _as_list(run: list[Block], lines: list[str]) -> Block:
     return Block("list", range(starts[0], starts[-1]), text, children)
 
 
+def is_label(text: str) -> bool:
+    """A line in bold, as the readers write the name of a tab, a step or a field."""
+    return bool(_LABEL.fullmatch(text.strip()))
+
+
+def units(run: list[Block], size: int) -> Iterator[str]:
+    """What may not be parted: a block or a piece of one, with the words that lead into it.
+
+    Each piece of a long table, list or code block repeats its label.
+    """
+    lead_in = ""
+    for block, following in zip(run, [*run[1:], None], strict=False):
+        is_prose = block.kind in _PROSE
+        pieces = [block.text] if len(block.text) <= size * (2 - is_prose) else cut(block, size)
+        label = next((f"{line}\n\n" for line in lead_in.split("\n")[::-1] if is_label(line)), "")
+        pieces, lead_in = [lead_in + pieces[0], *(label + piece for piece in pieces[1:])], ""
+        last = block.text.rpartition("\n")[2]
+        ends_open = last.endswith((":", "：", "**")) or is_label(last)
+        if is_prose and following and (ends_open or following.kind not in _PROSE):
+            is_labelled = ends_open or is_label(pieces[-1].partition("\n")[0])
+            if len(pieces[-1]) <= (size if is_labelled else LEAD_IN_CHARACTERS):
+                lead_in = pieces.pop() + "\n\n"
+        yield from filter(None, pieces)
+
+
 def cut(block: Block, size: int) -> list[str]:
     """Pieces of about `size` characters, each of which is valid Markdown on its own."""
     lines = block.text.split("\n")
@@ -70,9 +99,7 @@ def _item_parts(item: Block, size: int) -> list[str]:
     first, _, rest = item.text[marker.end() if marker else 0 :].partition("\n")
     if not marker or marker.end() > 40 or LIST_ITEM.match(first) or re.search("(?m)^ {80}", rest):
         return _cut_prose(item.text, size)  # Nested beyond reason; recursing would not end well.
-    parts = []
-    for block in whole_blocks(f"{first}\n{textwrap.dedent(rest)}"):
-        parts += [block.text] if len(block.text) <= 2 * size else cut(block, size)
+    parts = list(units(whole_blocks(f"{first}\n{textwrap.dedent(rest)}"), size))
     return [f"{part}\n" for part in (marker[0] + "".join(parts[:1]), *parts[1:])]
 
 

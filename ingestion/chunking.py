@@ -2,26 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ingestion.blocks import cut, whole_blocks
+from ingestion.blocks import is_label, units, whole_blocks
 from ingestion.formats.markdown import split_heading
 from ingestion.sources.base import Document
 from rag.passage import Passage
 from rag.text.markdown import Block
 from rag.text.packing import pack
 
-CHUNKER_VERSION = 2
+CHUNKER_VERSION = 3
 """Raise it when the cuts change, so that the next sync cuts every document again."""
 
 TARGET_CHARACTERS = 1000
-WHOLE_CHARACTERS = 2000
-"""A table, list or code block up to this size is never cut."""
-LEAD_IN_CHARACTERS = 300
+"""A table, list or code block up to twice this size is never cut."""
 MAX_HEADING_CHARACTERS = 300
-
-_PROSE = ("paragraph", "blockquote", "hr")
 
 
 @dataclass(slots=True)
@@ -38,7 +33,7 @@ def split(source_name: str, document: Document) -> list[Passage]:
         if url and section.anchor:
             url = f"{url.partition('#')[0]}#{section.anchor}"
         # The blank line before a passage's last block does not count towards its size.
-        for text in pack(filter(None, _units(section.blocks)), "\n\n", TARGET_CHARACTERS + 2):
+        for text in pack(units(section.blocks, TARGET_CHARACTERS), "\n\n", TARGET_CHARACTERS + 2):
             passages.append(
                 Passage(
                     source_name,
@@ -57,9 +52,11 @@ def _sections(document: Document) -> list[_Section]:
     sections = [_Section()]
     above: list[tuple[int, _Section]] = [(0, sections[0])]
     slugs: Counter[str] = Counter()
+    labels: list[Block] = []
     for at, block in enumerate(whole_blocks(document.text)):
         if block.kind != "heading":
-            sections[-1].blocks.append(block)
+            sections[-1].blocks += [*labels, block]
+            labels = []
             continue
         marks, *heading = block.text.split(maxsplit=1)
         words, anchor = split_heading("".join(heading))
@@ -70,8 +67,13 @@ def _sections(document: Document) -> list[_Section]:
         parent = above[-1][1]
         # An empty `{#}` says that the published heading cannot be linked to.
         anchor = _slug(words, slugs) if anchor is None else anchor or parent.anchor
+        # A tab that opens with a heading has its label above that.
+        earlier = sections[-1].blocks
+        if earlier and is_label(earlier[-1].text):
+            labels = [earlier.pop()]
         sections.append(_Section((*parent.headings, words[:MAX_HEADING_CHARACTERS]), anchor))
         above.append((len(marks), sections[-1]))
+    sections[-1].blocks += labels
     return sections
 
 
@@ -80,19 +82,3 @@ def _slug(words: str, used: Counter[str]) -> str:
     slug = re.sub(r"[^\w\- ]", "", words.lower()).replace(" ", "-")
     used[slug] += 1
     return slug if used[slug] == 1 else f"{slug}-{used[slug] - 1}"
-
-
-def _units(blocks: list[Block]) -> Iterator[str]:
-    """What may not be parted: a block or a piece of one, with the sentence that leads into it."""
-    lead_in = ""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        is_prose = block.kind in _PROSE
-        is_whole = len(block.text) <= (TARGET_CHARACTERS if is_prose else WHOLE_CHARACTERS)
-        pieces = [block.text] if is_whole else cut(block, TARGET_CHARACTERS)
-        pieces[0], lead_in = lead_in + pieces[0], ""
-        introduces = following and (
-            following.kind not in _PROSE or block.text.endswith((":", "**"))
-        )
-        if is_prose and introduces and len(pieces[-1]) <= LEAD_IN_CHARACTERS:
-            lead_in = pieces.pop() + "\n\n"
-        yield from pieces

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from ingestion.sources.base import SourceSpec
 from ingestion.sources.findings import left_out
 from ingestion.sources.spec import kind_of, split_repository
+from ingestion.sources.tree import included_in
 from rag.index.generation import Entry
 from rag.text.decoding import normalize
 
@@ -96,16 +97,20 @@ class _Area:
         return self.named != other.named or not left_out(self.spec, below, whole)
 
     def places_of(self, entry: Entry, inner: "_Area") -> list[Place]:
-        """Where one of its documents lies, as far as `inner` could reach there."""
+        """Where one of its documents and its includes lie, as far as `inner` could reach there."""
         kinds = {root[0] for root in inner.roots}
         places = [_web(entry.url)] if entry.url and "web" in kinds else []
         if not any(self.depth(root) for root in inner.roots):
             return places
+        included = included_in(entry.version)
         if "file" in kinds:
             corpus = entry.version.partition(":")[2]
-            places.append(_file(f"{self.spec.location}/{corpus or entry.id}"))
+            places += [
+                _file(f"{self.spec.location}/{name}") for name in (corpus or entry.id, *included)
+            ]
         elif "github" in kinds:
             places.append(self.roots[0][:3] + _steps("", entry.id)[1:])
+            places += [self.roots[0] + _steps("", name)[1:] for name in included]
         return places
 
 

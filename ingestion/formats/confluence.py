@@ -3,7 +3,8 @@
 import re
 from html import escape
 
-from ingestion.formats.markdown.templates import CALLOUTS, remove_between
+from ingestion.formats.markdown.components import CALLOUTS
+from ingestion.formats.markdown.templates import remove_between
 
 _CDATA = re.compile(r"<!\[CDATA\[((?:[^\]<]|\](?!\]>)|<(?!!\[CDATA\[))*+)\]\]>")
 _TITLE = re.compile(r'<ac:parameter ac:name="title">([^<]*)</ac:parameter>')

@@ -30,6 +30,8 @@ class Content:
     """Why the page is not for everyone, such as "marked unlisted"; an old copy is withdrawn."""
     left_out: tuple[tuple[str, str], ...] = ()
     """Rows, pages, includes or blocks that were not used, each with its reason."""
+    expires: bool = False
+    """It is published until a date, so every sync must read it again."""
     withheld: str = ""
     """Rows marked as not public, as they would read if they were."""
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 
 from ingestion.formats.content import MAX_TEXT_CHARACTERS, Unreadable
+from ingestion.formats.site import Site
 
 MAX_INCLUDE_DEPTH = 8
 MAX_INCLUDES = 2000
@@ -18,8 +19,11 @@ Load = Callable[[str], str | None]
 class Files:
     """One page's view of its source. Without `load`, the page stands alone."""
 
-    def __init__(self, page: str = "", load: Load = lambda _: None) -> None:
+    def __init__(
+        self, page: str = "", load: Load = lambda _: None, site: Site | None = None
+    ) -> None:
         self.page = page
+        self.site = site or Site()
         self.asked: dict[str, None] = {}
         """Every path looked at, found or not: a change to any of them may change the page."""
         self.included: dict[str, None] = {}

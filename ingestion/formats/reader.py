@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Resolver, Unreadable
 from ingestion.formats.files import Files
-from ingestion.formats.markdown import read_markdown
+from ingestion.formats.markdown import fill_html, read_markdown, read_page
+from ingestion.formats.site import front_matter
 from rag.text.decoding import decode
 
 log = logging.getLogger(__name__)
@@ -60,11 +61,19 @@ def read_markdown_text(text: str, resolve: Resolver) -> Content:
 
 def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: Files) -> Content:
     if suffix in MARKDOWN:
-        return read_markdown_text(decode(data, charset), resolve)
+        return read_markdown(_check_size(decode(data, charset)), resolve, files)
     if suffix in HTML:
         from ingestion.formats.html.page import Page
 
-        return Page(data, charset=charset).content(resolve)
+        if not front_matter.OPENING.match(data):
+            return Page(data, charset=charset).content(resolve)
+        return read_page(
+            _check_size(decode(data, charset)),
+            files,
+            lambda body, page: Page(fill_html(body, page).encode(), charset="utf-8").content(
+                resolve
+            ),
+        )
     if suffix in SHEETS:
         from ingestion.formats.faq import read_faq
 

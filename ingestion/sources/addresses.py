@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 
 from ingestion.formats.content import Resolver, links_from
 from ingestion.formats.reader import MARKDOWN
+from ingestion.formats.site import Site
 
 _INDEX_PAGES = ("index", "_index", "readme")
 _FILE_BROWSER = re.compile(r"/(?:blob|tree)/[^/]+")
@@ -16,7 +18,7 @@ def published_url(base_url: str, path: str, slug: str = "") -> str:
     if not base_url:
         return ""
     file = PurePosixPath(path)
-    if not _FILE_BROWSER.search(urlsplit(base_url).path):
+    if not is_file_browser(base_url):
         if slug:
             path = posixpath.normpath(posixpath.join("/", file.parent, slug))
             path += "/" if slug.endswith("/") else ""
@@ -27,16 +29,58 @@ def published_url(base_url: str, path: str, slug: str = "") -> str:
     return f"{base_url.rstrip('/')}/{quote(path.lstrip('/'))}"
 
 
-def links_in_file(base_url: str, path: str) -> Resolver:
-    """A relative link names a file beside this one, so it leads to that file's page."""
-    from_page = links_from(published_url(base_url, path))
+def is_file_browser(base_url: str) -> bool:
+    return bool(_FILE_BROWSER.search(urlsplit(base_url).path))
+
+
+def files_for(path: str) -> list[str]:
+    """The files that a link to this path may mean."""
+    if path.lower().endswith(MARKDOWN):
+        return [path]
+    stem = path.removesuffix(".html").strip("/")
+    indexes = ("index.md", "index.mdx", "_index.md", "README.md")
+    return [f"{stem}.md", f"{stem}.mdx", *(posixpath.join(stem, name) for name in indexes)]
+
+
+def links_in_file(
+    base_url: str, path: str, url: str, site: Site, address_of: Callable[[str], str]
+) -> Resolver:
+    """A link that names one of the source's files leads to that file's page.
+
+    `url` is this page's address, and `address_of` gives that of a path, if a page is there.
+    """
+    folders = [posixpath.dirname(path)]
+    if site.make.pages_are_folders and PurePosixPath(path).stem.lower() not in _INDEX_PAGES:
+        folders.insert(0, posixpath.splitext(path)[0])
+        browse = links_from(url and f"{url.rstrip('/')}/")
+    else:
+        browse = links_from(url)
+    absolute, top = links_from(url), site.inside(site.pages)
+    base_path = urlsplit(base_url).path.rstrip("/")
 
     def resolve(target: str) -> str:
-        name, mark, anchor = target.strip().partition("#")
-        if not base_url or not name.lower().endswith(MARKDOWN) or re.match(r"[\w+.-]+:|//", name):
-            return from_page(target)
-        linked = posixpath.normpath(posixpath.join("/", posixpath.dirname(path), unquote(name)))
-        return from_page(published_url(base_url, linked.lstrip("/")) + mark + anchor)
+        name, rest = re.split(r"(?=[?#])|\Z", target.strip(), maxsplit=1)
+        if not base_url or not name or re.match(r"[\w+.-]+:|//", name):
+            return absolute(target)
+        is_file, from_root = name.lower().endswith(MARKDOWN), name.startswith("/")
+        if from_root and not is_file and f"{name}/".startswith(f"{base_path}/"):
+            return absolute(target)
+        starts = [top] if from_root else [folders[-1], top] if is_file else folders
+        paths = [
+            posixpath.normpath(posixpath.join("/", s, unquote(name).lstrip("/"))) for s in starts
+        ]
+        if found := next(filter(None, map(address_of, paths)), ""):
+            return absolute(found + rest)
+        if is_file:
+            # A file browser shows the whole repository, so a link may leave the source's folder.
+            return absolute(
+                target
+                if is_file_browser(base_url) and not from_root
+                else published_url(base_url, site.address(paths[0][1:])) + rest
+            )
+        if from_root and site.make.prefixes_root_links:
+            return absolute(base_url.rstrip("/") + name + rest)
+        return browse(target)
 
     return resolve
 

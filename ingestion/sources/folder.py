@@ -2,12 +2,12 @@
 
 import os
 import stat
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ingestion.formats.content import Unreadable, fingerprint
-from ingestion.formats.reader import FORMATS, read_file, unsupported
-from ingestion.sources.addresses import links_in_file, published_url, title_from
+from ingestion.formats.content import Unreadable
+from ingestion.formats.reader import FORMATS, unsupported
 from ingestion.sources.base import (
     Document,
     Failed,
@@ -19,18 +19,13 @@ from ingestion.sources.base import (
     Unchanged,
 )
 from ingestion.sources.corpus import documents_from, read_corpus
-from ingestion.sources.findings import findings_of, left_out, pick, too_large, unreadable
+from ingestion.sources.findings import left_out, pick, too_large, unreadable
 from ingestion.sources.limits import Limits
+from ingestion.sources.tree import Tree, is_hidden
 from rag.text.decoding import decode, normalize
 
 CORPORA = (".jsonl", ".ndjson")
 MAX_DEPTH = 64
-_NEVER_DOCUMENTS = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
-
-
-def is_hidden(name: str) -> bool:
-    """Tools' own files, and the lock files that Office keeps beside an open document."""
-    return name.startswith((".", "~$")) or name in _NEVER_DOCUMENTS
 
 
 class FolderSource:
@@ -50,13 +45,34 @@ class FolderSource:
     def _read_all(self, known: Mapping[str, str]) -> Iterator[Finding]:
         try:
             if stat.S_ISDIR(self._root.stat().st_mode):
-                yield from self._folder(self._root, "", known)
+                tree = Tree(
+                    self._spec,
+                    self._spec.base_url,
+                    f"{normalize(str(self._root))}/".lstrip("/"),
+                    self._find,
+                )
+                yield from self._folder(self._root, "", tree, known)
             else:
-                yield from self._file(self._root, _readable(Path(self._spec.location).name), known)
+                tree = Tree(self._spec, self._spec.base_url, "", lambda _: None)
+                name = _readable(Path(self._spec.location).name)
+                yield from self._file(self._root, name, tree, known)
+            yield from tree.held_back(known)
         except OSError as error:
             raise SourceError(f"Cannot read {self._spec.location}: {error.strerror}.") from None
 
-    def _folder(self, folder: Path, prefix: str, known: Mapping[str, str]) -> Iterator[Finding]:
+    def _find(self, name: str) -> tuple[str, bytes] | None:
+        try:
+            for spelling in (name, unicodedata.normalize("NFD", name)):
+                if (path := Path("/", spelling)).is_file():
+                    real = Path(os.path.realpath(path))
+                    return normalize(str(real))[1:], _contents(real, self._limits.file_bytes)
+        except OSError as error:
+            raise Unreadable(f"cannot be read: {error.strerror}") from None
+        return None
+
+    def _folder(
+        self, folder: Path, prefix: str, tree: Tree, known: Mapping[str, str]
+    ) -> Iterator[Finding]:
         for path in sorted(folder.iterdir()):
             if is_hidden(path.name):
                 continue
@@ -66,17 +82,19 @@ class FolderSource:
                 if not target.is_relative_to(self._root):
                     yield Skipped(name, "a symbolic link that leads out of the folder", drop=True)
                 elif not target.is_dir():
-                    yield from self._file(target, name, known)
+                    yield from self._file(target, name, tree, known)
                 elif target != path:
                     yield Skipped(name, "a symbolic link to a folder that is read already")
                 elif name.count("/") >= MAX_DEPTH:
                     yield Skipped(name, f"nested over {MAX_DEPTH} folders deep")
                 else:
-                    yield from self._folder(target, f"{name}/", known)
+                    yield from self._folder(target, f"{name}/", tree, known)
             except OSError as error:
                 yield Incomplete(f"cannot read {name}: {error.strerror}")
 
-    def _file(self, path: Path, name: str, known: Mapping[str, str]) -> Iterator[Finding]:
+    def _file(
+        self, path: Path, name: str, tree: Tree, known: Mapping[str, str]
+    ) -> Iterator[Finding]:
         suffix = Path(name).suffix.lower()
         reason = left_out(self._spec, name)
         if reason or not (suffix in FORMATS or suffix in CORPORA):
@@ -87,7 +105,7 @@ class FolderSource:
                 text = decode(_contents(path, self._limits.archive_bytes))
                 yield from read_corpus(name, text, self._spec.base_url, known)
             else:
-                yield from self._document(name, _contents(path, self._limits.file_bytes), known)
+                yield from tree.page(name, name, _contents(path, self._limits.file_bytes), known)
             return
         except OSError as error:
             finding: Finding = Failed(name, f"cannot be read: {error.strerror}")
@@ -96,16 +114,6 @@ class FolderSource:
         yield finding
         for doc_id in sorted(documents_from(name, known)):
             yield Failed(doc_id, f"{name} cannot be read")
-
-    def _document(self, name: str, data: bytes, known: Mapping[str, str]) -> Iterator[Finding]:
-        base_url = self._spec.base_url
-        version = fingerprint(data, base_url)
-        if known.get(name) == version:
-            yield Unchanged(name)
-            return
-        content = read_file(Path(name).suffix.lower(), data, links_in_file(base_url, name))
-        url = published_url(base_url, name, content.slug)
-        yield from findings_of(name, content, title_from(name), url, version)
 
 
 def _without_repeats(findings: Iterator[Finding]) -> Iterator[Finding]:

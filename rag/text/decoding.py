@@ -12,6 +12,7 @@ _UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", 
 _LEGACY = ["cp1252", "cp949", "cp1250", "cp1251", "cp932", "euc-jp", "gb18030", "big5"]
 # Browsers read these labels as their Windows supersets, and publishers rely on that.
 _SUPERSETS = {"euc_kr": "cp949", "iso8859-1": "cp1252", "ascii": "cp1252"}
+_SHIFTED_DIGIT = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁰¹²³⁴-⁹⁺⁻₀-₉])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,6 +47,11 @@ def normalize(text: str) -> str:
     """For text that did not come through `decode`, such as a JSON string or a PDF's page."""
     text = encodable(text).replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
     return unicodedata.normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    """Compatibility forms as plain ones, except that `40¹` must not become 401."""
+    return unicodedata.normalize("NFKC", _SHIFTED_DIGIT.sub("^", text))
 
 
 def read_bytes(path: Path) -> bytes:

@@ -8,9 +8,10 @@ from itertools import chain
 
 import Stemmer
 
+from rag.text.decoding import folded
 from rag.text.markdown import LINK_TARGET
 
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 """Raise it with any change to what `terms` returns: stored keyword indexes are then rebuilt."""
 
 MAX_TERM_LENGTH = 64
@@ -31,7 +32,7 @@ _thread = threading.local()
 
 def terms(text: str) -> list[str]:
     """Stemmed words, identifiers both whole and in parts, and character pairs for CJK."""
-    words = unicodedata.normalize("NFKC", LINK_TARGET.sub("", text)).split()
+    words = folded(LINK_TARGET.sub("", text)).split()
     return list(chain.from_iterable(map(_word_terms, words)))
 
 

@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingestion.chunking import WHOLE_CHARACTERS, split
+from ingestion.chunking import TARGET_CHARACTERS, split
 from ingestion.sources.base import Document
 
 URL = "https://help.example.com/guide"
@@ -82,4 +82,4 @@ def test_no_word_is_lost_and_no_passage_is_huge(lines):
     passages = cut(text)
     kept = {word for passage in passages for word in re.findall(r"w\d+x\d+", passage.text)}
     assert kept == set(re.findall(r"w\d+x\d+", text))
-    assert all(0 < len(passage.text) <= 2 * WHOLE_CHARACTERS for passage in passages)
+    assert all(0 < len(passage.text) <= 4 * TARGET_CHARACTERS for passage in passages)

@@ -5,36 +5,66 @@ twenty times slower, and none reads all of these dialects.
 """
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 from ingestion.formats.content import Content, Resolver
-from ingestion.formats.markdown import front_matter
+from ingestion.formats.files import Files
 from ingestion.formats.markdown.blocks import flatten_blocks, number_steps
-from ingestion.formats.markdown.code import HiddenCode
+from ingestion.formats.markdown.includes import assemble
+from ingestion.formats.markdown.inline import rewrite_inline
 from ingestion.formats.markdown.links import rewrite_links
-from ingestion.formats.markdown.tags import remove_tags
+from ingestion.formats.markdown.page import Page
+from ingestion.formats.markdown.tags import replace_tags
 from ingestion.formats.markdown.templates import remove_templating
+from ingestion.formats.site import front_matter
 from rag.text.markdown import one_line, unmarked
 
 _SETEXT = re.compile(r"(?:\A\n*|(?<=\n\n))([^\s#>|*+\-].{0,200})\n(=+|-{2,})[ \t]*$", re.M)
 _UNDERLINE = re.compile(r"\n[=-]+[ \t]*$", re.M)
 _RULE = re.compile(r"^ {0,3}([-*_])(?: ?\1){2,} *$", re.M)
+_UNDER_TITLE = re.compile(r"\A(?:\s*# .*)?")
 _FIRST_HEADING = re.compile(r"\A\s*# +(.+)")
 
 
-def read_markdown(text: str, resolve: Resolver) -> Content:
-    fields, body = front_matter.split(text)
-    hidden = HiddenCode()
-    body = remove_templating(hidden.hide_code(body), fields, hidden)
-    body = flatten_blocks(body)
-    body = remove_tags(body, resolve)
-    body = rewrite_links(body, resolve)
-    body = hidden.restore(number_steps(_tidy(body)))
-    return Content(
-        title=front_matter.title(fields) or leading_title(body),
-        text=body,
-        slug=front_matter.slug(fields),
-        draft=front_matter.is_draft(fields),
+def read_markdown(text: str, resolve: Resolver, files: Files | None = None) -> Content:
+    return read_page(text, files or Files(), lambda body, page: _plain(body, resolve, page))
+
+
+def read_page(text: str, files: Files, read: Callable[[str, Page], Content]) -> Content:
+    """Obeys the front matter of a generator's page; `read` takes what stands below it."""
+    own, body = front_matter.split(text)
+    fields = files.site.fields_of(files.page, own)
+    page = Page(files, fields)
+    if page.make.shows_description and (description := fields.get("description")):
+        body = _UNDER_TITLE.sub(lambda title: f"{title[0]}\n\n{description}\n\n", body, count=1)
+    hidden = (
+        "marked headless" if front_matter.is_headless(fields) else files.site.why_hidden(fields)
     )
+    content = read(body, page)
+    return replace(
+        content,
+        title=front_matter.title(own) or content.title,
+        slug=front_matter.slug(own, page.make.address_fields),
+        draft=bool(hidden) or content.draft,
+        hidden=hidden or content.hidden,
+        expires=front_matter.expires(fields),
+        left_out=(*page.left_out, *content.left_out),
+    )
+
+
+def _plain(body: str, resolve: Resolver, page: Page) -> Content:
+    for name in page.files.site.config.get(page.make.appended_key, "").split():
+        body += f'\n\n--8<-- "{name}"'
+    body = flatten_blocks(remove_templating(assemble(body, page), page))
+    body = rewrite_links(rewrite_inline(replace_tags(body, page), page), resolve, page)
+    body = page.hidden.restore(number_steps(_tidy(body)))
+    return Content(leading_title(body), body)
+
+
+def fill_html(markup: str, page: Page) -> str:
+    """A generator's HTML page, with its templates run."""
+    return page.hidden.restore(remove_templating(assemble(markup, page, is_html=True), page))
 
 
 def leading_title(text: str) -> str:
@@ -51,6 +81,7 @@ def split_heading(heading: str) -> tuple[str, str | None]:
 
 def _tidy(text: str) -> str:
     text = "\n".join(line.rstrip() for line in text.split("\n"))
+    text = re.sub(r"(?m)^( *+\*\*) +(?=[^*\n]++\*\*$)", r"\1", text)  # Where an icon stood.
     if _UNDERLINE.search(text):
         text = _SETEXT.sub(lambda m: f"{'#' if m[2][0] == '=' else '##'} {m[1]}", text)
     return re.sub(r"\n\n\n+", "\n\n", _RULE.sub("", text)).strip("\n")

@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass
 
-from ingestion.formats.markdown.templates import callout
+from ingestion.formats.markdown.components import callout
 
-_ANY_MARKER = re.compile(r":::|!!!|\?\?\?|=== ?\"|\[!|</")
+_ANY_MARKER = re.compile(r":::|///|\n: |!!!|\?\?\?|===[!+]? ?\"|\[!|</")
 _COLONS = re.compile(r"([ \t>]*):{3,} *\{?([\w-]*)\}?(?:\[(.*)\])?(?:\{.*\})?(.*)")
-_INDENTING = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]*|=== *(?=\"))(?:\"(.*)\")?\s*$")
+_INDENTING = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]*|===[!+]? *(?=\"))(?:\"(.*)\")?\s*$")
 _ALERT = re.compile(r"([ \t]*> *)\[!(\w+)\][+-]?(.*)")
+_SLASHES = re.compile(r"( *)/{3,}(?: +([\w-]+)(?: *\| *(.*))?)?$")
+_DEFINITION = re.compile(r": +(?=\S)")
 _NUMBERED = re.compile(r"(\d{1,9})[.)] ")
 _OPENING_TAG = re.compile(
-    r"<([A-Z][\w.]*|div|details|summary|section|aside|[uo]l|p)\b[^<]*(?<!/)>$"
+    r"<([A-Z][\w.]*|div|figure|details|summary|section|aside|[uo]l|p)\b[^<]*(?<!/)>$"
 )
 
 
@@ -37,7 +39,12 @@ def flatten_blocks(text: str) -> str:
         margin = _margin(around, words, indent) if words else 0
         if marker := _INDENTING.match(words):
             around.append(_Container(indent, margin))
-            words = callout(marker[1] or "", marker[2] or "")
+            lines.append("")  # Or its label would join the list above.
+            kind = marker[1] or ""
+            words = callout(kind, marker[2] or "") or callout("", kind.capitalize())
+        elif marker := _DEFINITION.match(words):
+            around.append(_Container(indent, margin, content_indent=indent + marker.end()))
+            words = words[marker.end() :]
         elif (tag := _OPENING_TAG.match(words)) and tag[1] in closed_tags:
             around.append(_Container(indent, margin, f"</{tag[1]}>"))
         lines.append(_without_marker(" " * margin + words))
@@ -86,6 +93,8 @@ def _without_marker(line: str) -> str:
     if ":::" in line and (marker := _COLONS.match(line)):
         rest = marker[4].strip().removesuffix(":::")
         return marker[1] + callout(marker[2], marker[3] or rest)
+    if marker := _SLASHES.match(line):
+        return marker[1] + callout(marker[2] or "", marker[3] or "")
     if "[!" in line and (marker := _ALERT.match(line)):
         return marker[1] + callout(marker[2], marker[3])
     return line.removesuffix(":::") if line.endswith(" :::") else line

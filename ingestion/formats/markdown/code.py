@@ -1,9 +1,9 @@
 """Setting code aside, so that no pass can change it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from rag.text.markdown import FENCE_LINE, LIST_ITEM, fenced
+from rag.text.markdown import FENCE_LINE, LIST_ITEM, escape, fenced
 
 # Noncharacters: Unicode reserves them for a program's own use.
 BLOCK, SPAN, END = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -14,7 +14,16 @@ _SPAN_OR_ESCAPE = re.compile(
 )
 _HIDDEN_SPAN = re.compile(f"{SPAN}(\\d+){END}")
 _HIDDEN_BLOCK = re.compile(f"^(.*?){BLOCK}(\\d+){END}", re.M)
-_CONTAINER_START = re.compile(r"[<:{!?=|]|\[\^")
+_CONTAINER_START = re.compile(r"[<:{!?=|/]|\[\^")
+_TITLE = re.compile(r"""\b(?:title|filename|tab|label)=["']([^"']+)["']| \[([^\[\]]+)\]""")
+_FENCE_OPTION = re.compile(
+    r"""(?<![\w-])[\w-]++=(?:"[^"]*+"|\{[^{}]*+\}|\S*+)|\{[^{}]*+\}"""
+    r"|\b(?:lines|wrap|expandable|twoslash|diff|nocopy)\b"
+)
+
+
+def without_markers(text: str) -> str:
+    return re.sub(f"[{BLOCK}-{END}]", "", text)
 
 
 class HiddenCode:
@@ -27,28 +36,39 @@ class HiddenCode:
         self._kept.append(text)
         return f"{kind}{len(self._kept) - 1}{END}"
 
-    def hide_code(self, text: str) -> str:
-        """A block becomes a marker on one line; a span or an escape, a marker in its line."""
-        text = _HIGHLIGHT.sub(r"```\1", re.sub(f"[{BLOCK}-{END}]", "", text))
-        return _SPAN_OR_ESCAPE.sub(self._hide_span, "\n".join(self._hide_blocks(text.split("\n"))))
+    def hide_code(self, text: str, fill: Callable[[str], str], has_bare_titles: bool) -> str:
+        """A block becomes a marker on one line; a span or an escape, a marker in its line.
+
+        `fill` does to code what the site's build does.
+        """
+        lines = self._hide_blocks(_HIGHLIGHT.sub(r"```\1", text).split("\n"), fill, has_bare_titles)
+        return _SPAN_OR_ESCAPE.sub(lambda found: self._hide_span(found, fill), "\n".join(lines))
 
     def restore(self, text: str) -> str:
         text = _HIDDEN_SPAN.sub(self._restore_span, text)
-        return _HIDDEN_BLOCK.sub(self._restore_block, text) if BLOCK in text else text
+        if BLOCK in text:
+            # A footnote or a cell may have brought several blocks onto one line.
+            text = re.sub(f"{END}(?=[^{END}\n]*{BLOCK})", f"{END}\n", text)
+            text = _HIDDEN_SPAN.sub(
+                self._restore_span, _HIDDEN_BLOCK.sub(self._restore_block, text)
+            )
+        return text
 
-    def _hide_span(self, found: re.Match[str]) -> str:
+    def _hide_span(self, found: re.Match[str], fill: Callable[[str], str]) -> str:
         """Drops the escapes that exporters add and no renderer needs."""
-        return found[0][1] if _is_needless_escape(found) else self.hide(found[0])
+        return found[0][1] if _is_needless_escape(found) else self.hide(fill(found[0]))
 
     def _restore_span(self, found: re.Match[str]) -> str:
         return _HIDDEN_SPAN.sub(self._restore_span, self._kept[int(found[1])])
 
     def _restore_block(self, found: re.Match[str]) -> str:
-        margin = re.sub(r"[^\s>]", " ", found[1])
+        margin = re.sub(r"[^\s>]", " ", found[1][:80])
         first, *rest = self._kept[int(found[2])].split("\n")
         return "\n".join([found[1] + first, *(margin + line if line else "" for line in rest)])
 
-    def _hide_blocks(self, lines: list[str]) -> Iterator[str]:
+    def _hide_blocks(
+        self, lines: list[str], fill: Callable[[str], str], has_bare_titles: bool
+    ) -> Iterator[str]:
         at, after_prose, previous = 0, False, ""
         while at < len(lines):
             line = lines[at]
@@ -59,7 +79,8 @@ class HiddenCode:
                 line, lines[end : end + 1] = "", [""]
             elif fence:
                 end = _fence_end(lines, at, fence[2])
-                line, at = fence[1] + self._hide_fenced(fence, lines[at + 1 : end]), end
+                block = _block(fence, lines[at + 1 : end], fill, has_bare_titles)
+                line, at = fence[1] + self.hide(block, BLOCK), end
             elif after_prose and not previous and line.startswith(("    ", "\t")) and line.strip():
                 end = _indent_end(lines, at)
                 code = "\n".join(re.sub(r"^( {4}|\t)", "", each) for each in lines[at:end])
@@ -71,11 +92,20 @@ class HiddenCode:
             yield line
             at += 1
 
-    def _hide_fenced(self, fence: re.Match[str], lines: list[str]) -> str:
-        margin = re.compile(f"[ \\t{'>' if '>' in fence[1] else ''}]{{0,{len(fence[1])}}}")
-        code = "\n".join(margin.sub("", line, count=1) for line in lines)
-        language = re.match(r"\s*([\w+#-]*)", fence[3])
-        return self.hide(fenced(code, language[1] if language else ""), BLOCK)
+
+def _block(
+    fence: re.Match[str], lines: list[str], fill: Callable[[str], str], has_bare_titles: bool
+) -> str:
+    """With its title, which may be all that says which system the code is for."""
+    margin = re.compile(f"[ \\t{'>' if '>' in fence[1] else ''}]{{0,{len(fence[1])}}}")
+    code = "".join(margin.sub("", line, count=1) + "\n" for line in lines)
+    language, options = re.split(r"(?![\w+#-])", fence[3].lstrip(" {.")[:500], maxsplit=1)
+    if named := _TITLE.search(options):
+        title = named[1] or named[2]
+    else:
+        title = " ".join(_FENCE_OPTION.sub("", options).split()) if has_bare_titles else ""
+    block = fenced(fill(code), language)
+    return f"**{escape(title)}**\n{block}" if title and block else block
 
 
 def _fence_end(lines: list[str], start: int, marks: str) -> int:

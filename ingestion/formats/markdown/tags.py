@@ -3,20 +3,20 @@
 import html
 import re
 
-from ingestion.formats.content import Resolver
-from ingestion.formats.markdown.templates import callout, remove_between
-from rag.text.markdown import fenced
+from ingestion.formats.files import Files
+from ingestion.formats.icons import icon_name
+from ingestion.formats.markdown.code import BLOCK, without_markers
+from ingestion.formats.markdown.components import ATTRIBUTES, TAG, label, props_of, words_of
+from ingestion.formats.markdown.inline import icon, image
+from ingestion.formats.markdown.page import GAP, Page, line_around
+from ingestion.formats.markdown.templates import UNKNOWN_VALUE, remove_between
+from rag.text.markdown import fenced, lowered, raised, struck
 
-_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_VALUE = rf"""(?:"[^"<]*+"|'[^'<]*+'|"[^"\n]*+"|{_BRACES}|[^\s"'<>{{]++)"""
-_ATTRIBUTES = rf"(?:\s++(?:[\w:@.-]++(?:\s*+=\s*+{_VALUE})?|{_BRACES}))*+"
-_TAG = re.compile(rf"<(/?)([A-Za-z][\w.-]*+)({_ATTRIBUTES})\s*+(/?) ?>|</?>")
-_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)=\{?(["'])(.*?)\2""")
 _CLOSING = re.compile(r"</([A-Za-z][\w.-]*)\s*>")
-_LINK = re.compile(rf"<(a|Link)({_ATTRIBUTES})\s*>((?:[^<]|<(?!/?(?:a|Link)\b))*+)</\1>")
-_HEADING = re.compile(rf"<h([1-6])({_ATTRIBUTES})\s*>((?:[^<]|<(?!/?h[1-6]))*+)</h\1>")
+_LINK = re.compile(rf"<(a|Link)({ATTRIBUTES})\s*>((?:[^<]|<(?!/?(?:a|Link)\b))*+)</\1>")
+_HEADING = re.compile(rf"<h([1-6])({ATTRIBUTES})\s*>((?:[^<]|<(?!/?h[1-6]))*+)</h\1>")
 _TABLE = re.compile(r"<table\b(?:[^<]|<(?!/?table\b))*+</table>")
-_PRE = re.compile(r"<pre\b[^<>]*>((?:[^<]|<(?!/?pre\b))*+)</pre>")
+_PRE = re.compile(rf"<pre{ATTRIBUTES}\s*+>((?:[^<]|<(?!/?pre\b))*+)</pre>")
 _NAMED_HEADING = re.compile(
     r"""^(#{1,6} [^<\n]*)<a (?:name|id)=["']([^"'\s]+)["'] ?/?>(?:</a>)?(.*)""", re.M
 )
@@ -25,45 +25,121 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _UNSEEN = ("script", "style", "svg", "video", "audio", "iframe", "noscript", "head", "Head")
 _ALWAYS_TAGS = frozenset({"br", "hr", "img", "p", "li", "wbr"})
 _WRAPPERS = {"b": "**", "strong": "**", "summary": "**", "code": "`", "kbd": "`", "tt": "`"}
-_BLOCKS = frozenset({"p", "div", "ul", "ol", "details", "section", "aside", "blockquote", "hr"})
-_BADGES = frozenset({"Required", "Optional", "Deprecated", "Beta", "Experimental"})
+_BLOCKS = frozenset(
+    {
+        "p",
+        "div",
+        "ul",
+        "ol",
+        "details",
+        "section",
+        "aside",
+        "blockquote",
+        "hr",
+        "figcaption",
+        "dt",
+        "dd",
+    }
+)
+_MEANINGS = {"sup": raised, "sub": lowered, "del": struck, "s": struck, "strike": struck}
+_MEANINGFUL = re.compile(
+    rf"<(sup|sub|del|s|strike|span(?=[^<>]*line-through)){ATTRIBUTES}\s*+>"
+    r"((?:[^<]|<(?!/?(?:su[pb]|del|s|strike|\1)\b))*+)</\1>",
+    re.I,
+)
+_PICTURE = re.compile(
+    rf"<(img|i|span|svg|code|\w*Icon\w*)({ATTRIBUTES})\s*+(?:/>|>(?:([^<>\n]{{0,80}})</\1>)?)"
+)
+_SUMMARY = re.compile(r"<summary>(?!\n)(?:[^<]|<(?!/?summary))*+")
+_BOLD = re.compile(r"</?(?:b|strong)>|\*\*")
+_CELL = re.compile(r"(?=<t[dh]\b|</tr>)")
 
 
-def remove_tags(text: str, resolve: Resolver) -> str:
+def remove_tags(text: str, _resolve: object) -> str:
+    return replace_tags(text, Page(Files(), {}))
+
+
+def replace_tags(text: str, page: Page) -> str:
     if "<" in text:
         text = _NAMED_HEADING.sub(r"\1\3 {#\2}", text)
+        text = _PRE.sub(lambda found: f"\n{_code(found[1], page)}\n", text)
+        text = _PICTURE.sub(lambda found: _picture(found, page), text)
         closed = set(_CLOSING.findall(text))
         for name in closed.intersection(_UNSEEN):
             opening = re.compile(rf"^[ \t]*<{name}\b|<{name}\s+\w|(?<=>)<{name}\b", re.M)
             text = remove_between(text, opening, re.compile(f"</{name}>"))
-        text = _TABLE.sub(lambda found: _table(found[0], resolve), text)
-        text = _PRE.sub(lambda found: f"\n{fenced(_TAG.sub('', found[1]))}\n", text)
+        for _ in range(2):  # One may lie inside another.
+            text = _MEANINGFUL.sub(_meaning, text)
+        replacer = _Replacer(closed, page)
+        text = _TABLE.sub(lambda found: _table(found[0], replacer), text)
         text = _HEADING.sub(_heading, _LINK.sub(_link, text))
-        text = _TAG.sub(_Replacer(closed), text)
+        text = TAG.sub(replacer, _SUMMARY.sub(lambda m: _BOLD.sub("", m[0]), text))
     if "&" in text:
-        text = _ENTITY.sub(lambda found: html.unescape(found[0]).replace("\xa0", " "), text)
+        text = _ENTITY.sub(lambda found: _unescape(found[0]), text)
     return text
 
 
-def _attributes(text: str) -> dict[str, str]:
-    return {name: value for name, _, value in _ATTRIBUTE.findall(text)}
+def _unescape(text: str) -> str:
+    return without_markers(html.unescape(text)).replace("\xa0", " ")
 
 
-def _table(markup: str, resolve: Resolver) -> str:
+def _code(markup: str, page: Page) -> str:
+    return page.hidden.hide(
+        fenced(_ENTITY.sub(lambda m: _unescape(m[0]), TAG.sub("", markup))), BLOCK
+    )
+
+
+def _meaning(found: re.Match[str]) -> str:
+    write = _MEANINGS.get(found[1].lower(), struck)
+    return write(found[2] if write is struck else html.unescape(TAG.sub("", found[2])))
+
+
+def _picture(found: re.Match[str], page: Page) -> str:
+    name, props, inside = found[1], props_of(found[2]), found[3] or ""
+    classes = props.get("class") or props.get("classname") or ""
+    said = props.get("aria-label") or props.get("title") or props.get("alt") or ""
+    if name == "img":
+        return image(said, props.get("src", ""), found, page)
+    if name == "code" and classes == "expression":  # GitBook's variable.
+        value = page.variables.get(inside.strip().lower())
+        return page.added(value or page.leave_out(f"variable {inside}", UNKNOWN_VALUE, GAP))
+    if "Icon" in name:
+        named = (
+            props.get("icon") or props.get("name") or " ".join(words_of(name.replace("Icon", "")))
+        )
+        return icon(named, found, said) if named else ""
+    if "material-" in classes and inside:  # This font draws an icon for its name.
+        return icon(inside.replace("_", "-"), found, said)
+    is_whole = found[3] is not None or found[0].endswith("/>")
+    if icon_name(classes) and (name == "svg" or (is_whole and (name == "i" or not inside))):
+        return icon(classes, found, said) + ("" if is_whole else found[0])
+    return said + found[0] if name == "svg" else found[0]
+
+
+def _table(markup: str, replacer: "_Replacer") -> str:
     # Imported here because most Markdown needs no HTML parser.
     from ingestion.formats.html import fragment_to_markdown
 
-    return f"\n\n{fragment_to_markdown(markup, resolve)}\n\n"
+    markup = TAG.sub(lambda tag: replacer(tag) if (tag[2] or "")[:1].isupper() else tag[0], markup)
+    kept, unseen, column = [], set(), -1
+    for part in _CELL.split(markup):  # GitBook marks a hidden column in its header only.
+        column = column + 1 if part.startswith(("<td", "<th")) else -1
+        if column >= 0 and "data-hidden" in part.partition(">")[0]:
+            unseen.add(column)
+        kept += [part] * (column not in unseen)
+    # Its links are resolved with the page's others.
+    table = fragment_to_markdown("".join(kept), lambda target: target.replace(" ", "%20"))
+    return f"\n\n{table}\n\n"
 
 
 def _link(found: re.Match[str]) -> str:
-    attributes = _attributes(found[2])
-    target, label = attributes.get("href") or attributes.get("to"), " ".join(found[3].split())
-    return f"[{label}](<{target}>)" if target and label else found[3]
+    attributes = props_of(found[2])
+    target, words = attributes.get("href") or attributes.get("to"), " ".join(found[3].split())
+    return f"[{words}](<{target}>)" if target and words else found[3]
 
 
 def _heading(found: re.Match[str]) -> str:
-    anchor = _attributes(found[2]).get("id")
+    anchor = props_of(found[2]).get("id")
     words = " ".join(found[3].split())
     return f"\n\n{'#' * int(found[1])} {words}{f' {{#{anchor}}}' if anchor else ''}\n\n"
 
@@ -71,8 +147,9 @@ def _heading(found: re.Match[str]) -> str:
 class _Replacer:
     """Gives each tag's stand-in, in document order."""
 
-    def __init__(self, closed: set[str]) -> None:
-        self._closed = closed
+    def __init__(self, closed: set[str], page: Page) -> None:
+        self._closed, self._page = closed, page
+        self._step = 0
         self._item_numbers: list[int] = []
         """For each open list, its next number; 0 for bullets."""
         self._in_long_summary = False
@@ -87,11 +164,20 @@ class _Replacer:
         if name[0].isupper() and not (
             name.isupper() and name.lower() in (*_ALWAYS_TAGS, *_WRAPPERS)
         ):
-            return "" if closes else _component(name, _attributes(attributes))
+            return "" if closes else self._component(name, tag)
         return self._element(name.lower(), bool(closes), tag)
 
+    def _component(self, name: str, tag: re.Match[str]) -> str:
+        props, has_body = props_of(tag[3]), name in self._closed and not tag[4]
+        if name in ("Steps", "Step"):
+            self._step = self._step + 1 if name == "Step" else 0
+            if props.get("title"):
+                props["title"] = f"{props.pop('stepnumber', self._step)}. {props['title']}"
+        words = label(name, props, has_body, self._page)
+        return f"{words} " if words and has_body else words
+
     def _element(self, name: str, closes: bool, tag: re.Match[str]) -> str:
-        line = tag.string[max(tag.start() - 2000, 0) : tag.start()].rpartition("\n")[2]
+        line = line_around(tag)[0]
         if name == "summary" and not closes:
             self._in_long_summary = tag.string[tag.end() : tag.end() + 1] == "\n"
         if name in _WRAPPERS:
@@ -104,22 +190,10 @@ class _Replacer:
         if name == "li" and not closes:
             return ("\n" if line.strip() else "") + self._bullet()
         starts_line = name == "br" or name in _BLOCKS
-        return "\n" if starts_line and _TAG.sub("", line).strip(" -*+.0123456789") else ""
+        return "\n" if starts_line and TAG.sub("", line).strip(" -*+.0123456789") else ""
 
     def _bullet(self) -> str:
         if not self._item_numbers or not self._item_numbers[-1]:
             return "- "
         self._item_numbers[-1] += 1
         return f"{self._item_numbers[-1] - 1}. "
-
-
-def _component(name: str, props: dict[str, str]) -> str:
-    """What a component shows is unknown; these props are the ones that usually carry facts."""
-    if name in _BADGES:
-        return f"({name.lower()})"
-    title = props.get("title") or props.get("label") or props.get("summary") or ""
-    if plan := props.get("plan") or props.get("tier"):
-        return f"{title or 'This'} is part of the {plan.capitalize()} plan."
-    label = callout(props.get("type") or name, title)
-    words = " ".join(filter(None, (label, props.get("description") or props.get("text"))))
-    return words and f"{words} "

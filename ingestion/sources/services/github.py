@@ -1,15 +1,15 @@
 """A GitHub repository's docs, and its code when asked, read straight from its archive."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote, urlsplit
 
-from ingestion.formats.code import is_code, read_code
-from ingestion.formats.content import Content, Unreadable, fingerprint
-from ingestion.formats.reader import MARKDOWN, guarded, read_file
-from ingestion.sources.addresses import links_in_file, published_url, title_from
+from ingestion.formats.code import is_code
+from ingestion.formats.content import Unreadable
+from ingestion.formats.reader import MARKDOWN
 from ingestion.sources.base import (
     Finding,
     Private,
@@ -17,16 +17,15 @@ from ingestion.sources.base import (
     SourceError,
     SourceSpec,
     TooLargeSourceError,
-    Unchanged,
 )
-from ingestion.sources.findings import findings_of, left_out, pick, unreadable
-from ingestion.sources.folder import is_hidden
+from ingestion.sources.findings import left_out, pick, unreadable
 from ingestion.sources.http import Client, FetchError, TooLarge
 from ingestion.sources.limits import Limits
 from ingestion.sources.origin import origin_of, within_origin
 from ingestion.sources.services.api import Api, Login
 from ingestion.sources.services.tarball import Member, members
 from ingestion.sources.spec import split_repository
+from ingestion.sources.tree import Tree, is_hidden
 
 _ADVICE = "Check GITHUB_TOKEN."
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
@@ -61,8 +60,28 @@ class GitHubSource:
             )
         home = facts.get("html_url") or f"https://github.com/{self._repository}"
         files_url = f"{home}/blob/{quote(self._ref or str(facts.get('default_branch') or 'HEAD'))}"
-        for member in members(self._download(), self._is_wanted, self._limits):
-            yield from self._file(member, files_url, known)
+        # A page may include any text, so that is all kept at hand, packed to spare memory.
+        kept = {
+            member.path: replace(member, data=zlib.compress(member.data, 1))
+            for member in members(self._download(), self._may_be_needed, self._limits)
+            if self._is_wanted(member.path) or b"\0" not in member.data[:1000]
+        }
+        folder = f"{self._folder}/".lstrip("/")
+        tree = Tree(
+            self._spec,
+            self._spec.base_url or f"{files_url}/{quote(folder)}",
+            folder,
+            lambda path: (path, _unpacked(kept[path])) if path in kept else None,
+            is_repository=True,
+        )
+        for member in kept.values():
+            if self._is_wanted(member.path):
+                yield from self._file(member, tree, known)
+        yield from tree.held_back(known)
+
+    def _may_be_needed(self, path: str) -> bool:
+        """What lies in the folder, and what may configure its site from above."""
+        return path.startswith(self._folder) or path.count("/") <= self._folder.count("/") + 2
 
     def _api(self, limits: Limits) -> Api:
         api = Api("GitHub", self._api_url, limits, _ADVICE, _HEADERS)
@@ -99,33 +118,21 @@ class GitHubSource:
             return not file.name.startswith("requirements")
         return file.suffix.lower() in (*MARKDOWN, ".rst") or (self._with_code and is_code(path))
 
-    def _file(self, member: Member, files_url: str, known: Mapping[str, str]) -> Iterator[Finding]:
+    def _file(self, member: Member, tree: Tree, known: Mapping[str, str]) -> Iterator[Finding]:
         path = member.path
         if reason := left_out(self._spec, path):
             yield Skipped(path, reason, drop=True)
             return
-        base_url, name = files_url, path
-        if self._spec.base_url:
-            base_url, name = self._spec.base_url, path.removeprefix(self._folder).lstrip("/")
         try:
-            if member.problem:
-                raise Unreadable(member.problem)
-            version = fingerprint(member.data, base_url, name)
-            if known.get(path) == version:
-                yield Unchanged(path)
-                return
-            content = _content(name, member.data, base_url)
+            yield from tree.page(path, path.removeprefix(tree.folder), _unpacked(member), known)
         except Unreadable as error:
             yield unreadable(path, str(error), known)
-            return
-        url = published_url(base_url, name, content.slug)
-        yield from findings_of(path, content, title_from(path), url, version)
 
 
-def _content(name: str, data: bytes, base_url: str) -> Content:
-    if is_code(name):
-        return guarded(lambda: read_code(name, data))
-    return read_file(PurePosixPath(name).suffix.lower(), data, links_in_file(base_url, name))
+def _unpacked(member: Member) -> bytes:
+    if member.problem:
+        raise Unreadable(member.problem)
+    return zlib.decompress(member.data)
 
 
 def _is_download_host(url: str, api_url: str) -> bool:

@@ -1,11 +1,11 @@
 """The numbers of a text with their units, so that "7 days", "seven days" and "7일" are equal."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from rag.text.decoding import folded
 from rag.text.facts.dates import Moment, take_moments
 from rag.text.facts.numerals import DIGITS_WITH_SCALE, ENGLISH, NATIVE, SINO_WITH_DIGITS, value_of
 from rag.text.facts.units import SIZES, UNIT
@@ -93,7 +93,7 @@ class Amounts(NamedTuple):
 
 def _normalised(text: str) -> str:
     text = re.sub(r"(?<=\d)([¼-¾])", r" \1", text)
-    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = folded(text).replace("’", "'")
     text = re.sub(r"(?<=\d)M\b", " million", text)
     text = _LIST_NUMBER.sub("", text).lower()
     if re.search(r"\d[.,]\d", text) and detect_language(text) in _DECIMAL_COMMA_LANGUAGES:

@@ -1,15 +1,15 @@
 """A sentence, list item, table row or line of code, with the facts that can be read from it."""
 
 import re
-import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from rag.text.decoding import folded
 from rag.text.facts.amounts import Amounts, read_amounts
 from rag.text.facts.literals import take_literals
 from rag.text.facts.words import content_stems, is_filler, words_of
-from rag.text.markdown import one_line, unwrapped
+from rag.text.markdown import one_line, unstruck, unwrapped
 from rag.text.sentences import split_sentences
 
 _COMMENT = re.compile(r"//|# |<!--|/\*")
@@ -76,7 +76,7 @@ class Statement:
 def split_statements(markdown: str) -> tuple[Statement, ...]:
     """Link targets are dropped: a renamed file changes them, and no fact with them."""
     found = []
-    for sentence in split_sentences(unwrapped(unicodedata.normalize("NFKC", markdown)), marks=True):
+    for sentence in split_sentences(unwrapped(folded(unstruck(markdown))), marks=True):
         if sentence.is_code:
             lines = (line.strip() for line in sentence.text.splitlines())
             found += [Statement(line, code=not _COMMENT.match(line)) for line in lines]

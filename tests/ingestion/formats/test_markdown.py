@@ -36,7 +36,7 @@ CASES = {
     "exports": ("export const A = () => (\n  <b>x</b>\n);\n\nText", "Text"),
     "imported values": (
         "import {A} from './id'\nexport const b = {}\n\nSee{A}{b.c} /users/{id}",
-        "See /users/{id}",
+        "See[…][…] /users/{id}",
     ),
     "prose like code": ("import your data from 'Settings' first", None),
     "comments": ("A<!-- secret\n\nnote -->B{/* todo */}C\n\n[//]: # (note)", "ABC"),
@@ -57,10 +57,10 @@ CASES = {
     "component": ('<Banner\n  size={{a: 1}}\n  onClick={() => go("a>b")}\n/>\nText', "Text"),
     "badges": (
         '**id** <Required />\n\n<Gate plan="pro" label="SSO" />',
-        "**id** (required)\n\nSSO is part of the Pro plan.",
+        "**id** (required)\n\n**SSO** (plan: pro)",
     ),
-    "expressions": ("A{' '}B {props.name}{useBaseUrl('/x')} /users/{id}", "A B  /users/{id}"),
-    "liquid": ("{% if a %}Yes{% endif %} {{ site.name }}{% include x.html %}", "Yes"),
+    "expressions": ("A{' '}B {props.name}{useBaseUrl('/x')} /users/{id}", "A B […][…] /users/{id}"),
+    "liquid": ("{% if a %}Yes{% endif %}By {{ site.name }}{% include x.html %}", "By […]"),
     "liquid comment": ("{% comment %}secret{% endcomment %}Text", "Text"),
     "liquid raw": ("Write {% raw %}{{ name }}{% endraw %}", "Write {{ name }}"),
     "liquid code": (
@@ -70,7 +70,7 @@ CASES = {
     "gitbook": ('{% hint style="danger" %}\nFinal.\n{% endhint %}', "**Danger:**\nFinal."),
     "hugo": ("{{< note >}}Final.{{< /note >}}", "**Note:** Final."),
     "placeholders": ("Use {{first_name}}, <your-domain> and List<String> in the <head> tag", None),
-    "images": ('A ![shot](a(1).png "t")[![b](b.svg)](https://b.example)<img src={x("y")} />', "A"),
+    "images": ('A\n![shot](a(1).png "t")[![b](b.svg)](https://b.example)<img src={x("y")} />', "A"),
     "scripts": ("<script>\nsteal()\n</script>\n<style>p {}</style>\nText", "Text"),
     "html": ("<p>Press <kbd>K</kbd> &amp; <b>go</b><br>now</p>", "Press `K` & **go**\nnow"),
     "html list": ("<ol>\n  <li>One</li>\n  <li>Two</li>\n</ol>", "1. One\n2. Two"),
