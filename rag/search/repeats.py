@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from rag.exchange import Question, Reply
 from rag.passage import Passage
+from rag.search.results import Excerpt
 from rag.text.markdown import plain
-from rag.text.stopwords import content_terms
+from rag.text.stopwords import content_terms, question_terms
 
 SAME_TERMS = 0.8
 QUOTED_PAIRS = 20
@@ -54,3 +55,17 @@ class Shown:
             len(own & said) >= SAME_TERMS * len(own) or len(own_pairs & pairs) >= QUOTED_PAIRS
             for said, pairs in self._answers
         )
+
+
+def as_next_attempt(excerpt: Excerpt, question: Question) -> Excerpt:
+    """With the best passages gone, what is left is often only on the same subject.
+
+    So one passage is quoted, and only if the judge is sure or it has a word of an added detail.
+    """
+    asked = (turn.text for turn in question.history if turn.text)
+    details = question.text.removeprefix(next(filter(question.text.startswith, asked), ""))
+    passage, quote = excerpt.parts[0]
+    quoted = content_terms(" ".join([*passage.headings, plain(quote)]))
+    on_detail = set(question_terms(details)).intersection(quoted)
+    answers = excerpt.sure or (excerpt.answers and bool(on_detail))
+    return replace(excerpt, parts=excerpt.parts[:1], answers=answers)

@@ -14,7 +14,7 @@ from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
 from rag.search.query import Query, read_query
 from rag.search.ranking import Ranking, related_articles, rerank, shortlist
-from rag.search.repeats import Shown
+from rag.search.repeats import Shown, as_next_attempt
 from rag.search.results import ApprovedAnswers, Excerpt, Found
 from rag.search.retrieval import Candidate, retrieve, unindexed
 from rag.search.scope import is_off_topic
@@ -79,13 +79,16 @@ class HybridSearcher:
             return Found(query, (), view.generation)
         if not (ranking := self.rank(view, question, query)):
             return Found(query, (), view.generation, ask_in=_main_language(view))
+        excerpt = self._excerpt(ranking)
+        if excerpt and question.act == "pushes_back":
+            excerpt = as_next_attempt(excerpt, question)
         return Found(
             query,
             tuple(each.passage for each in (*ranking.best, *ranking.others)),
             view.generation,
             related_articles(ranking.best),
             is_off_topic(ranking),
-            excerpt=self._excerpt(ranking),
+            excerpt=excerpt,
         )
 
     def rank(self, view: IndexView, question: Question, query: str) -> Ranking | None:

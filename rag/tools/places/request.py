@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rag.calc.arithmetic import calculate
-from rag.routing.understanding import Understander
+from rag.routing.understanding import CERTAIN, Understander
 from rag.text.markdown import one_line
 from rag.tools.places.gazetteer import PARTICLE
 
@@ -117,7 +117,9 @@ def nouns_for(file_name: str) -> tuple[str, ...]:
 
 
 def changes_subject(text: str) -> bool:
-    is_chatter = Understander().understand(text).is_social or calculate(text)
+    # A place's name is like nothing that the classifier knows, so a guess does not count.
+    read = Understander().understand(text)
+    is_chatter = (read.is_social and read.confidence >= CERTAIN) or calculate(text)
     return bool(is_chatter or _QUESTION.search(text)) or len(text.split()) > 10
 
 
