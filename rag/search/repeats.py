@@ -12,6 +12,8 @@ from rag.text.stopwords import content_terms, question_terms
 SAME_TERMS = 0.8
 QUOTED_PAIRS = 20
 """So many pairs of neighbouring terms in common come only from a quotation."""
+SURE_BESIDE_A_DETAIL = 0.9
+"""The judge takes a detail for scene-setting, and makes allowances for that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,5 +69,6 @@ def as_next_attempt(excerpt: Excerpt, question: Question) -> Excerpt:
     passage, quote = excerpt.parts[0]
     quoted = content_terms(" ".join([*passage.headings, plain(quote)]))
     on_detail = set(question_terms(details)).intersection(quoted)
-    answers = excerpt.sure or (excerpt.answers and bool(on_detail))
+    sure = excerpt.sure and (not details or excerpt.confidence >= SURE_BESIDE_A_DETAIL)
+    answers = sure or (excerpt.answers and bool(on_detail))
     return replace(excerpt, parts=excerpt.parts[:1], answers=answers)
