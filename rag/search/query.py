@@ -9,7 +9,7 @@ from rag.exchange import Turn
 from rag.routing.understanding import Understander
 from rag.text.language import detect_language
 from rag.text.markdown import plain
-from rag.text.sentences import cut_sentences
+from rag.text.sentences import cut_clauses, cut_sentences
 from rag.text.stopwords import content_words
 
 MAX_CHARACTERS = 600
@@ -33,6 +33,10 @@ _POINTS_BACK = re.compile(
     r"|그거|그건|그것|그걸|그게|거기|그때|그럼|그러면|이거|이건|(?<!\S)그 ",
     re.I,
 )
+_POINTS_NOWHERE = re.compile(
+    r"\bit(?:'s| is)? (?:possible|safe|ok|okay|true|take) (?:to|that|for)\b", re.I
+)
+_DEFINITION = re.compile(r"what(?:'s| is| are)(?! the\b)", re.I)
 _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
 _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
@@ -100,7 +104,7 @@ def read_query(text: str, history: Sequence[Turn], understander: Understander) -
         return understander.without_small_talk(_NEW_TOPIC.sub("", said).strip() or said)
 
     def leans(said: str) -> bool:
-        return understander.understand(said).leans_on_thread
+        return understander.understand(said).leans_on_thread or _lacks_a_subject(said)
 
     earlier: list[str] = []
     latest = text
@@ -120,3 +124,13 @@ def read_query(text: str, history: Sequence[Turn], understander: Understander) -
         return Query(own, tuple(earlier))
     answers = (turn.text for turn in reversed(history) if turn.role == "assistant")
     return Query(own, tuple(earlier), True, plain(next(answers, ""))[:ANSWER_CHARACTERS])
+
+
+def _lacks_a_subject(text: str) -> bool:
+    """A pronoun with nothing to stand for, or a lone word: grammar, which a classifier can miss."""
+    words = len(content_words(text))
+    if pronoun := _POINTS_BACK.search(_POINTS_NOWHERE.sub("", text)):
+        # In "my kettle leaks, can I return it?" the message names its own subject.
+        clauses_before = cut_clauses(pronoun.string[: pronoun.end()].rstrip())[:-1]
+        return words <= 6 and len(content_words(" ".join(clauses_before))) < 2
+    return words <= 1 and not _DEFINITION.match(text)
