@@ -7,7 +7,9 @@ from lxml.html import HtmlElement
 
 from ingestion.formats.content import Content, NeedsJavaScript, Resolver, Unreadable, links_from
 from ingestion.formats.html.convert import to_markdown
+from ingestion.formats.html.hidden import apply_style_sheets
 from ingestion.formats.html.main_content import main_content
+from ingestion.formats.html.meaning import UNREAD_ICON
 from ingestion.formats.html.tree import drop, parse, words
 from rag.text.decoding import decode, normalize
 from rag.text.markdown import one_line
@@ -53,6 +55,7 @@ class Page:
         """Raises Unreadable for a login page, an error page or an empty shell. Call it once."""
         titles = self._titles
         has_script = bool(self._root.xpath("//script"))
+        apply_style_sheets(self._root)
         drop(self._root.xpath("//script|//style|//template|//noscript"))
         main = main_content(self._root)
         asks_password = bool(
@@ -63,7 +66,8 @@ class Page:
         text = to_markdown(main, resolve or self.resolve)
         title = words(heading) if heading is not None else ""
         _refuse_non_article(words(main), [title, *titles], asks_password, has_form, has_script)
-        return Content(normalize(title or next(iter(titles), "")), text)
+        unread = (("an icon in a table", "it has no label"),) * (UNREAD_ICON in text)
+        return Content(normalize(title or next(iter(titles), "")), text, left_out=unread)
 
     @cached_property
     def _titles(self) -> list[str]:

@@ -4,17 +4,14 @@ import re
 
 from lxml.html import HtmlElement
 
+from ingestion.formats.html.hidden import drop_hidden
+from ingestion.formats.html.meaning import name_icons, place_footnotes, retag_styled
 from ingestion.formats.html.tree import HEADINGS, drop, having, label, prepend, words
 
 _NO_TEXT = (
     "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio",
     "canvas", "select", "textarea", "input",
 )  # fmt: skip
-_STYLED_AWAY = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_HIDDEN_CLASSES = frozenset(
-    {"sr-only", "visually-hidden", "visibility-hidden", "screen-reader-text", "linenos", "lineno"}
-)
-_COLLAPSED = re.compile(r"tab-?(?:pane|content|item)|accordion|collaps|answer", re.I)
 _CALLOUT = re.compile(r"admonition|callout|alert")
 # libxml2 stops at the first sibling only when `[1]` is the last test of a step.
 _ANCHORS = (
@@ -28,12 +25,15 @@ _PERMALINK_TEXT = ("", "#", "¶", "§", "🔗", "\uf0c1")
 
 
 def simplify(main: HtmlElement) -> None:
+    name_icons(main)
     drop(list(main.iter(*_NO_TEXT)))
     _label_tabs(main)
     for heading in list(main.iter(*HEADINGS)):
         _anchor(heading)
     drop(main.xpath(f".//a[{having('headerlink')}][string-length() < 2]"))
-    _drop_hidden(main)
+    drop_hidden(main)
+    retag_styled(main)
+    place_footnotes(main)
     for block in list(main.iter("pre")):
         _flatten_code(block)
     for title in main.xpath(
@@ -56,39 +56,6 @@ def _label_tabs(main: HtmlElement) -> None:
             panel.set("role", "tabpanel")
         if panels and not bar.xpath(f".//*[{is_panel}]"):
             drop([bar])
-
-
-def _drop_hidden(main: HtmlElement) -> None:
-    """What a click reveals is content; what nothing reveals is not."""
-    opened = {name for names in main.xpath(".//@aria-controls") for name in names.split()}
-    drop([e for e in main.iterdescendants() if _is_hidden(e) and not _can_open(e, opened)])
-
-
-def _is_hidden(element: HtmlElement) -> bool:
-    classes = element.get("class", "")
-    return (
-        element.get("hidden") not in (None, "until-found")
-        or element.get("aria-hidden") == "true"
-        or bool(_STYLED_AWAY.search(element.get("style", "")))
-        or not _HIDDEN_CLASSES.isdisjoint(classes.split())
-        or (element.tag == "button" and _is_copy_button(element))
-    )
-
-
-def _is_copy_button(button: HtmlElement) -> bool:
-    """One beside a code box; a Copy button inside a step is part of the instructions."""
-    return bool(
-        button.xpath("ancestor::*[position() < 3][pre or self::pre][self::div or self::pre]")
-    )
-
-
-def _can_open(element: HtmlElement, opened: set[str]) -> bool:
-    return element.tag != "button" and (
-        element.get("role") == "tabpanel"
-        or element.get("id") in opened
-        or element.getparent().tag == "details"
-        or bool(_COLLAPSED.search(element.get("class", "")))
-    )
 
 
 def _anchor(heading: HtmlElement) -> None:
