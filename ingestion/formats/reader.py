@@ -75,9 +75,9 @@ def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: File
             ),
         )
     if suffix in SHEETS:
-        from ingestion.formats.faq import read_faq
+        from ingestion.formats.sheets import read_sheets
 
-        return read_faq(data, resolve)
+        return read_sheets(data, resolve)
     if suffix == ".pdf":
         from ingestion.formats.pdf import read_pdf
 

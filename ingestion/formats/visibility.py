@@ -36,6 +36,11 @@ _SAYS_IT_IS_HIDDEN = _keys(
     restricted, archived, unpublished, staff only, employees only, agents only, do not publish,
     비공개, 내부, 내부용, 직원용, 대외비, 숨김, 초안"""
 )
+_FOR_INSIDERS = re.compile(
+    r"\b(?:internal|private|confidential|(?:staff|agents?|employees?)[ -](?:only|notes?|comments?))"
+    r"\b|\Adrafts?\Z|내부|비공개|대외비|직원용|담당자 ?메모|\A초안\Z",
+    re.I,
+)
 _NOTE = re.compile(r"[(\[（][^()\[\]]*[)\]）]")
 _NAME = re.compile(
     r"(?:is|article|page|faq|row|content|publication|publishing|review|approval|검토|문서)?"
@@ -48,8 +53,14 @@ def is_status(name: str) -> bool:
     return _name(name) in _SAYS_WHO_SEES | _SAYS_IT_IS_HIDDEN
 
 
-def is_public_value(value: str) -> bool:
-    return _key(value) in _PUBLIC
+def is_about_visibility(value: str) -> bool:
+    """Tells a `state` column of drafts and published rows from one of Ohio and Texas."""
+    return _key(value) in _PUBLIC | _SAYS_IT_IS_HIDDEN or is_for_insiders(value)
+
+
+def is_for_insiders(name: str) -> bool:
+    """For the name of a sheet or a column, such as `Internal notes`."""
+    return bool(_FOR_INSIDERS.search(unicodedata.normalize("NFKC", name).replace("_", " ")))
 
 
 def why_not_public(fields: Iterable[tuple[str, str]], also_public: Collection[str] = ()) -> str:

@@ -1,17 +1,12 @@
-"""The cells of a CSV, TSV or XLSX file, before anything is known about its columns."""
+"""The cells of a sheet or a CSV file, before anything is known about its columns."""
 
 import csv
-import datetime
 import io
 import re
-import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
 
-from rag.files.archive import archive_problem
-from rag.text.decoding import decode, normalize
+from rag.text.decoding import decode
 
 MAX_ROWS = 500_000
 MAX_COLUMNS = 256
@@ -24,6 +19,39 @@ Grid = Iterator[tuple[int, list[str]]]
 
 class TableError(ValueError):
     """Its message is a reason without the file's name."""
+
+
+Place = tuple[int, int]
+"""A row's number, and a column from 0."""
+
+
+@dataclass(slots=True)
+class Sheet:
+    name: str = ""
+    rows: dict[int, list[str]] = field(default_factory=dict)
+    """By number. A merged cell's text is in each place that it covers."""
+    is_hidden: bool = False
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merged: dict[Place, Place] = field(default_factory=dict)
+    """The first place of the merged cell that covers each of these."""
+    markdown: dict[Place, str] = field(default_factory=dict)
+    """Of the cells with raised, lowered or struck text."""
+    links: dict[Place, str] = field(default_factory=dict)
+    failed: set[Place] = field(default_factory=set)
+    """Formulas that gave an error, or were never calculated."""
+
+    def text(self, place: Place) -> str:
+        cells = self.rows.get(place[0], ())
+        return cells[place[1]] if place[1] < len(cells) else ""
+
+    def put(self, place: Place, text: str) -> None:
+        cells = self.rows.setdefault(place[0], [])
+        cells += [""] * (place[1] + 1 - len(cells))
+        cells[place[1]] = text
+
+    def grid(self) -> Grid:
+        return ((number, cells) for number, cells in self.rows.items() if any(cells))
 
 
 def is_workbook(data: bytes) -> bool:
@@ -57,40 +85,6 @@ def _csv_rows(text: str, delimiter: str) -> Grid:
             yield from _row(number, cells)
     except csv.Error as error:
         raise TableError(f"row {number + 1}: {error}") from None
-
-
-def worksheets(data: bytes) -> Iterator[Grid]:
-    """The visible sheets."""
-    import openpyxl
-
-    if problem := archive_problem(data):
-        raise TableError(problem)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheets = [list(_sheet_rows(s)) for s in book.worksheets if s.sheet_state == "visible"]
-    except TableError:
-        raise
-    except (LookupError, ValueError, TypeError, SyntaxError, OSError, zipfile.error, zlib.error):
-        raise TableError("not a readable XLSX workbook") from None
-    return map(iter, sheets)
-
-
-def _sheet_rows(sheet: Any) -> Grid:
-    sheet.reset_dimensions()  # Some exporters record a size of one cell.
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        yield from _row(number, [_as_shown(cell) for cell in cells[:MAX_COLUMNS]])
-
-
-def _as_shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return f"{value * 100:.12g}%" if "%" in (cell.number_format or "") else f"{value:.15g}"
-    return normalize(str(value).replace("_x000D_", ""))
 
 
 def _row(number: int, cells: list[str]) -> Grid:

@@ -1,16 +1,18 @@
 """Tables in CSV, TSV and XLSX, found by their header wherever it stands."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from rag.errors import UsageError
-from rag.files.grids import Grid, TableError, delimited, is_workbook, worksheets
+from rag.files.grids import Grid, TableError, delimited, is_workbook
 from rag.text.decoding import read_bytes
 
 MAX_ROWS_ABOVE_HEADER = 30
+RAGGED = "more cells than the header has; put text with commas in quotes"
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's name, and the other headers that mean it, best first."""
@@ -45,7 +47,7 @@ def parse_table(
     """The rows below the header, from every sheet that has one. Raises TableError."""
     workbook = is_workbook(data)
     tables = []
-    for grid in worksheets(data) if workbook else delimited(data):
+    for grid in _visible_sheets(data) if workbook else delimited(data):
         if header := _find_header(grid, columns, required):
             tables.append(list(_rows(grid, header, columns, None if workbook else skip or _refuse)))
             if not workbook:
@@ -55,6 +57,12 @@ def parse_table(
     return [row for table in tables for row in table]
 
 
+def _visible_sheets(data: bytes) -> Iterator[Grid]:
+    from rag.files.workbook import read_workbook
+
+    return (sheet.grid() for sheet in read_workbook(data, as_shown=False) if not sheet.is_hidden)
+
+
 def _refuse(number: int, reason: str) -> None:
     raise TableError(f"row {number}: {reason}")
 
@@ -62,7 +70,7 @@ def _refuse(number: int, reason: str) -> None:
 def _find_header(grid: Grid, columns: Columns, required: Collection[str]) -> list[str]:
     try:
         for _, cells in islice(grid, MAX_ROWS_ABOVE_HEADER + 1):
-            places = _places(cells, columns)
+            places = column_places(cells, columns)
             if places and all(name in places for name in required):
                 return cells
     except TableError:
@@ -70,7 +78,8 @@ def _find_header(grid: Grid, columns: Columns, required: Collection[str]) -> lis
     return []
 
 
-def _places(header: list[str], columns: Columns) -> dict[str, int]:
+def column_places(header: list[str], columns: Columns) -> dict[str, int]:
+    """Where each of the columns that this header has stands."""
     exact = [_key(cell) for cell in header]
     without_notes = [_key(re.sub(r"[(\[][^()\[\]]*[)\]]", "", cell)) for cell in header]
     places: dict[str, int] = {}
@@ -83,16 +92,16 @@ def _places(header: list[str], columns: Columns) -> dict[str, int]:
 
 
 def _key(header: str) -> str:
-    return re.sub(r"[\W_]+", "", header).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header)).casefold()
 
 
 def _rows(grid: Grid, header: list[str], columns: Columns, ragged: Skip | None) -> Iterator[Row]:
-    places = _places(header, columns)
+    places = column_places(header, columns)
     for number, cells in grid:
         if cells == header:
             continue
         if ragged and any(cells[len(header) :]):
-            ragged(number, "more cells than the header has; put text with commas in quotes")
+            ragged(number, RAGGED)
             continue
         cells += [""] * (len(header) - len(cells))
         values = {name: cells[places[name]] if name in places else "" for name in columns}
