@@ -24,7 +24,7 @@ class Passage:
     def cited_as(self) -> str:
         """A PDF's sections are its pages, and without a link the reader needs the number."""
         title = self.title or self.doc_id
-        if len(self.headings) == 1 and re.fullmatch(r"Page \d+", self.headings[0]):
+        if len(self.headings) == 1 and re.fullmatch(r"Page \d+(?: \(scanned\))?", self.headings[0]):
             return f"{title}, {self.headings[0].lower()}"
         return title
 

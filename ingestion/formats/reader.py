@@ -81,7 +81,7 @@ def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: File
     if suffix == ".pdf":
         from ingestion.formats.pdf import read_pdf
 
-        return read_pdf(data)
+        return read_pdf(data, resolve)
     if suffix == ".docx":
         from ingestion.formats.word import read_docx
 

@@ -1,134 +1,219 @@
-"""DOCX, by way of HTML, so that lists and tables are written in one place."""
+"""DOCX, through mammoth and HTML, so that lists and tables are written in one place.
 
+mammoth knows neither hidden text, nor what a style inherits, nor a list's numbers. So those are
+settled in the XML before it reads.
+"""
+
+import copy
 import io
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from html import escape
-from itertools import groupby
+from functools import cache
 from typing import Any
 
-import docx
-from docx.oxml.ns import qn
+import lxml.html
+import mammoth
+from lxml import etree
 
 from ingestion.formats.content import Content, Resolver, Unreadable, real_title
 from ingestion.formats.html import fragment_to_markdown
 from ingestion.formats.markdown import leading_title
 from rag.files.archive import archive_problem
 
-_VALUE = qn("w:val")
+MAX_XML_BYTES = 40 * 2**20
+"""mammoth holds it all in memory, at some thirty times its size."""
+
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+_TEXT_PART = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
+_HEADING = re.compile(
+    r"(?:heading|제목|개요|見出し|标题|überschrift|titre|título|titolo|kop|заголовок) ?([1-9])"
+)
+_STYLE_MAP = [f"p.Level{n} => h{min(n, 6)}:fresh" for n in range(1, 10)] + ["p.Contents => !"]
+_UNREAD = {"{*}oMath": "equations", "{*}chart": "charts", "{*}relIds": "SmartArt"}
+_UNREAD |= {f"{_W}altChunk": "embedded documents"}
 
 
 def read_docx(data: bytes, resolve: Resolver) -> Content:
     if problem := archive_problem(data):
         raise Unreadable(problem)
-    document = docx.Document(io.BytesIO(data))
-    text = fragment_to_markdown(_Writer(document).blocks(document.element.body), resolve)
-    return Content(leading_title(text) or real_title(document.core_properties.title), text)
+    parts = _xml_parts(data)
+    texts = {name: _parse(xml) for name, xml in parts.items() if _TEXT_PART.fullmatch(name)}
+    styles = _Styles(_parse(parts.get("word/styles.xml")))
+    lists = _Lists(_parse(parts.get("word/numbering.xml")))
+    hidden = [run for root in texts.values() for run in _settle(root, styles, lists)]
+    withheld = _markdown(parts, texts, resolve) if hidden else ""
+    for element in hidden:
+        element.getparent().remove(element)
+    left_out = [("hidden text", "hidden")] * bool(hidden) + [
+        (name, "cannot be read as text")
+        for tag, name in _UNREAD.items()
+        if any(root.find(f".//{tag}") is not None for root in texts.values())
+    ]
+    text = _markdown(parts, texts, resolve)
+    title = leading_title(text) or real_title(
+        _parse(parts.get("docProps/core.xml")).findtext("{*}title")
+    )
+    return Content(title, text, left_out=tuple(left_out), withheld=withheld)
 
 
-def _children(parent: Any, *names: str) -> Iterator[Any]:
-    """Also those inside content controls, which python-docx's own iterators pass over."""
-    for child in parent:
-        if child.tag in map(qn, names):
-            yield child
-        elif child.tag in (qn("w:sdt"), qn("w:sdtContent")):
-            yield from _children(child, *names)
+def _xml_parts(data: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = [one for one in archive.infolist() if one.filename.endswith((".xml", ".rels"))]
+        if sum(one.file_size for one in members) > MAX_XML_BYTES:
+            raise Unreadable(f"too large (over {MAX_XML_BYTES // 2**20} MB of XML)")
+        return {o.filename: archive.read(o).replace(_STRICT, _W[1:-1].encode()) for o in members}
 
 
-class _Writer:
-    def __init__(self, document: Any) -> None:
-        self._links = document.part.rels
-        self._styles = {style.style_id: style for style in document.styles}
-        parts = (
-            rel.target_part for rel in self._links.values() if rel.reltype.endswith("/numbering")
-        )
-        self._numbering = next((part.element for part in parts), None)
+def _parse(xml: bytes | None) -> Any:
+    return etree.fromstring(xml or b"<none/>", etree.XMLParser(resolve_entities=False))
+
+
+def _value(element: Any, path: str) -> str | None:
+    """Of the property at a path such as `rPr/vanish`. One without a value is switched on."""
+    found = None if element is None else element.find(_W + path.replace("/", f"/{_W}"))
+    return None if found is None else str(found.get(f"{_W}val", "1"))
+
+
+def _set(element: Any, group: str, name: str, value: str) -> None:
+    if (properties := element.find(_W + group)) is None:
+        element.insert(0, properties := etree.Element(_W + group))
+    properties.insert(0, etree.Element(_W + name, {f"{_W}val": value}))
+
+
+def _is_on(value: str | None) -> bool:
+    return value not in (None, "0", "false", "off")
+
+
+class _Styles:
+    def __init__(self, root: Any) -> None:
+        self._by_id = {style.get(f"{_W}styleId"): style for style in root.iter(f"{_W}style")}
+        self.inherited = cache(self._inherited)
+
+    def lineage(self, style_id: str | None) -> list[Any]:
+        found: list[Any] = []
+        while style_id in self._by_id and len(found) < 20:
+            found.append(self._by_id[style_id])
+            style_id = _value(found[-1], "basedOn")
+        return found
+
+    def _inherited(self, path: str, *style_ids: str | None) -> str | None:
+        values = (_value(style, path) for one in style_ids for style in self.lineage(one))
+        return next(filter(None, values), None)
+
+    def role(self, paragraph: Any) -> str:
+        """Its name in the style map. A heading of any name has an outline level."""
+        for style in [paragraph, *self.lineage(_value(paragraph, "pPr/pStyle"))]:
+            name, level = (_value(style, "name") or "").lower(), _value(style, "pPr/outlineLvl")
+            if re.fullmatch(r"toc (?:\d|heading)", name):
+                return "Contents"
+            if heading := _HEADING.fullmatch("heading 1" if name in ("title", "제목") else name):
+                return f"Level{heading[1]}"
+            if level:
+                return f"Level{int(level) + 1}" if int(level) < 9 else ""
+        return ""
+
+
+class _Lists:
+    def __init__(self, root: Any) -> None:
+        kinds = {one.get(f"{_W}abstractNumId"): one for one in root.iter(f"{_W}abstractNum")}
+        self._starts: dict[tuple[str, int], int] = {}
+        for one in root.iter(f"{_W}num"):
+            for level in [*kinds.get(_value(one, "abstractNumId"), ()), *one]:
+                if start := _value(level, "startOverride") or _value(level, "start"):
+                    self._starts[one.get(f"{_W}numId"), int(level.get(f"{_W}ilvl", 0))] = int(start)
         self._counts: Counter[tuple[str, int]] = Counter()
 
-    def blocks(self, parent: Any) -> str:
-        html: list[str] = []
-        open_lists: list[str] = []
-        for block in _children(parent, "w:p", "w:tbl"):
-            is_table = block.tag == qn("w:tbl")
-            item = None if is_table else self._list_item(block)
-            tag, depth, number = item or ("", 0, 0)
-            while len(open_lists) > depth or (
-                len(open_lists) == depth > 0 and open_lists[-1] != tag
-            ):
-                html.append(f"</li></{open_lists.pop()}>")
-            if not item:
-                html.append(self._table(block) if is_table else self._paragraph(block))
-                continue
-            html.append("</li>" if len(open_lists) == depth else f'<{tag} start="{number}">')
-            open_lists += [tag] * (depth - len(open_lists))
-            html.append(f"<li>{self._inline(block)}")
-        return "".join(html) + "".join(f"</li></{tag}>" for tag in reversed(open_lists))
-
-    def _style_name(self, paragraph: Any) -> str:
-        style = self._styles.get(paragraph.style)
-        return (style.name or "").lower() if style else ""
-
-    def _paragraph(self, paragraph: Any) -> str:
-        style = self._style_name(paragraph)
-        if style.startswith("toc "):
-            return ""
-        level = re.fullmatch(r"heading (\d)", style)
-        tag = "h1" if style == "title" else f"h{min(int(level[1]), 6)}" if level else "p"
-        return f"<{tag}>{self._inline(paragraph)}</{tag}>"
-
-    def _list_item(self, paragraph: Any) -> tuple[str, int, int] | None:
-        """Its list's tag, its depth from 1, and its number."""
-        style = self._styles.get(paragraph.style)
-        marks = paragraph.xpath("w:pPr/w:numPr") or (style and style.element.xpath("w:pPr/w:numPr"))
-        if (
-            not marks
-            or self._numbering is None
-            or self._style_name(paragraph).startswith("heading")
-        ):
-            return None
-        values = {child.tag: child.get(_VALUE) for child in marks[0]}
-        list_id, level = int(values.get(qn("w:numId"), 0)), min(int(values.get(qn("w:ilvl"), 0)), 8)
-        if not list_id:
-            return None
-        kind = self._numbering.xpath(
-            f"w:abstractNum[@w:abstractNumId=../w:num[@w:numId={list_id}]/w:abstractNumId/@w:val]"
-            f"/w:lvl[@w:ilvl={level}]/w:numFmt/@w:val"
-        )
-        self._counts[str(list_id), level] += 1
+    def next_number(self, list_id: str, level: int) -> int:
+        self._counts[list_id, level] += 1
         for deeper in range(level + 1, 9):
-            del self._counts[str(list_id), deeper]
-        return (
-            "ul" if kind in ([], ["bullet"]) else "ol",
-            level + 1,
-            self._counts[str(list_id), level],
+            del self._counts[list_id, deeper]
+        return self._starts.get((list_id, level), 1) + self._counts[list_id, level] - 1
+
+
+def _settle(root: Any, styles: _Styles, lists: _Lists) -> Iterator[Any]:
+    """Writes what styles say into each paragraph and run, and yields what is hidden."""
+    for paragraph in list(root.iter(f"{_W}p")):
+        style = _value(paragraph, "pPr/pStyle")
+        list_id, level = (
+            _value(paragraph, path) or styles.inherited(path, style) or "0"
+            for path in ("pPr/numPr/numId", "pPr/numPr/ilvl")
         )
-
-    def _inline(self, paragraph: Any) -> str:
-        """Tracked insertions count; tracked deletions and hidden text do not."""
-        runs = paragraph.xpath(
-            ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or w:rPr/w:vanish"
-            " or ancestor::*[local-name()='Fallback'])]"
+        if role := styles.role(paragraph):
+            _set(paragraph, "pPr", "pStyle", role)
+        elif list_id != "0" and _value(paragraph, "pPr/rPr/del") is None:
+            # Of all that mammoth passes on, only a bookmark can carry a number unseen.
+            name = f"item:{lists.next_number(list_id, int(level))}"
+            etree.SubElement(paragraph, f"{_W}bookmarkStart", {f"{_W}name": name})
+    for run in list(root.iter(f"{_W}r")):
+        around = next(run.iterancestors(f"{_W}p"), None)
+        style_ids = _value(run, "rPr/rStyle"), _value(around, "pPr/pStyle")
+        vanish, strike, twice, align, position = (
+            _value(run, f"rPr/{name}") or styles.inherited(f"rPr/{name}", *style_ids)
+            for name in ("vanish", "strike", "dstrike", "vertAlign", "position")
         )
-        html = ""
-        for (link, is_bold), group in groupby(runs, self._run_format):
-            text = escape("".join(run.text for run in group)).replace("\n", "<br>")
-            text = f"<b>{text}</b>" if is_bold else text
-            html += f'<a href="{escape(link)}">{text}</a>' if link else text
-        return html
+        if _is_on(strike) or _is_on(twice):
+            _set(run, "rPr", "strike", "1")
+        if re.fullmatch(r"-?(?:[4-9]|\d\d+)", position or "") and _is_short(run):
+            align = "subscript" if int(position or 0) < 0 else "superscript"
+        if align and run.find(f"{_W}t") is not None:
+            _set(run, "rPr", "vertAlign", align)
+        if _is_on(vanish):
+            yield from (part for part in run if part.tag not in (f"{_W}rPr", f"{_W}fldChar"))
+    yield from (row for row in root.iter(f"{_W}tr") if _is_on(_value(row, "trPr/hidden")))
+    for row in root.iter(f"{_W}tr"):
+        for _ in range(min(int(_value(row, "trPr/gridBefore") or 0), 100)):
+            row.insert(0, etree.Element(f"{_W}tc"))
 
-    def _run_format(self, run: Any) -> tuple[str, bool]:
-        link = self._links.get(run.getparent().get(qn("r:id")))
-        is_bold = bool(run.xpath("w:rPr/w:b[not(@w:val='0' or @w:val='false')]"))
-        return link.target_ref if link else "", is_bold
 
-    def _table(self, table: Any) -> str:
-        rows, above = [], {}
-        for row in _children(table, "w:tr"):
-            cells = [""] * min(row.grid_before, 100)
-            for cell in _children(row, "w:tc"):
-                if cell.vMerge != "continue":
-                    above[len(cells)] = self.blocks(cell)
-                cells += [above.get(len(cells), "")] * min(cell.grid_span, 100)
-            rows.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>")
-        return f"<table>{''.join(rows)}</table>"
+def _is_short(run: Any) -> bool:
+    """Whole lines are moved up or down for the layout's sake."""
+    return len(run.findtext(f"{_W}t") or "") <= 3
+
+
+def _markdown(parts: dict[str, bytes], texts: dict[str, Any], resolve: Resolver) -> str:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, etree.tostring(texts[name]) if name in texts else xml)
+    html = mammoth.convert_to_html(
+        packed,
+        style_map="\n".join(_STYLE_MAP),
+        include_embedded_style_map=False,
+        convert_image=mammoth.images.img_element(lambda _: {}),
+    ).value
+    body = lxml.html.fragment_fromstring(html.replace("\xad", ""), create_parent="div")
+    _place_notes(body)
+    for anchor in body.xpath("//a[@id]"):
+        item, (kind, _, number) = anchor.getparent(), anchor.get("id").partition(":")
+        anchor.drop_tag()
+        if kind == "item" and item.tag == "li" and item.getprevious() is None:
+            item.getparent().set("start", number)
+        if kind == "item" and item.tag == "li" and not (len(item) or item.text):
+            item.drop_tree()
+    for anchor in body.xpath("//a[starts-with(@href, '#')]"):
+        anchor.drop_tag()
+    for box in body.xpath("//input"):
+        box.tag, box.text = "span", "☑" if box.get("checked") else "☐"
+    return fragment_to_markdown(lxml.html.tostring(body, encoding="unicode"), resolve)
+
+
+def _place_notes(body: Any) -> None:
+    """A footnote joins the paragraph that it qualifies, so that they are quoted together."""
+    notes = {f"#{note.get('id')}": note for note in body.xpath("ol/li[@id]")}
+    for note in notes.values():
+        note.xpath(".//a")[-1].drop_tree()  # The arrow that leads back.
+        note.drop_tree()
+    for link in body.xpath("//sup/a[@id]"):
+        if (note := notes.pop(link.get("href"), None)) is None:
+            continue
+        link.text = link.text.strip("[]")
+        mark = lxml.html.Element("sup")
+        mark.text, mark.tail = link.text, " "
+        for paragraph in note:
+            paragraph.tag, paragraph.tail = "span", " "
+        block = link.xpath("ancestor::*[self::p or self::li or parent::div]")[-1]
+        if block.tag not in ("p", "li"):
+            block.addnext(block := lxml.html.Element("p"))
+        block.extend([lxml.html.Element("br"), mark, *map(copy.copy, note)])

@@ -1,0 +1,252 @@
+"""What a reader sees on one page: rows of text, each in the pieces that wide gaps part."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from pypdfium2 import raw
+
+from ingestion.formats.content import Resolver
+from rag.text.decoding import normalize
+from rag.text.markdown import escape, lowered, raised, struck
+
+MAX_SHAPES = 2000
+"""Lines, fills and links that are looked at on a page. A page with more is a drawing."""
+STAMP_CHARACTERS = 60
+"""A scan may have this much real text on it, such as a page number."""
+
+MARKER = re.compile(r"[•●▪◦■○·\uf0b7\uf0a7\uf0d8–*-]|\d{1,2}[.)]")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_LINE_END_HYPHENS = (0x02, 0xFFFE)
+
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
+
+class _Letter(NamedTuple):
+    left: float
+    right: float
+    base: float
+    size: float
+    text: str
+    """With the space before it."""
+    angle: int
+    is_struck: bool
+    link: str
+
+
+class Piece(NamedTuple):
+    left: float
+    right: float
+    base: float
+    size: float
+    text: str
+    markdown: str
+
+
+Row = list[Piece]
+
+
+@dataclass(slots=True)
+class Page:
+    bottom: float
+    top: float
+    rows: list[Row] = field(default_factory=list)
+    rules: list[Box] = field(default_factory=list)
+    """Its horizontal lines."""
+    is_scanned: bool = False
+    needs_ocr: bool = False
+    left_out: set[str] = field(default_factory=set)
+
+    def in_margin(self, row: Row, share: float) -> bool:
+        return not share < (row[0].base - self.bottom) / (self.top - self.bottom) < 1 - share
+
+
+def read_page(source: Any, text: Any, resolve: Resolver) -> Page:
+    left, bottom, right, top = source.get_bbox()
+    page, drawing = Page(bottom, top), _Drawing(source, resolve)
+    seen, unseen, unmapped = _letters(text, drawing, (left, bottom, right, top))
+    is_picture = drawing.pictured > 0.3 * (right - left) * (top - bottom)
+    if unmapped > 0.1 * len(seen) or (is_picture and len(seen) < STAMP_CHARACTERS):
+        # A scanner's own OCR lies over the picture, unseen.
+        page.is_scanned, page.needs_ocr = True, bool(unmapped) or not unseen
+        seen, unseen = [] if page.needs_ocr else unseen, []
+    elif not seen and (drawing.pictured or len(drawing.fills) > 10):
+        page.is_scanned = page.needs_ocr = True
+    angle = max(counts := Counter(one.angle for one in seen), key=counts.__getitem__, default=0)
+    problems = {
+        "invisible text": unseen,
+        "characters that its font does not name": unmapped,
+        "text at an angle, such as a watermark": len(counts) > 1,
+    }
+    page.left_out = {reason for reason, found in problems.items() if found}
+    page.rows = _rows([letter for letter in seen if letter.angle == angle])
+    page.rules = [] if angle else drawing.rules
+    return page
+
+
+class _Drawing:
+    """All on a page but its text."""
+
+    def __init__(self, page: Any, resolve: Resolver) -> None:
+        self.rules: list[Box] = []
+        self.fills: list[Box] = []
+        self.pictured = 0.0
+        self.links: list[tuple[Box, str]] = []
+        kinds = raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING
+        for shape in page.get_objects(kinds):
+            left, bottom, right, top = box = _bounds(shape)
+            if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
+                self.pictured += (right - left) * (top - bottom)
+            (self.rules if top - bottom < min(3, right - left) else self.fills).append(box)
+        del self.rules[MAX_SHAPES:], self.fills[MAX_SHAPES:]
+        self._strikes = [(x, (y + top) / 2, right) for x, y, right, top in self.rules]
+        for at in range(min(raw.FPDFPage_GetAnnotCount(page), MAX_SHAPES)):
+            self._annotation(page, at, resolve)
+        self._heights = np.array([height for _, height, _ in self._strikes])
+
+    def _annotation(self, page: Any, at: int, resolve: Resolver) -> None:
+        note, area = raw.FPDFPage_GetAnnot(page, at), raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(note, area)
+        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
+            lines, quad = [], raw.FS_QUADPOINTSF()
+            for n in range(min(raw.FPDFAnnot_CountAttachmentPoints(note), 100)):
+                raw.FPDFAnnot_GetAttachmentPoints(note, n, quad)
+                lines.append((quad.x1, (quad.y1 + quad.y3) / 2, quad.x2))
+            self._strikes += lines or [(area.left, (area.bottom + area.top) / 2, area.right)]
+        elif action := raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(note)):
+            target = ctypes.create_string_buffer(2000)
+            raw.FPDFAction_GetURIPath(page.pdf, action, target, len(target))
+            if target.value and (url := resolve(target.value.decode(errors="replace"))):
+                self.links.append(((area.left, area.bottom, area.right, area.top), url))
+        raw.FPDFPage_CloseAnnot(note)
+
+    def strikes(self, base: float, size: float) -> list[tuple[float, float, float]]:
+        """The lines at the height of the middle of such letters."""
+        through = np.flatnonzero(abs(self._heights - base - 0.33 * size) < 0.2 * size)
+        return [self._strikes[at] for at in through]
+
+
+def _bounds(shape: Any) -> Box:
+    box: Box = shape.get_bounds()
+    while shape := shape.container:
+        box = shape.get_matrix().on_rect(*box)
+    return box
+
+
+def _holds(box: Box, x: float, y: float) -> bool:
+    return box[0] <= x <= box[2] and box[1] <= y <= box[3]
+
+
+def _letters(text: Any, drawing: _Drawing, page: Box) -> tuple[list[_Letter], list[_Letter], int]:
+    """Those that show, those that do not, and how many have no known meaning."""
+    seen: list[_Letter] = []
+    unseen: list[_Letter] = []
+    handle, box, x, y = text.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    unmapped, space, last = 0, "", b""
+    for at in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(handle, at)
+        letter = "-" if code in _LINE_END_HYPHENS else chr(min(code, 0x10FFFF))
+        if letter.isspace():
+            space = " " if letter not in "\r\n" else space
+            continue
+        if raw.FPDFText_HasUnicodeMapError(handle, at) == 1 or letter < " ":
+            unmapped, letter = unmapped + 1, "\ufffd"
+        raw.FPDFText_GetLooseCharBox(handle, at, box)
+        raw.FPDFText_GetCharOrigin(handle, at, x, y)
+        if bytes(run := raw.FPDFText_GetTextObject(handle, at)) != last:
+            last, (size, angle) = bytes(run), _size_and_angle(handle, at)
+            shows = _shows(handle, at, run, drawing, (box.left + box.right) / 2, y.value)
+            strikes = [] if angle else drawing.strikes(y.value, size)
+        middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
+        left, right, base = box.left, box.right, y.value
+        if angle:
+            cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+            left, base = x.value * cos + y.value * sin, y.value * cos - x.value * sin
+            right = left + abs((box.right - box.left) * cos) + abs((box.top - box.bottom) * sin)
+        is_struck = any(start <= middle[0] <= end for start, _, end in strikes)
+        link = next((url for area, url in drawing.links if _holds(area, *middle)), "")
+        found = _Letter(left, right, base, size, space + letter, angle, is_struck, link)
+        (seen if shows and _holds(page, *middle) else unseen).append(found)
+        space = ""
+    return seen, unseen, unmapped
+
+
+def _size_and_angle(text: Any, at: int) -> tuple[float, int]:
+    raw.FPDFText_GetMatrix(text, at, matrix := raw.FS_MATRIX())
+    size = abs(raw.FPDFText_GetFontSize(text, at)) * math.hypot(matrix.c, matrix.d)
+    return size, 10 * round(math.degrees(math.atan2(matrix.b, matrix.a)) / 10) % 360
+
+
+def _shows(text: Any, at: int, run: Any, drawing: _Drawing, x: float, y: float) -> bool:
+    mode, colour = raw.FPDFTextObj_GetTextRenderMode(run), [ctypes.c_uint() for _ in "rgba"]
+    if mode != raw.FPDF_TEXTRENDERMODE_FILL or not raw.FPDFText_GetFillColor(text, at, *colour):
+        return bool(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+    *rgb, opacity = (part.value for part in colour)
+    return opacity > 0 and (min(rgb) < 250 or any(_holds(fill, x, y) for fill in drawing.fills))
+
+
+def _rows(letters: list[_Letter]) -> list[Row]:
+    """From the top. A raised or lowered letter belongs to the row of its larger neighbours."""
+    lines: list[list[list[_Letter]]] = []
+    anchor = None
+    for run in sorted(_runs(letters), key=lambda run: -_main(run).base):
+        main = _main(run)
+        if not anchor or anchor.base - main.base > 0.55 * max(anchor.size, main.size):
+            lines.append([])
+            anchor = main
+        anchor = max(anchor, main, key=lambda letter: letter.size)
+        lines[-1].append(run)
+    in_order = (sorted(line, key=lambda run: run[0].left) for line in lines)
+    return [[_piece(run) for run in _runs([*chain(*line)], join_markers=True)] for line in in_order]
+
+
+def _runs(letters: list[_Letter], join_markers: bool = False) -> Iterator[list[_Letter]]:
+    run: list[_Letter] = []
+    for letter in letters:
+        if run:
+            size, gap = max(letter.size, run[-1].size), letter.left - run[-1].right
+            is_marker = join_markers and len(run) < 4 and MARKER.fullmatch(_words(run).strip())
+            reach = size * (3 if is_marker else 0.95)
+            if abs(letter.base - run[-1].base) > 0.55 * size or not -1.5 * size < gap < reach:
+                yield run
+                run = []
+            elif gap > 0.25 * size and letter.text[0] != " " and is_marker:
+                letter = letter._replace(text=f" {letter.text}")
+        run.append(letter)
+    yield from filter(None, [run])
+
+
+def _main(run: list[_Letter]) -> _Letter:
+    """A letter of its ordinary size: the largest, unless that is only an initial or a bullet."""
+    return sorted(run, key=lambda letter: -letter.size)[len(run) // 10]
+
+
+def _words(letters: list[_Letter]) -> str:
+    text = "".join(letter.text for letter in letters)
+    joined = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return normalize(joined).translate(_LIGATURES)
+
+
+def _piece(run: list[_Letter]) -> Piece:
+    main = _main(run)
+
+    def style(letter: _Letter) -> tuple[int, bool, str]:
+        rise = (letter.base - main.base) / (main.size or 1)
+        is_small = letter.size < 0.9 * main.size
+        shift = 1 if rise > (0.15 if is_small else 0.28) else -(is_small and rise < -0.07)
+        return shift, letter.is_struck, letter.link
+
+    markdown = ""
+    for (shift, is_struck, link), group in groupby(run, style):
+        words = _words(list(group))
+        part = (escape, raised, lowered)[shift](words.strip())
+        part = struck(part) if is_struck else part
+        markdown += " " * (words[0] == " ") + (f"[{part}]({link})" if link else part)
+    return Piece(run[0].left, run[-1].right, main.base, main.size, _words(run).strip(), markdown.strip())
