@@ -43,6 +43,8 @@ class Build:
         self.added_again: set[str] = set()
         self._republished: set[DocumentKey] = set()
         self.withdrawals = 0
+        self._rereads = store.rereads()
+        self._unsaved: dict[DocumentKey, str | None] = {}
         self.queue = EmbeddingQueue(encoders, store.embeddings, self._with_undone(), progress)
 
     def close(self) -> None:
@@ -62,13 +64,26 @@ class Build:
         """Returns how many are no loss: removed on request, or read under another name."""
         for entry in entries:
             self.drop(entry.key)
+            self.note_cause(entry, is_reread=False)
         remaining = {entry.id for entry in self._draft.added}
         return sum(entry.id in remaining or name in self.removed for entry in entries)
+
+    def note_cause(self, old: Entry, *, is_reread: bool) -> None:
+        """Whether it changes or goes only because the readers have changed."""
+        if is_reread or old.key in self._rereads or old.key in self._unsaved:
+            self._unsaved[old.key] = old.digest if is_reread else None
+
+    def save_causes(self, *keys: DocumentKey) -> None:
+        """Of all documents, if none is named. It comes first, as a review may see the change."""
+        unsaved = self._unsaved
+        if changes := {key: unsaved[key] for key in keys or unsaved if key in unsaved}:
+            self._store.note_rereads(changes)
 
     def withdraw(self, *keys: DocumentKey) -> None:
         """Takes effect now, whatever becomes of this build."""
         self._republished.difference_update(keys)
         if new := set(keys) - self._withdrawn:
+            self.save_causes(*new, *documents_withdrawn_in_part(new))
             self._store.change(lambda state: state.set_withdrawn(state.withdrawn_keys() | new))
             self._withdrawn |= new
             self.withdrawals += len(new)

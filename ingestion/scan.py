@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ingestion import chunking
 from ingestion.building import Build
-from ingestion.formats.content import READER_VERSION
+from ingestion.formats.content import FINGERPRINT, READER_VERSION
 from ingestion.nesting import Nesting
 from ingestion.progress import Progress
 from ingestion.sources.base import (
@@ -22,6 +22,7 @@ from ingestion.sources.base import (
     SourceSpec,
     Unchanged,
 )
+from ingestion.sources.web.version import PageVersion
 from rag.errors import CitedeskError
 from rag.index.generation import Entry
 from rag.index.history import Status
@@ -50,7 +51,8 @@ class Tally:
     unchanged: int = 0
     blanked: int = 0
     moved: int = 0
-    """Of those removed, the ones that another source now holds, or that go on request."""
+    """Of those removed, the ones that another source now holds, that go on request, or that
+    only a new reader leaves out."""
     skipped: list[tuple[str, str]] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
 
@@ -81,6 +83,14 @@ class Scan:
         self._old = old
         self._build = build
         self._recipe = _digest(replace(spec, name=""), chunking.CHUNKER_VERSION, READER_VERSION)
+        self._older_recipes = {
+            _digest(replace(spec, name=""), chunker, reader)
+            for chunker in range(1, chunking.CHUNKER_VERSION + 1)
+            for reader in range(1, READER_VERSION + 1)
+        } - {self._recipe}
+        """Of the same options: what a change of those does is still guarded against."""
+        self._pages: dict[bool, list[Entry]] = {True: [], False: []}
+        """The web pages that are read anew, by whether their server says they are the same."""
         self._seen: set[str] = set()
         self._settled: set[str] = set()
         self._complete = True
@@ -95,6 +105,9 @@ class Scan:
             self._take(finding)
             progress(stage, len(self._seen), None)
         progress(stage, len(self._seen), len(self._seen))
+        # Some servers, and every new build of a site, call all pages changed.
+        for entry in self._pages[False] if self._pages[True] else ():
+            self._build.note_cause(entry, is_reread=False)
         tally = self.tally
         if only is not None:
             if not self._seen and self._complete:
@@ -129,6 +142,7 @@ class Scan:
             return
         self._seen.add(finding.id)
         key = self._spec.name, finding.id
+        is_reread = self._is_reread(finding)
         if isinstance(finding, Private) and self._build.is_indexed(key):
             self._build.withdraw(key)
         # A listing that shifts between its pages names a document twice.
@@ -136,7 +150,7 @@ class Scan:
             return
         match finding:
             case Document():
-                self._take_document(finding)
+                self._take_document(finding, is_reread)
             case Unchanged(doc_id) if doc_id in self._old:
                 self._settled.add(doc_id)
                 self.tally.unchanged += 1
@@ -144,7 +158,7 @@ class Scan:
                 self._remove(doc_id)
             case Private(doc_id, reason) | Skipped(doc_id, reason, drop=True):
                 self.tally.skipped.append((doc_id, reason))
-                self._remove(doc_id)
+                self._remove(doc_id, is_reread)
             case Skipped(doc_id, reason):
                 self.tally.skipped.append((doc_id, reason))
                 if doc_id in self._old:
@@ -152,7 +166,28 @@ class Scan:
             case Failed(doc_id, reason):
                 self._fail(doc_id, reason)
 
-    def _take_document(self, document: Document) -> None:
+    def _is_reread(self, finding: Finding) -> bool:
+        """Notes whether new readers are all that is known to have happened to the document."""
+        if not isinstance(finding, Document | Private | Skipped):
+            return False
+        if (old := self._old.get(finding.id)) is None:
+            return False
+        is_reread = old.recipe in self._older_recipes
+        if is_reread and finding.version and old.version:
+            before, now = PageVersion.unpack(old.version), PageVersion.unpack(finding.version)
+            if not before.content:
+                is_reread = old.version[:FINGERPRINT] == finding.version[:FINGERPRINT]
+            elif before.conditions and now.conditions:
+                self._pages[before.conditions == now.conditions].append(old)
+        if (
+            is_reread
+            or not isinstance(finding, Document)
+            or self._entry(finding).digest != old.digest
+        ):
+            self._build.note_cause(old, is_reread=is_reread)
+        return is_reread
+
+    def _take_document(self, document: Document, is_reread: bool) -> None:
         entry, old = self._entry(document), self._old.get(document.id)
         if self._gives_up(entry):
             return
@@ -162,7 +197,7 @@ class Scan:
             passages = self._split(document)
             self._withdraw_withheld(document, passages)
             if not passages:
-                self._take(Skipped(document.id, "no text", drop=True))
+                self._take(Skipped(document.id, "no text", drop=True, version=document.version))
                 return
             if not is_stored:
                 self._build.put(entry, passages)
@@ -176,7 +211,7 @@ class Scan:
             self.tally.unchanged += 1
         else:
             self.tally.updated += 1
-            self.tally.blanked += entry.characters < BLANK_SHARE * old.characters
+            self.tally.blanked += not is_reread and entry.characters < BLANK_SHARE * old.characters
 
     def _gives_up(self, entry: Entry) -> bool:
         """Leaves out a document that belongs to an internal source."""
@@ -220,9 +255,11 @@ class Scan:
             internal=self._spec.internal,
         )
 
-    def _remove(self, doc_id: str) -> None:
+    def _remove(self, doc_id: str, is_reread: bool = False) -> None:
         self._settled.add(doc_id)
         if doc_id in self._old:
+            self._build.note_cause(self._old[doc_id], is_reread=is_reread)
+            self.tally.moved += is_reread
             self._build.drop((self._spec.name, doc_id))
             self.tally.removed += 1
 

@@ -119,6 +119,7 @@ class Syncer:
             self.catalog.mark_internal()
             with closing(Build(self.catalog.store, self.encoders, self.progress)) as run.build:
                 self._read(run, run.build, specs)
+                run.build.save_causes()
                 self._apply(run, run.build)
         except (CitedeskError, OSError) as error:
             log.debug("The sync failed.", exc_info=True)

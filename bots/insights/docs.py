@@ -1,5 +1,6 @@
 """One generation of the docs, as the checks after a sync read it."""
 
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -25,7 +26,7 @@ class Docs:
     """`view` includes the internal sources. No model is loaded until one is needed."""
 
     def __init__(self, index: IndexReader, encoders: Encoders) -> None:
-        self._encoders = encoders
+        self._index, self._encoders = index, encoders
         self.internal = index.internal_sources()
         self.view = index.view(self.internal)
         self.revision = f"{self.view.revision} {sorted(self.internal)}"
@@ -35,6 +36,10 @@ class Docs:
     @cached_property
     def embedder(self) -> Embedder:
         return self._encoders.embedder(self.view.embedding_model)
+
+    @cached_property
+    def rereads(self) -> Mapping[DocumentKey, str]:
+        return self._index.rereads()
 
     def digests(self) -> dict[DocumentKey, str]:
         """Each changes with the document's text, its passages and who may see it."""

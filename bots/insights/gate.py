@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from bots.insights.asking import as_first_asked, from_docs_alone, is_answer
-from bots.insights.docs import Docs
+from bots.insights.docs import Docs, document_of
 from bots.insights.outdated import STANDING
 from bots.insights.queries import NET_VOTES
 from bots.ledger.records import Record
 from bots.ledger.tables import questions, votes
 from rag.exchange import Answerer, Question, Reply
+from rag.index.generation import DocumentKey
 from rag.index.reader import IndexReader
 from rag.models.encoders import Encoders
 from rag.text.markdown import shorten
@@ -53,10 +54,14 @@ class QuestionGate:
         listed = [from_docs_alone(question) for question in self.listed]
         before, after = self.answerer_over(live), self.answerer_over(candidate)
         docs = Docs(candidate, self.encoders)
+        edited = _edited_while_reread(Docs(live, self.encoders), docs)
         answered, lost = 0, list[tuple[Question, Reply]]()
         for question in (*listed, *(one for one in self.sampled if one not in listed)):
             if is_answer(old := await before.answer(question)):
                 answered += 1
+                cited = {document_of(citation.passage) for citation in old.citations}
+                if edited is not None and edited.isdisjoint(cited):
+                    continue
                 if _is_lost(old, await after.answer(question), docs, question):
                     lost.append((question, old))
         # Removing one article on purpose must not wait for an admin because of a single vote.
@@ -64,6 +69,17 @@ class QuestionGate:
         if not enough or len(lost) <= self.tolerance * answered:
             return []
         return _reasons(lost, answered, listed)
+
+
+def _edited_while_reread(live: Docs, candidate: Docs) -> set[DocumentKey] | None:
+    """None unless new readers made this candidate. They shift every ranking a little, and a hold
+    would keep the old reading for good, so only the documents that really changed are judged."""
+    old, new = live.view.documents(), candidate.view.documents()
+    replaced = {key for key in old if key not in new or new[key].recipe != old[key].recipe}
+    if replaced.isdisjoint(candidate.rereads):
+        return None
+    changed = {key for key in old if key not in new or new[key].digest != old[key].digest}
+    return changed - candidate.rereads.keys()
 
 
 def _is_lost(old: Reply, new: Reply, docs: Docs, question: Question) -> bool:

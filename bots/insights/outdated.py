@@ -47,15 +47,22 @@ class OutdatedCheck:
         self._ledger, self._docs, self._now = ledger, docs, now
         self._revision_of = cache(docs.revision_of)
         self._findings = cache(lambda answer, cited: findings(answer, cited, self._revision_of))
+        self._edited: Collection[DocumentKey] = ()
 
-    def follow(self, changed: Collection[DocumentKey]) -> None:
-        """Reads an answer only if the verdict on a passage that it cites is a new one."""
+    def follow(
+        self, changed: Collection[DocumentKey], edited: Collection[DocumentKey] = ()
+    ) -> None:
+        """Reads an answer only if the verdict on a passage that it cites is a new one.
+
+        What a new reader made of a document is no news, unless it is among the `edited`.
+        """
+        self._edited = edited
         with self._ledger.read() as db:
             rows = _passages_to_follow(db, changed)
         for row in rows:
             old = passage_of(row)
             revision = self._revision_of(old)
-            if _digest(revision.changes) != (row.verdict or ""):
+            if _digest(revision.changes) != (row.verdict or "") and not self._is_reread(old):
                 self._check(citations.c.passage_hash == row.hash)
             self._remember(row, old, revision)
 
@@ -69,10 +76,14 @@ class OutdatedCheck:
             rows = _with_verdicts(db, passages.c.hash.in_(hashes))
         for row in rows:
             old = passage_of(row)
-            if (revision := self._revision_of(old)).changes:
+            if (revision := self._revision_of(old)).changes and not self._is_reread(old):
                 fresh = _digest(revision.changes) != row.verdict
                 self._check(citations.c.passage_hash == row.hash, *[late] * (not fresh))
             self._remember(row, old, revision)
+
+    def _is_reread(self, passage: Passage) -> bool:
+        key = document_of(passage)
+        return key in self._docs.rereads and key not in self._edited
 
     def _remember(self, row: Row[Any], old: Passage, revision: Revision) -> None:
         astray = any(not home or document_of(home) != document_of(old) for home in revision.homes)
@@ -92,6 +103,10 @@ class OutdatedCheck:
         for batch in batches(ids):
             with self._ledger.read() as db:
                 answers, cited = _answers(db, batch), citations_of(db, batch)
+                flag = outdated_answers.c.question_id
+                flagged = set(db.scalars(select(flag).where(flag.in_(batch))))
+            for id_ in answers.keys() - flagged:
+                cited[id_] = [one for one in cited[id_] if not self._is_reread(one.passage)]
             found = {id_: self._findings(text, tuple(cited[id_])) for id_, text in answers.items()}
             with self._ledger.write() as db:
                 # An answer may have been corrected or deleted meanwhile.

@@ -86,7 +86,12 @@ class Review:
         live = docs.digests()
         changed = {key for key in seen.keys() | live.keys() if seen.get(key) != live.get(key)}
         if changed:
-            check.follow(changed)
+            # An edit that came before the new reading, and was not reviewed, still counts.
+            before = {key: digest for key, digest in docs.rereads.items() if key in changed}
+            edited = {
+                key for key in before if not seen.get(key, before[key]).startswith(before[key])
+            }
+            check.follow(changed, edited)
             mark_due(self.ledger, docs, changed)
         for keys in batches(sorted(changed)):
             with self.ledger.write() as db:

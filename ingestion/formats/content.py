@@ -12,6 +12,8 @@ READER_VERSION = 3
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
 
 MAX_TEXT_CHARACTERS = 5_000_000
+FINGERPRINT = 24
+"""Its length. A version begins with the fingerprint of the document as its source has it."""
 
 _NO_REAL_TITLE = re.compile(r"untitled|microsoft word|word document$|.*\.\w{3,4}$|\W*$", re.I)
 
@@ -51,12 +53,15 @@ def real_title(recorded: str | None) -> str:
 
 
 def fingerprint(*parts: str | bytes) -> str:
-    """A version for a document made from `parts` by today's readers."""
-    digest = hashlib.sha256(str(READER_VERSION).encode())
+    """A version for a document made from `parts`.
+
+    It must stay the same in every release: that is how a sync tells a new reading from an edit.
+    """
+    digest = hashlib.sha256(b"2")
     for part in parts:
         digest.update(b"\x00")
         digest.update(encodable(part).encode() if isinstance(part, str) else part)
-    return digest.hexdigest()[:24]
+    return digest.hexdigest()[:FINGERPRINT]
 
 
 def links_from(url: str) -> Resolver:

@@ -1,7 +1,7 @@
 """The one interface behind which every source stands."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from rag.errors import CitedeskError
@@ -51,6 +51,8 @@ class Private:
 
     id: str
     reason: str
+    version: str = field(default="", compare=False)
+    """As for a document, if it was read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,7 @@ class Skipped:
     reason: str
     drop: bool = False
     """It is empty or left out on purpose, so an old copy goes."""
+    version: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

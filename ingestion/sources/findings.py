@@ -25,16 +25,16 @@ def findings_of(
 ) -> Iterator[Finding]:
     """`title` is used when the content names none."""
     if content.draft or content.hidden:
-        yield Private(doc_id, content.hidden or "draft")
+        yield Private(doc_id, content.hidden or "draft", version)
         return
     for part, reason in dict.fromkeys(content.left_out):
         yield Skipped(f"{doc_id}, {part}", reason)
     if _HEADING_LINE.sub("", content.text).strip():
         yield Document(doc_id, content.title or title, content.text, url, version, content.withheld)
     elif content.withheld:
-        yield Private(doc_id, "no row is public")
+        yield Private(doc_id, "no row is public", version)
     else:
-        yield Skipped(doc_id, "empty", drop=True)
+        yield Skipped(doc_id, "empty", drop=True, version=version)
 
 
 def unreadable(doc_id: str, reason: str, known: Mapping[str, str]) -> Finding:

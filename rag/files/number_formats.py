@@ -124,7 +124,7 @@ def _fraction(value: Decimal, below: str, is_mixed: bool) -> str:
 
 
 def _moment(value: Moment, tokens: list[str]) -> str:
-    origin = datetime.datetime(1899, 12, 30)
+    origin = datetime.datetime.fromisoformat("1899-12-30")
     if isinstance(value, datetime.timedelta):
         when = origin + value
     elif isinstance(value, datetime.time):

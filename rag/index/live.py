@@ -3,10 +3,10 @@
 import gc
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from rag.index.formats import DamagedIndexError, NoIndexError, StoreUnreachableError
-from rag.index.generation import Entry, Generation
+from rag.index.generation import DocumentKey, Entry, Generation
 from rag.index.reader import Audiences, IndexView
 from rag.index.state import IndexState
 from rag.index.store import STATE, IndexStore
@@ -40,6 +40,9 @@ class LiveIndex:
             return self._follow().internal_sources()
         except NoIndexError:
             return self._internal.union(self._store.state().internal)
+
+    def rereads(self) -> Mapping[DocumentKey, str]:
+        return self._store.rereads()
 
     def check(self) -> None:
         """Cheap. Raises CitedeskError if there is no index, or its files were deleted."""
@@ -94,3 +97,7 @@ class FixedIndex(Audiences):
 
     def __init__(self, store: IndexStore, generation: Generation, state: IndexState) -> None:
         super().__init__(generation, VectorSearch(store, generation), state)
+        self._store = store
+
+    def rereads(self) -> Mapping[DocumentKey, str]:
+        return self._store.rereads()

@@ -100,6 +100,9 @@ class IndexReader(Protocol):
     def internal_sources(self) -> frozenset[str]:
         """The names of all sources marked internal."""
 
+    def rereads(self) -> Mapping[DocumentKey, str]:
+        """The documents whose last change was a new reader's doing, with their digests before."""
+
 
 class Audiences:
     """A generation under one state of the withdrawals and internal marks."""

@@ -1,9 +1,10 @@
 """Where generations, the state and the history are kept."""
 
+import json
 import logging
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from rag.errors import CitedeskError
 from rag.index.formats import DamagedIndexError, explain
-from rag.index.generation import Generation, flush
+from rag.index.generation import DocumentKey, Generation, flush
 from rag.index.history import CLOCK_SKEW, SyncRecord, dump_history, load_history
 from rag.index.state import IndexState
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 STATE = "index-state"
 HISTORY = "sync-history"
+REREADS = "rereads"
 MOST_CHURN = 0.2
 """Chroma frees nothing on a delete, so a collection is made afresh beyond this share."""
 Edit = Callable[[str | None], str]
@@ -120,6 +122,19 @@ class IndexStore(ABC):
         except DamagedIndexError:
             self.edit(STATE, lambda _: IndexState().dump())
 
+    def rereads(self) -> dict[DocumentKey, str]:
+        """The documents whose last change was a new reader's doing, with their digests before."""
+        return _load_rereads(self.read(REREADS))
+
+    def note_rereads(self, changes: Mapping[DocumentKey, str | None]) -> None:
+        """None says that the document itself has changed."""
+
+        def edit(text: str | None) -> str:
+            merged = {**_load_rereads(text), **changes}
+            return json.dumps([[*key, digest] for key, digest in merged.items() if digest])
+
+        self.edit(REREADS, edit)
+
     def history(self) -> list[SyncRecord]:
         """Oldest first."""
         return load_history(self.read(HISTORY))
@@ -167,3 +182,10 @@ class IndexStore(ABC):
         for folder in self.generations.glob("[!.]*"):
             if folder.name not in keep:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _load_rereads(text: str | None) -> dict[DocumentKey, str]:
+    try:
+        return {(source, doc_id): digest for source, doc_id, digest in json.loads(text or "[]")}
+    except (ValueError, TypeError):
+        return {}  # Without it, a new reading only counts as an edit.

@@ -14,7 +14,7 @@ from ingestion.formats.content import Resolver, Unreadable
 from ingestion.formats.html.tables import square_tables
 from ingestion.formats.html.widgets import simplify
 from rag.text.decoding import normalize
-from rag.text.markdown import fenced, one_line
+from rag.text.markdown import fenced, lowered, one_line, raised, struck
 
 _ICON_LABEL_CHARACTERS = 30
 
@@ -94,6 +94,15 @@ class _Converter(MarkdownConverter):
 
     def convert_button(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
         return f"{text} " if isinstance(el.next_sibling, Tag) else text
+
+    def convert_sup(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return raised(text)
+
+    def convert_sub(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return lowered(text)
+
+    def convert_s(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
+        return struck(text)
 
     def convert_hr(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:
         return "\n\n"

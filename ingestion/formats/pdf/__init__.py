@@ -36,7 +36,10 @@ def read_pdf(data: bytes, resolve: Resolver) -> Content:
     sizes = Counter[int]()
     for piece in pieces:
         sizes[round(piece.size)] += len(piece.text)
-    words, body_size = vocabulary(p.text for p in pieces), max(sizes, key=sizes.__getitem__, default=0)
+    words, body_size = (
+        vocabulary(p.text for p in pieces),
+        max(sizes, key=sizes.__getitem__, default=0),
+    )
     sections, left_out = [], []
     for number, page in enumerate(pages, 1):
         name = f"page {number}"
@@ -98,7 +101,9 @@ def _drop_running_lines(pages: list[Page]) -> None:
     counts = Counter(shape for _, _, shapes in edges for shape in shapes)
     for page, row, shapes in edges:
         # Left and right pages may each have their own.
-        least = max(2, 0.3 * len(pages)) if page.in_margin(row, MARGIN) else max(3, 0.6 * len(pages))
+        least = (
+            max(2, 0.3 * len(pages)) if page.in_margin(row, MARGIN) else max(3, 0.6 * len(pages))
+        )
         if len(page.rows) > 1 and max(map(counts.__getitem__, shapes)) >= least:
             page.rows.remove(row)
 

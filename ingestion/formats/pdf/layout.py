@@ -55,7 +55,12 @@ class Layout:
         """Without the text below it, which starts in the first column and has no other."""
         if len(band[0]) < 2:
             return []
-        end = 1 + max(at for at, row in enumerate(band) if row[-1].left > spans[0][1])
+        for at, (above, row) in enumerate(pairwise(band), 1):
+            is_sentence = row[-1].left < spans[0][1] and ends_a_sentence(row[0].text)
+            if is_sentence and not _wraps(above[0], row[0]):
+                band = band[:at]
+                break
+        end = 1 + max(at for at, row in enumerate(band) if row[-1].left > spans[0][1] or not at)
         while end < len(band) and _wraps(band[end - 1][0], band[end][0]):
             end += 1
         return band[:end]
@@ -67,7 +72,7 @@ class Layout:
             cells = [_within(row, spans, n) for n in range(len(spans))]
             if above and is_ruled and self._has_rule(above, row, spans):
                 goes_on = False
-            elif above and is_ruled and not all(cells):
+            elif above and is_ruled and not cells[0]:
                 goes_on = True
             else:
                 pairs = zip(table[-1], cells, strict=True) if above else ()
@@ -85,17 +90,22 @@ class Layout:
         return "".join([*(continued(*pair, self.words) for pair in pairwise(texts)), *texts[-1:]])
 
     def _paragraphs(self, lines: list[Piece]) -> Iterator[str]:
-        edge = max((line.right for line in lines), default=0)
+        edges: dict[float, float] = {}
+        for line in lines:  # Each column has its own.
+            edges[line.left // 100] = max(line.right, edges.get(line.left // 100, 0))
         paragraphs: list[list[list[Piece]]] = []
         for above, line in zip([None, *lines], lines, strict=False):
             drop = above.base - line.base if above else 0
             goes_on = above and runs_on(above.text, line.text) and drop < 2.5 * line.size
-            if not above or abs(above.size - line.size) > 1:
-                paragraphs.append([[line]])
-            elif not (goes_on or 0 < drop < 1.7 * line.size):
+            if (
+                not above
+                or abs(above.size - line.size) > 1
+                or not (goes_on or 0 < drop < 1.7 * line.size)
+            ):
                 paragraphs.append([[line]])
             elif not _marker(line) and (
-                (goes_on and len(above.text) > 15) or _is_full(above, line, edge)
+                (goes_on and len(above.text) > 15)
+                or _is_full(above, line, edges[above.left // 100])
             ):
                 paragraphs[-1][-1].append(line)
             else:
@@ -141,7 +151,9 @@ def _is_prose(lines: list[Piece]) -> bool:
     """Sentences run from line to line in a column of text, and not in one of a table."""
     running = sum(len(a.text) > 12 and runs_on(a.text, b.text) for a, b in pairwise(lines))
     has_sentences = any(ends_a_sentence(line.text) for line in lines)
-    return running >= max(1, 0.15 * len(lines)) and (has_sentences or running > 0.8 * len(lines) > 8)
+    return running >= max(1, 0.15 * len(lines)) and (
+        has_sentences or running > 0.8 * len(lines) > 8
+    )
 
 
 def _wraps(above: Piece, line: Piece) -> bool:
@@ -151,7 +163,9 @@ def _wraps(above: Piece, line: Piece) -> bool:
 def _is_full(above: Piece, line: Piece, edge: float) -> bool:
     """Whether the next line's first word had no room on this one."""
     word = (line.right - line.left) * (len(line.text.partition(" ")[0]) + 1) / len(line.text)
-    return above.text.endswith(("-", "\xad")) or (len(above.text) > 40 and above.right + word > edge)
+    return above.text.endswith(("-", "\xad")) or (
+        len(above.text) > 28 and above.right + word > edge
+    )
 
 
 def _marker(line: Piece) -> str:

@@ -149,18 +149,20 @@ def _letters(text: Any, drawing: _Drawing, page: Box) -> tuple[list[_Letter], li
     seen: list[_Letter] = []
     unseen: list[_Letter] = []
     handle, box, x, y = text.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    unmapped, space, last = 0, "", b""
+    unmapped, typed, space, last = 0, 0, "", b""
     for at in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, at)
         letter = "-" if code in _LINE_END_HYPHENS else chr(min(code, 0x10FFFF))
         if letter.isspace():
             space = " " if letter not in "\r\n" else space
+            typed += not raw.FPDFText_IsGenerated(handle, at)
             continue
         if raw.FPDFText_HasUnicodeMapError(handle, at) == 1 or letter < " ":
             unmapped, letter = unmapped + 1, "\ufffd"
         raw.FPDFText_GetLooseCharBox(handle, at, box)
         raw.FPDFText_GetCharOrigin(handle, at, x, y)
         if bytes(run := raw.FPDFText_GetTextObject(handle, at)) != last:
+            typed = 0
             last, (size, angle) = bytes(run), _size_and_angle(handle, at)
             shows = _shows(handle, at, run, drawing, (box.left + box.right) / 2, y.value)
             strikes = [] if angle else drawing.strikes(y.value, size)
@@ -170,11 +172,13 @@ def _letters(text: Any, drawing: _Drawing, page: Box) -> tuple[list[_Letter], li
             cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
             left, base = x.value * cos + y.value * sin, y.value * cos - x.value * sin
             right = left + abs((box.right - box.left) * cos) + abs((box.top - box.bottom) * sin)
+        if typed == 1 and seen and 0 < left - seen[-1].right < 8 * size:
+            left = seen[-1].right  # One space, however far a justified line stretches it.
         is_struck = any(start <= middle[0] <= end for start, _, end in strikes)
         link = next((url for area, url in drawing.links if _holds(area, *middle)), "")
         found = _Letter(left, right, base, size, space + letter, angle, is_struck, link)
         (seen if shows and _holds(page, *middle) else unseen).append(found)
-        space = ""
+        typed, space = 0, ""
     return seen, unseen, unmapped
 
 
@@ -249,4 +253,6 @@ def _piece(run: list[_Letter]) -> Piece:
         part = (escape, raised, lowered)[shift](words.strip())
         part = struck(part) if is_struck else part
         markdown += " " * (words[0] == " ") + (f"[{part}]({link})" if link else part)
-    return Piece(run[0].left, run[-1].right, main.base, main.size, _words(run).strip(), markdown.strip())
+    return Piece(
+        run[0].left, run[-1].right, main.base, main.size, _words(run).strip(), markdown.strip()
+    )

@@ -56,7 +56,7 @@ def test_a_pdf_that_only_forbids_editing_is_read():
         (".pdf", pdf("Fact.", user_password="secret"), "encrypted"),
         (".pdf", b"%PDF-1.7 cut short", "damaged"),
         (".docx", b"\xd0\xcf\x11\xe0 old Word", "old Office format"),
-        (".csv", b"name,price\nTea,3", "no header row"),
+        (".csv", b'name,price\nTea,3\n"open,4', "row 3: a quotation mark"),
         (".md", bytes(range(256)), "not text"),
         (".md", b"x" * 5_000_001, "too large"),
     ],
@@ -108,8 +108,8 @@ def test_each_question_of_a_faq_sheet_is_a_passage(tmp_path, read_source):
     ]
     assert reading.reasons(Skipped) == {
         "faq.CSV, row 6": "no answer",
-        "faq.CSV, row 7": "marked 비공개",
-        "faq.CSV, row 8": "marked Staff only",
+        "faq.CSV, row 7": "marked 상태: 비공개",
+        "faq.CSV, row 8": "marked 상태: Staff only",
     }
 
 
