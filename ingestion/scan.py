@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ingestion import chunking
 from ingestion.building import Build
-from ingestion.formats.content import FINGERPRINT, READER_VERSION
+from ingestion.formats.content import READER_VERSION
 from ingestion.nesting import Nesting
 from ingestion.progress import Progress
 from ingestion.sources.base import (
@@ -176,7 +176,8 @@ class Scan:
         if is_reread and finding.version and old.version:
             before, now = PageVersion.unpack(old.version), PageVersion.unpack(finding.version)
             if not before.content:
-                is_reread = old.version[:FINGERPRINT] == finding.version[:FINGERPRINT]
+                # A later release may add to a version, but begins it with the same fingerprints.
+                is_reread = finding.version.startswith(old.version.partition(" ")[0])
             elif before.conditions and now.conditions:
                 self._pages[before.conditions == now.conditions].append(old)
         if (

@@ -12,8 +12,6 @@ READER_VERSION = 3
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
 
 MAX_TEXT_CHARACTERS = 5_000_000
-FINGERPRINT = 24
-"""Its length. A version begins with the fingerprint of the document as its source has it."""
 
 _NO_REAL_TITLE = re.compile(r"untitled|microsoft word|word document$|.*\.\w{3,4}$|\W*$", re.I)
 
@@ -57,11 +55,11 @@ def fingerprint(*parts: str | bytes) -> str:
 
     It must stay the same in every release: that is how a sync tells a new reading from an edit.
     """
-    digest = hashlib.sha256(b"2")
+    digest = hashlib.sha256(b"1")
     for part in parts:
         digest.update(b"\x00")
         digest.update(encodable(part).encode() if isinstance(part, str) else part)
-    return digest.hexdigest()[:FINGERPRINT]
+    return digest.hexdigest()[:24]
 
 
 def links_from(url: str) -> Resolver:

@@ -53,6 +53,10 @@ def is_status(name: str) -> bool:
     return _name(name) in _SAYS_WHO_SEES | _SAYS_IT_IS_HIDDEN
 
 
+def is_public_value(value: str) -> bool:
+    return _key(value) in _PUBLIC
+
+
 def is_about_visibility(value: str) -> bool:
     """Tells a `state` column of drafts and published rows from one of Ohio and Texas."""
     return _key(value) in _PUBLIC | _SAYS_IT_IS_HIDDEN or is_for_insiders(value)

@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any
 
 import lxml.html
-import mammoth
+import mammoth  # type: ignore[import-untyped, unused-ignore]
 from lxml import etree
 
 from ingestion.formats.content import Content, Resolver, Unreadable, real_title

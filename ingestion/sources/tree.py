@@ -104,7 +104,7 @@ class Tree:
                 raise
         self._included.update(files.included)
         if reason:
-            yield Private(doc_id, reason)
+            yield Private(doc_id, reason, self._version(path, data, []))
             return
         needs = [*("?+"[name in files.included] + name for name in files.asked), *links]
         version = self._version(path, data, needs, content.expires)

@@ -16,7 +16,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
-from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.packaging.relationship import get_dependents
 from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
@@ -116,10 +116,11 @@ def _styled(text: str, font: Any) -> str:
 
 
 def _link_targets(book: Any, source: Any) -> dict[str, str]:
-    path = get_rels_path(source._worksheet_path)
+    folder, _, name = source._worksheet_path.rpartition("/")
+    path = f"{folder}/_rels/{name}.rels"
     if path not in book._archive.NameToInfo:
         return {}
-    return {link.Id: link.Target for link in get_dependents(book._archive, path)}
+    return {str(link.Id): link.Target for link in get_dependents(book._archive, path)}
 
 
 def _spread_ranges(sheet: Sheet, parser: Any, targets: dict[str, str]) -> None:

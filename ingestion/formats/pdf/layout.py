@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ingestion.formats.pdf.page import MARKER, Box, Piece, Row
+from ingestion.formats.pdf.page import MARKER, Box, Piece, Row, joined
 from rag.text.line_ends import continued, ends_a_sentence, runs_on
 
 Span = tuple[float, float]
@@ -27,7 +27,7 @@ class Layout:
         while at < len(rows):
             band, spans = _band(rows, at)
             columns = [[_within(row, spans, n) for row in band] for n in range(len(spans))]
-            texts = [[_joined(row) for row in column if row] for column in columns]
+            texts = [[joined(row) for row in column if row] for column in columns]
             if len(spans) > 1 and all(map(_is_prose, texts)) and not self._is_ruled(band, spans):
                 lines += [line for text in texts for line in text]
             elif len(band := self._table_rows(band, spans)) > 1:
@@ -36,7 +36,7 @@ class Layout:
                 lines = []
             else:
                 band = [rows[at]]
-                lines.append(_joined(rows[at]))
+                lines.append(joined(rows[at]))
             at += len(band)
         yield from self._paragraphs(lines)
 
@@ -81,7 +81,7 @@ class Layout:
             if not goes_on:
                 table.append([[] for _ in spans])
             for old, new in zip(table[-1], cells, strict=True):
-                old += [_joined(new)] if new else []
+                old += [joined(new)] if new else []
         header, *body = ([self._flowed(cell) for cell in row] for row in table)
         return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(spans), *body])
 
@@ -140,11 +140,6 @@ def _covered(spans: list[Span], row: Row) -> list[Span]:
 
 def _within(row: Row, spans: list[Span], column: int) -> Row:
     return [piece for piece in row if bisect(spans, (piece.left, float("inf"))) == column + 1]
-
-
-def _joined(row: Row) -> Piece:
-    text, markdown = " ".join(p.text for p in row), " ".join(p.markdown for p in row)
-    return row[0]._replace(right=row[-1].right, text=text, markdown=markdown)
 
 
 def _is_prose(lines: list[Piece]) -> bool:

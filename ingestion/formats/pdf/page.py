@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -208,7 +208,32 @@ def _rows(letters: list[_Letter]) -> list[Row]:
         anchor = max(anchor, main, key=lambda letter: letter.size)
         lines[-1].append(run)
     in_order = (sorted(line, key=lambda run: run[0].left) for line in lines)
-    return [[_piece(run) for run in _runs([*chain(*line)], join_markers=True)] for line in in_order]
+    rows = ([_piece(run) for run in _runs([*chain(*line)], join_markers=True)] for line in in_order)
+    return list(map(_unstretched, rows))
+
+
+def _unstretched(row: Row) -> Row:
+    """Joins the words of a justified line: they differ in width, and yet their gaps are equal."""
+    tied = set()
+    for at, three in enumerate(zip(row, row[1:], row[2:], strict=False), 1):
+        first, second, third = three
+        are_even = (
+            abs((second.left - first.right) - (third.left - second.right)) < 0.05 * first.size
+        )
+        widths = sorted(piece.right - piece.left for piece in three)
+        differ = all(wider - width > 0.1 * first.size for width, wider in pairwise(widths))
+        if are_even and differ and not any(" " in piece.text for piece in three):
+            tied |= {at, at + 1}
+    pieces: list[Row] = []
+    for at, piece in enumerate(row):
+        pieces += [] if at in tied else [[]]
+        pieces[-1].append(piece)
+    return list(map(joined, pieces))
+
+
+def joined(row: Row) -> Piece:
+    text, markdown = " ".join(p.text for p in row), " ".join(p.markdown for p in row)
+    return row[0]._replace(right=row[-1].right, text=text, markdown=markdown)
 
 
 def _runs(letters: list[_Letter], join_markers: bool = False) -> Iterator[list[_Letter]]:
