@@ -59,7 +59,7 @@ class Interactions:
     ) -> None:
         place, _ = await self._describe(_place(body, body["message"]))
         respond = self._respond(body, place, body["message"])
-        person = self._groups.person(body["user"]["id"])
+        person = self._groups.person(body["user"]["id"], name=body["user"].get("username", ""))
         click = Click(place, person, action, value, respond, request, text)
         await apologise_on_failure(self._inbox.click(click), respond)
 

@@ -27,7 +27,8 @@ async def test_a_card_is_claimed_and_resolved(chat, bot, language):
 
     await chat.private(await chat.click(card, "claim", user=chat.STAFF))
     await bot.settled()
-    assert claimed in card.text and list(card.buttons) == ["resolve"]
+    assert f"{claimed} {chat.name_of(chat.STAFF)}" in card.text
+    assert list(card.buttons) == ["resolve"]
     listed = await chat.private(await chat.command("waiting", user=chat.STAFF))
     assert "refunds take?" in listed.text
 

@@ -149,7 +149,7 @@ class SlackStandIn(WebApi):
     async def _interact(self, user, said, details):
         interaction, payload = self._begin(user, said.channel)
         payload |= {
-            "user": {"id": user},
+            "user": {"id": user, "username": self.name_of(user)},
             "team": {"id": self.TEAM},
             "channel": {"id": said.channel},
         }
