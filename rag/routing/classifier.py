@@ -2,15 +2,15 @@
 
 import unicodedata
 import zlib
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
-from rag.models.encoders import Floats
+from rag.models.encoders import Embedder, Floats
 from rag.routing.examples import LABELS, Label
 
 BUCKETS = 2**14
@@ -23,30 +23,32 @@ _HANGUL = regex.compile(r"\p{Hangul}")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
 
-@dataclass(frozen=True, slots=True)
-class Classifier:
-    by_spelling: Floats
-    by_both: Floats
-    """Rows for the spelling, then for the embedding; a column for each label."""
+def classify(text: str, embedder: Embedder | None) -> dict[Label, float]:
+    """The chance of each label."""
+    found = features(text, embedder)
+    present = found.nonzero()[0]
+    scores = found[present] @ _weights(head_of(embedder))[present] * np.float32(STEP)
+    return dict(zip(LABELS, softmax(scores).tolist(), strict=True))
 
-    def chances(self, text: str, embedding: Floats | None) -> dict[Label, float]:
-        features, weights = spelling(text), self.by_spelling
-        if embedding is not None:
-            features, weights = np.concatenate([features, embedding]), self.by_both
-        present = features.nonzero()[0]
-        return dict(
-            zip(LABELS, softmax(features[present] @ weights[present]).tolist(), strict=True)
-        )
+
+def head_of(embedder: Embedder | None) -> str:
+    """The name of the weights that go with an embedder."""
+    return "spelling" if not embedder else "multilingual" if embedder.multilingual else "english"
 
 
 @cache
-def shipped() -> Classifier:
+def _weights(head: str) -> NDArray[np.int16]:
     with np.load(WEIGHTS) as stored:
-        return Classifier(*(stored[name] * np.float32(STEP) for name in ("by_spelling", "by_both")))
+        return np.asarray(stored[head])
 
 
-def is_embeddable(text: str) -> bool:
-    """The English embedder makes nothing of other scripts."""
+def features(text: str, embedder: Embedder | None) -> Floats:
+    return np.concatenate(
+        [spelling(text), embedder.embed_query(text) if embedder else []], dtype="f"
+    )
+
+
+def is_latin(text: str) -> bool:
     return not _OTHER_SCRIPT.search(text)
 
 
@@ -54,14 +56,15 @@ def spelling(text: str) -> Floats:
     """Hashed words, pairs of words and runs of letters, and the message's length."""
     words = _TOKEN.findall(regex.sub(r"\d+", "0", text.replace("'", "")))
     phrases = [*words, *map(" ".join, pairwise(["<", *words, ">"]))]
-    features = np.zeros(BUCKETS, np.float32)
+    found = np.zeros(BUCKETS, np.float32)
     for group in (phrases, _runs(words)):
         buckets = list({zlib.crc32(each.encode()) % (BUCKETS - 8) + 8 for each in group})
-        features[buckets] += 0.7 / max(len(buckets), 4) ** 0.5
-    features[0] = 0.3
-    features[1 + min(len(words).bit_length(), 5)] = 0.3
-    features[7] = 0.3 if _HANGUL.search(text) else 0.0
-    return features
+        found[buckets] += 0.7 / max(len(buckets), 4) ** 0.5
+    # The first eight places hold a constant, the length and the script.
+    found[0] = 0.3
+    found[1 + min(len(words).bit_length(), 5)] = 0.3
+    found[7] = 0.3 if _HANGUL.search(text) else 0.0
+    return found
 
 
 def _runs(words: list[str]) -> list[str]:
@@ -71,7 +74,7 @@ def _runs(words: list[str]) -> list[str]:
         letters = f"<{unicodedata.normalize('NFD', word)}>"
         runs += [f"#{letters[i : i + n]}" for n in (3, 4, 5) for i in range(len(letters) - n + 1)]
     # Korean is spaced as people please, and Chinese and Japanese not at all.
-    unspaced = "".join(word for word in words if not is_embeddable(word))
+    unspaced = "".join(word for word in words if not is_latin(word))
     return [*runs, *unspaced, *map("".join, pairwise(unspaced))]
 
 

@@ -3,18 +3,28 @@
 import hashlib
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rag.models.encoders import ENGLISH_EMBEDDER, REVISIONS, EncoderOptions, Encoders, Floats
-from rag.routing.classifier import STEP, WEIGHTS, Classifier, is_embeddable, softmax, spelling
+from rag.models.encoders import (
+    ENGLISH_EMBEDDER,
+    MULTILINGUAL_EMBEDDER,
+    REVISIONS,
+    Embedder,
+    EncoderOptions,
+    Encoders,
+    Floats,
+)
+from rag.routing.classifier import STEP, WEIGHTS, features, head_of, is_latin, softmax, spelling
 from rag.routing.examples import LABELS, Label, as_compared, read_examples
 
 PENALTY = 0.01
-ROUNDS = 250
+ROUNDS = 200
 
+_EMBEDDERS = (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER)
 # People run two messages together, and then the second is what they mean.
 _JOINED: list[tuple[Label, Label, int]] = [
     ("hello", "question", 80),
@@ -30,24 +40,29 @@ _JOINED: list[tuple[Label, Label, int]] = [
     ("hello", "vague", 15),
     ("thanks", "solved", 20),
     ("thanks", "goodbye", 15),
+    ("question", "question", 60),
+    ("detail", "question", 40),
 ]
 
 
-def fit(examples: Sequence[tuple[str, Label]], embed: Callable[[str], Floats]) -> Classifier:
+def fit(examples: Sequence[tuple[str, Label]], embedder: Embedder | None) -> NDArray[np.int16]:
+    """A row for each feature and a column for each label."""
     rows = [
         (as_compared(text), label) for text, label in (*examples, *_joined(examples), *_unknown())
     ]
+    if embedder and not embedder.multilingual:
+        rows = [row for row in rows if is_latin(row[0])]
     targets = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for _, label in rows]]
-    spellings = np.stack([spelling(text) for text, _ in rows])
-    latin = [n for n, (text, _) in enumerate(rows) if is_embeddable(text)]
-    both = np.hstack([spellings[latin], np.stack([embed(rows[n][0]) for n in latin])])
-    return Classifier(_regress(spellings, targets), _regress(both, targets[latin]))
+    weights = _regress(np.stack([features(text, embedder) for text, _ in rows]), targets)
+    return np.round(weights / STEP).astype(np.int16)
 
 
 def fingerprint() -> str:
     """Of what the weights rest on, so that a test can tell when they are stale."""
     examples = read_examples()
-    digest = hashlib.sha256(repr((examples, LABELS, REVISIONS[ENGLISH_EMBEDDER])).encode())
+    digest = hashlib.sha256(
+        repr((examples, LABELS, [REVISIONS[name] for name in _EMBEDDERS])).encode()
+    )
     for text, _ in examples[::50]:
         digest.update(repr(spelling(text).nonzero()[0].tolist()).encode())
     return digest.hexdigest()
@@ -58,7 +73,7 @@ def _joined(examples: Sequence[tuple[str, Label]]) -> list[tuple[str, Label]]:
     for first, second, count in _JOINED:
         for latin in (True, False):
             starts, ends = (
-                [text for text, label in examples if (label, is_embeddable(text)) == (part, latin)]
+                [text for text, label in examples if (label, is_latin(text)) == (part, latin)]
                 for part in (first, second)
             )
             for _ in range(count if latin else count // 2):
@@ -85,26 +100,23 @@ def _unknown() -> list[tuple[str, Label]]:
     ]
 
 
-def _regress(features: Floats, targets: Floats) -> Floats:
+def _regress(rows: Floats, targets: Floats) -> Floats:
     """Logistic regression by accelerated descent, over examples since they are the fewer."""
-    likeness = features @ features.T
+    likeness = rows @ rows.T
     rate = 4 / likeness.sum(axis=1).mean()
     shares = ahead = np.zeros_like(targets)
     for step in range(ROUNDS):
         moved = ahead - rate * (softmax(likeness @ ahead) - targets + PENALTY * ahead)
         shares, ahead = moved, moved + step / (step + 3) * (moved - shares)
-    return features.T @ shares
+    return rows.T @ shares
 
 
 def main(cache: str = "~/.cache/citedesk/models") -> None:
-    embedder = Encoders(EncoderOptions(Path(cache).expanduser())).embedder(ENGLISH_EMBEDDER)
-    fitted = fit(read_examples(), embedder.embed_query)
-    np.savez_compressed(
-        WEIGHTS,
-        by_spelling=np.round(fitted.by_spelling / STEP).astype(np.int16),
-        by_both=np.round(fitted.by_both / STEP).astype(np.int16),
-        fingerprint=fingerprint(),
-    )
+    encoders, examples = Encoders(EncoderOptions(Path(cache).expanduser())), read_examples()
+    heads = {
+        head_of(one): fit(examples, one) for one in (None, *map(encoders.embedder, _EMBEDDERS))
+    }
+    np.savez_compressed(WEIGHTS, allow_pickle=False, fingerprint=fingerprint(), **heads)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal
 
 from rag.calc.arithmetic import calculate
+from rag.errors import CitedeskError
 from rag.exchange import Act, Turn
-from rag.models.encoders import ENGLISH_EMBEDDER, Encoders
-from rag.routing.classifier import is_embeddable, shipped
+from rag.index.reader import IndexReader
+from rag.models.encoders import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, Encoders
+from rag.routing.classifier import classify, is_latin
 from rag.routing.examples import LABELS, Label, as_compared, read_examples
 from rag.routing.subjects import is_about
 from rag.text.markdown import one_line
@@ -70,9 +73,9 @@ class Understanding:
 class Understander:
     """Blocks, and is thread-safe. Without `encoders` it reads by spelling and loads no model."""
 
-    def __init__(self, encoders: Encoders | None = None) -> None:
-        self._encoders = encoders
-        self._chances = lru_cache(1024)(self._classify)
+    def __init__(self, encoders: Encoders | None = None, index: IndexReader | None = None) -> None:
+        self._encoders, self._index = encoders, index
+        self._classified = lru_cache(1024)(self._classify)
 
     def warm(self) -> None:
         self.understand("is everything loaded?")
@@ -117,28 +120,39 @@ class Understander:
 
     def _read(self, text: str) -> Mapping[Label, float]:
         """One clause can decide: a question beside thanks, or a call for a person after a story."""
-        whole = self._chances(_key(text))
+        whole = self._chances(text)
         clauses = cut_clauses(_key(text))
         if len(clauses) > 1 and _key(text) not in _known():
+            # A lone word is a name, as in "thanks, Dana", or one of a list: "roles: admin, agent".
+            worded = [one for one in clauses if " " in one.strip() or _key(one).endswith("?")]
             if _share(whole, *_SOCIAL) >= LIKELY:
-                for clause in clauses:
+                for clause in worded:
                     if self._is(clause, "question", "follow_up", "pushback", "vague"):
-                        return self._chances(_key(clause))
-            # One word of a list, as in "roles: admin, agent", asks for nothing.
-            if " " in clauses[-1].strip() and self._is(clauses[-1], "person"):
-                return self._chances(_key(clauses[-1]))
+                        return self._chances(clause)
+            if clauses[-1] in worded and self._is(clauses[-1], "person"):
+                return self._chances(clauses[-1])
         return whole if len(text) <= LONGEST_FORMULA else {**whole, **_NO_FORMULA}
 
     def _is(self, clause: str, *labels: Label) -> bool:
-        return _share(self._chances(_key(clause)), *labels) >= CERTAIN
+        return _share(self._chances(clause), *labels) >= CERTAIN
 
-    def _classify(self, text: str) -> Mapping[Label, float]:
+    def _chances(self, text: str) -> Mapping[Label, float]:
+        text = _key(text)
         if known := _known().get(text):
             return {label: float(label == known) for label in LABELS}
-        embedding = None
-        if self._encoders and is_embeddable(text):
-            embedding = self._encoders.embedder(ENGLISH_EMBEDDER).embed_query(text)
-        return shipped().chances(text, embedding)
+        return self._classified(text, self._model_for(text))
+
+    def _model_for(self, text: str) -> str | None:
+        """The multilingual embedder is large, so it is used only where the search has it too."""
+        if is_latin(text):
+            return ENGLISH_EMBEDDER
+        with suppress(CitedeskError):
+            if self._index and self._index.view().embedding_model == MULTILINGUAL_EMBEDDER:
+                return MULTILINGUAL_EMBEDDER
+        return None
+
+    def _classify(self, text: str, model: str | None) -> Mapping[Label, float]:
+        return classify(text, self._encoders.embedder(model) if self._encoders and model else None)
 
 
 _NO_FORMULA: dict[Label, float] = dict.fromkeys((*_SOCIAL, "pointer", "vague", "preface"), 0.0)
