@@ -58,7 +58,7 @@ def measure(data: Path) -> list[Figure]:
     requests = [row["text"] for row in val if row["intent"] not in own]
     with asyncio.Runner() as runner, tempfile.TemporaryDirectory() as folder:
         bot = _bot_over(data / "plausible" / "docs", Path(folder))
-        rules_alone = GraphAnswerer(Parts(_NoDocs()))
+        without_docs = GraphAnswerer(Parts(_NoDocs(), understander=bot.parts.understander))
 
         def figure(name, texts, is_right, answerer=bot):
             replies = ((text, runner.run(answerer.answer(Question(text)))) for text in texts)
@@ -69,7 +69,7 @@ def measure(data: Path) -> list[Figure]:
             figure("val: small talk routed as greeting", talk, _is_greeted),
             figure("train and val: sums answered rightly", _sums([*train, *val]), _is_worked),
             figure("val: sums answered rightly", _sums(val), _is_worked),
-            figure("val: other requests that are searched", requests, _is_searched, rules_alone),
+            figure("val: other requests that are searched", requests, _is_searched, without_docs),
         ]
 
 

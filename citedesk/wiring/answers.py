@@ -30,14 +30,17 @@ def build_answerer(
     writer = build_writer(settings)
     branches = build_branches(settings, searcher, index, writer)
     cache, escalate = AnswerCache(settings.cached_answers), read_bot(settings.config).escalate
-    understander = Understander(build_encoders(settings))
+    understander = Understander(build_encoders(settings), index)
     parts = Parts(searcher, writer, branches, cache, approved, understander, escalate)
     return GraphAnswerer(parts, Budget(settings.deadline_seconds, settings.max_model_calls))
 
 
 def build_docs_answerer(settings: Settings, index: IndexReader) -> GraphAnswerer:
     """Answers from these docs alone: no chat model, approved answers, branches or cache."""
-    searcher, understander = build_searcher(settings, index), Understander(build_encoders(settings))
+    searcher, understander = (
+        build_searcher(settings, index),
+        Understander(build_encoders(settings), index),
+    )
     return GraphAnswerer(Parts(searcher, cache=AnswerCache(0), understander=understander))
 
 

@@ -9,6 +9,7 @@ from rag.models.chat import ChatModel
 from rag.models.replies import extract_json
 from rag.outside.github import Repository
 from rag.prompts import messages
+from rag.routing.understanding import Understander
 from rag.run import Run
 from rag.text.language import LANGUAGE_NAMES
 from rag.text.links import foreign_links
@@ -40,14 +41,16 @@ _ABOUT_CODE = re.compile(
     r"|소스 ?코드|예제 ?코드|코드 ?예[제시]|구현|함수",
     re.IGNORECASE,
 )
-# Stricter than the search's rule for a follow-up, since a mistake here leaves the building.
-_CONTINUES = re.compile(r"(?:and|what about|how about)\b|그럼|그러면|그리고", re.IGNORECASE)
 
 
 def own_words(question: Question) -> str:
     """What may leave the building: what the asker told the bot. The bot's turns quote the docs."""
     asked = [turn.text for turn in question.history if turn.role == "user" and turn.own]
-    before = asked[-1][:200] if asked and _CONTINUES.match(question.text) else ""
+    before = (
+        asked[-1][:200]
+        if asked and Understander().understand(question.text).leans_on_thread
+        else ""
+    )
     return one_line(f"{before} {question.text}")
 
 

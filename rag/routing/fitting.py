@@ -20,6 +20,7 @@ from rag.models.encoders import (
 )
 from rag.routing.classifier import STEP, WEIGHTS, features, head_of, is_latin, softmax, spelling
 from rag.routing.examples import LABELS, Label, as_compared, read_examples
+from rag.text.stopwords import content_words
 
 PENALTY = 0.01
 ROUNDS = 200
@@ -48,7 +49,8 @@ _JOINED: list[tuple[Label, Label, int]] = [
 def fit(examples: Sequence[tuple[str, Label]], embedder: Embedder | None) -> NDArray[np.int16]:
     """A row for each feature and a column for each label."""
     rows = [
-        (as_compared(text), label) for text, label in (*examples, *_joined(examples), *_unknown())
+        (as_compared(text), label)
+        for text, label in (*examples, *_joined(examples), *_jargon(examples))
     ]
     if embedder and not embedder.multilingual:
         rows = [row for row in rows if is_latin(row[0])]
@@ -83,9 +85,19 @@ def _joined(examples: Sequence[tuple[str, Label]]) -> list[tuple[str, Label]]:
     return joined
 
 
-def _unknown() -> list[tuple[str, Label]]:
-    """Made-up words, which teach that what it has never seen is a question: a product's jargon."""
+def _jargon(examples: Sequence[tuple[str, Label]]) -> list[tuple[str, Label]]:
+    """Lone subjects and made-up words, which teach that what was never seen is a question."""
     chance = random.Random(0)
+    asked, other = (
+        {
+            word
+            for text, label in examples
+            if (label == "question") == wanted
+            for word in content_words(text)
+        }
+        for wanted in (True, False)
+    )
+    subjects = sorted(word for word in asked - other if word.isalpha() and len(word) > 3)
 
     def word(first: str, last: str) -> str:
         return "".join(
@@ -93,11 +105,9 @@ def _unknown() -> list[tuple[str, Label]]:
         )
 
     alphabets = ["az"] * 6 + ["가힣", "一龥", "ぁん", "ая"]
-    return [
-        (" ".join(word(*ends) for _ in range(length)), "question")
-        for ends in alphabets
-        for length in (1, 1, 1, 2, 2, 3) * 3
-    ]
+    lengths = (1, 1, 1, 2, 2, 3) * 3
+    made_up = [" ".join(word(*ends) for _ in range(n)) for ends in alphabets for n in lengths]
+    return [(text, "question") for text in (*subjects[::5], *made_up)]
 
 
 def _regress(rows: Floats, targets: Floats) -> Floats:

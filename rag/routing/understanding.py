@@ -36,7 +36,7 @@ _SMALL_TALK: dict[Label, SmallTalk] = {
     "goodbye": "goodbye",
     "abilities": "abilities",
 }
-_ACTS: dict[Label, Act] = {
+ACTS: dict[Label, Act] = {
     **dict.fromkeys(_SMALL_TALK, "chats"),
     "pushback": "pushes_back",
     "pointer": "points",
@@ -160,7 +160,7 @@ _NO_FORMULA: dict[Label, float] = dict.fromkeys((*_SOCIAL, "pointer", "vague", "
 
 def _decide(chances: Mapping[Label, float], answered: bool) -> Understanding:
     # After an answer, "it doesn't work" is about that answer; before one, "no luck" is a plea.
-    acts = dict(_ACTS)
+    acts = dict(ACTS)
     acts["vague"] = acts["pushback"] = "pushes_back" if answered else "asks"
     by_act: dict[Act, float] = {}
     for label, chance in chances.items():

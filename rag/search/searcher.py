@@ -40,7 +40,7 @@ class HybridSearcher:
         threshold: float,
         approved: ApprovedAnswers | None = None,
     ) -> None:
-        self.understander = Understander(encoders)
+        self.understander = Understander(encoders, index)
         self._index = index
         self._encoders = encoders
         self._threshold = threshold

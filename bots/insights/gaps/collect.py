@@ -15,14 +15,13 @@ from bots.ledger.database import Ledger, lock, upsert
 from bots.ledger.records import Record
 from bots.ledger.tables import questions, votes
 from rag.passage import Passage
-from rag.routing.chatter import without_formulas
+from rag.routing.understanding import Understander
 
 SAME_TOPIC = 0.45
 """The least mean likeness between a question and the members of its gap."""
-FOLLOW_UP_WORDS = 4
 EMBEDDED_CHARACTERS = 400
 
-IS_GAP = or_(
+_IS_UNANSWERED = or_(
     and_(questions.c.outcome == "not_found", questions.c.intent == "document"),
     and_(questions.c.outcome == "answered", questions.c.intent == "document", NET_VOTES <= 0),
     and_(
@@ -32,6 +31,8 @@ IS_GAP = or_(
     ),
 )
 """Leaves out chatter, off-topic questions and outages, which have other intents or outcomes."""
+IS_GAP = and_(_IS_UNANSWERED, questions.c.act.not_in(("points", "pushes_back", "wants_person")))
+"""The words of a pointer or of pushback name nothing that the docs lack."""
 
 
 def article_of(passage: Passage | None) -> dict[str, str]:
@@ -56,6 +57,8 @@ class Collector:
         self._ledger, self._docs = ledger, docs
         self._model = docs.view.embedding_model
         self._groups = Groups(SAME_TOPIC)
+        # By spelling alone, since a backlog is thousands of questions.
+        self._understander = Understander()
         with ledger.read() as db:
             columns = gap_questions.c["question_id", "gap", "model", "meaning"]
             rows = db.execute(select(*columns).where(gap_questions.c.closed_at.is_(None))).all()
@@ -93,8 +96,8 @@ class Collector:
         with self._ledger.read() as db:
             rows = db.execute(select(questions).where(questions.c.id.in_(ids)).order_by("id"))
             asked = [Record.of(row) for row in rows]
-            contexts = [_context(db, record) for record in asked]
-        texts = [_subject(*pair) for pair in zip(asked, contexts, strict=True)]
+            contexts = [self._context(db, record) for record in asked]
+        texts = [self._subject(*pair) for pair in zip(asked, contexts, strict=True)]
         distinct = list(dict.fromkeys(texts))
         vectors = dict(zip(distinct, self._docs.embedder.embed_passages(distinct), strict=True))
         meanings = [Meaning.of(text, vectors[text]) for text in texts]
@@ -118,15 +121,16 @@ class Collector:
         nearest = view.passages([row for row, _ in view.nearest(meaning.embedding, 5)])
         return article_of(next((one for one in nearest if one.source not in hidden), None))
 
+    def _context(self, db: Connection, record: Record) -> Record | None:
+        """The question before "and on Free?"."""
+        if not (
+            record.place.thread_id and self._understander.understand(record.text).leans_on_thread
+        ):
+            return None
+        before = records.before(db, record, 3)
+        earlier = [one for one in before if one.intent == "document" and one.act in ("", "asks")]
+        return earlier[-1] if earlier else None
 
-def _context(db: Connection, record: Record) -> Record | None:
-    """The question before "and on Free?"."""
-    if len(record.text.split()) > FOLLOW_UP_WORDS or not record.place.thread_id:
-        return None
-    earlier = [one for one in records.before(db, record, 3) if one.intent == "document"]
-    return earlier[-1] if earlier else None
-
-
-def _subject(record: Record, context: Record | None) -> str:
-    texts = (without_formulas(one.text[:EMBEDDED_CHARACTERS]) for one in (context, record) if one)
-    return " ".join(texts).replace("|", " ").strip(" ,.!")
+    def _subject(self, record: Record, context: Record | None) -> str:
+        texts = (one.text[:EMBEDDED_CHARACTERS] for one in (context, record) if one)
+        return " ".join(map(self._understander.without_small_talk, texts)).lower().strip(" ,.!")

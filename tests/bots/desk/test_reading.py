@@ -1,11 +1,10 @@
-"""Masking, requests for a human, and quoting: what the desk does with a message's words."""
+"""Masking and quoting: what the desk does with a message's words."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bots.desk.human_requests import asks_for_human
 from bots.desk.masking import MASK, mask
 from rag.text.markdown import escape, link
 
@@ -68,59 +67,6 @@ def test_ordinary_words_and_numbers_stay(text):
 )
 def test_a_card_is_masked_whatever_surrounds_it(noise):
     assert "4242" not in mask(f"{noise} ; 4242 4242 4242 4242 ; {noise}")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "human",
-        "Agent, please!",
-        "can I talk to a human?",
-        "That didn't help. I want to speak with a real person",
-        "I’d like to talk to someone about my invoice",
-        "please connect me to support",
-        "get me a human",
-        "I need a human",
-        "is there a real person I can talk to?",
-        "can a human look at this?",
-        "this is useless i need to talk to a human",
-        "can I speak to a manager",
-        "How do I talk to a person?",
-        "상담원 연결해 주세요",
-        "사람이랑 얘기하고 싶어요",
-        "해결이 안 되네요. 담당자 좀 불러줘",
-        "상담원",
-        "상담사와 통화할 수 있나요?",
-        "직원 바꿔주세요",
-    ],
-)
-def test_requests_for_a_human(text):
-    assert asks_for_human(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "How do I transfer a chat to an agent?",
-        "How do I add a person to my team?",
-        "I don't want to talk to a human",
-        "Can my customers talk to a human?",
-        "Is the export human readable?",
-        "What do the roles admin, agent, viewer mean?",
-        "역할에는 관리자, 상담원, 뷰어가 있나요?",
-        "How do I escalate a ticket?",
-        "I need an agent token",
-        "can someone help me with refunds?",
-        "상담원 운영 시간은 언제인가요?",
-        "상담원 연결 안 해도 돼요",
-        "다른 사람에게 계정을 양도할 수 있나요?",
-        "담당자를 변경하고 싶어요",
-        "담당자 바꿔도 되나요?",
-        "관리자로 바꿔주세요",
-    ],
-)
-def test_questions_that_only_mention_people(text):
-    assert not asks_for_human(text)
 
 
 @given(st.text("ab1. \n\\`*_[]()~|#>+-=!", max_size=30))

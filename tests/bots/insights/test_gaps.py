@@ -13,11 +13,18 @@ from tests.bots.insights.shop import IN_TEAM, PAGES, REFUND, SHORTER_REFUNDS, TE
 
 
 def store(
-    shop, text, user="UANN", intent="document", outcome="not_found", off_topic=False, **options
+    shop,
+    text,
+    user="UANN",
+    intent="document",
+    outcome="not_found",
+    off_topic=False,
+    act="asks",
+    **options,
 ):
     message = shop.office.message(text, user=user, **options)
     generation = shop.index.view().generation
-    reply = Reply(intent, outcome, "A notice.", off_topic=off_topic, generation=generation)
+    reply = Reply(intent, outcome, "A notice.", off_topic=off_topic, generation=generation, act=act)
     with shop.office.ledger.write() as db:
         record = records.add(db, message, Kind.DIRECT)
         records.store_reply(db, record.id, reply, shop.office.now(), state=State.POSTED)
@@ -73,6 +80,15 @@ async def test_chatter_off_topic_questions_and_outages_are_no_gaps(shop):
     store(shop, "Is the app open source?", intent="web", outcome="answered")
     await shop.work()
     assert [gap.topic for gap in shop.report().gaps] == ["Is the app open source?"]
+
+
+async def test_pointers_and_pushback_are_no_gaps(shop):
+    await shop.start()
+    store(shop, "can you answer this?", act="points")
+    store(shop, "that didn't work", act="pushes_back")
+    store(shop, "Can I rent a tent?")
+    await shop.work()
+    assert [gap.topic for gap in shop.report().gaps] == ["Can I rent a tent?"]
 
 
 async def test_a_short_follow_up_is_shown_with_its_subject(shop):
