@@ -169,7 +169,8 @@ def _decide(chances: Mapping[Label, float], answered: bool) -> Understanding:
     act = max(by_act, key=by_act.__getitem__)
     # Doubt between thanks and "solved" is no reason to search.
     confidence = _share(chances, *_SOCIAL) if act in ("chats", "closes", "drops") else by_act[act]
-    if confidence < SURE:
+    # Talk to others is met with silence, which is the worst reply to a question.
+    if confidence < (CERTAIN if act == "talks_to_others" else SURE):
         act, confidence = "asks", by_act["asks"]
     if act == "chats":
         label = max(_SMALL_TALK, key=chances.__getitem__)
