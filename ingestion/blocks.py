@@ -56,11 +56,11 @@ def units(run: list[Block], size: int) -> Iterator[str]:
 
     Each piece of a long table, list or code block repeats its label.
     """
-    lead_in = ""
+    lead_in = label = ""
     for block, following in zip(run, [*run[1:], None], strict=False):
         is_prose = block.kind in _PROSE
         pieces = [block.text] if len(block.text) <= size * (2 - is_prose) else cut(block, size)
-        label = next((f"{line}\n\n" for line in lead_in.split("\n")[::-1] if is_label(line)), "")
+        label = label if lead_in else ""
         pieces, lead_in = [lead_in + pieces[0], *(label + piece for piece in pieces[1:])], ""
         last = block.text.rpartition("\n")[2]
         ends_open = last.endswith((":", "：", "**")) or is_label(last)
@@ -68,6 +68,7 @@ def units(run: list[Block], size: int) -> Iterator[str]:
             is_labelled = ends_open or is_label(pieces[-1].partition("\n")[0])
             if len(pieces[-1]) <= (size if is_labelled else LEAD_IN_CHARACTERS):
                 lead_in = pieces.pop() + "\n\n"
+                label = next((f"{x}\n\n" for x in block.text.split("\n") if is_label(x)), label)
         yield from filter(None, pieces)
 
 

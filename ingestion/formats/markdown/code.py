@@ -69,7 +69,7 @@ class HiddenCode:
     def _hide_blocks(
         self, lines: list[str], fill: Callable[[str], str], has_bare_titles: bool
     ) -> Iterator[str]:
-        at, after_prose, previous = 0, False, ""
+        at, after_prose, in_pre, previous = 0, False, False, ""
         while at < len(lines):
             line = lines[at]
             fence = FENCE_LINE.match(line) if "```" in line or "~~~" in line else None
@@ -81,6 +81,8 @@ class HiddenCode:
                 end = _fence_end(lines, at, fence[2])
                 block = _block(fence, lines[at + 1 : end], fill, has_bare_titles)
                 line, at = fence[1] + self.hide(block, BLOCK), end
+            elif line.startswith("<pre") or in_pre:
+                in_pre = "</pre>" not in line
             elif after_prose and not previous and line.startswith(("    ", "\t")) and line.strip():
                 end = _indent_end(lines, at)
                 code = "\n".join(re.sub(r"^( {4}|\t)", "", each) for each in lines[at:end])

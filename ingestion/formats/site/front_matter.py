@@ -82,7 +82,8 @@ def flatten(parsed: object) -> Fields:
         if not isinstance(value, dict | list):
             if name and value not in (None, "null", "~"):
                 text = str(value).lower() if isinstance(value, bool) else str(value).strip()
-                values.setdefault(name[1:], []).append(text[:2000] if name[1:] in values else text)
+                room -= len(text) // 200  # An alias repeats a long text too.
+                values.setdefault(name[1:], []).append(text if room >= 0 else text[:200])
         elif (room := room - len(value)) >= 0 or not name:
             if isinstance(value, dict):
                 waiting += [(f"{name}.{key}".lower()[:200], item) for key, item in value.items()]

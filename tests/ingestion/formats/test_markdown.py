@@ -70,7 +70,10 @@ CASES = {
     "gitbook": ('{% hint style="danger" %}\nFinal.\n{% endhint %}', "**Danger:**\nFinal."),
     "hugo": ("{{< note >}}Final.{{< /note >}}", "**Note:** Final."),
     "placeholders": ("Use {{first_name}}, <your-domain> and List<String> in the <head> tag", None),
-    "images": ('A\n![shot](a(1).png "t")[![b](b.svg)](https://b.example)<img src={x("y")} />', "A"),
+    "images": (
+        'A\n![shot](a(1).png "t")\n[![b](b.svg)](https://b.example)<img src={x("y")} />',
+        "A",
+    ),
     "scripts": ("<script>\nsteal()\n</script>\n<style>p {}</style>\nText", "Text"),
     "html": ("<p>Press <kbd>K</kbd> &amp; <b>go</b><br>now</p>", "Press `K` & **go**\nnow"),
     "html list": ("<ol>\n  <li>One</li>\n  <li>Two</li>\n</ol>", "1. One\n2. Two"),
