@@ -11,6 +11,7 @@ from rag.claims.support import Signs, doubts, in_context, signs_of
 from rag.claims.vocabulary import is_about_the_answer
 from rag.passage import Passage
 from rag.text.language import detect_language
+from rag.text.markdown import unstruck
 from rag.text.sentences import Sentence, split_sentences
 
 
@@ -73,7 +74,7 @@ def check_claims(
     """Mark [1] names the first passage. A sentence without a mark is checked against all that
     the answer cites, and an answer without marks, or with `marks` off, against all passages."""
     sources = dict(enumerate(map(Source, passages), 1))
-    sentences = split_sentences(answer, marks=True)
+    sentences = split_sentences(unstruck(answer), marks=True)
     sentences = sentences if marks else [replace(s, cited=()) for s in sentences]
     all_cited = tuple(dict.fromkeys(n for s in sentences for n in s.cited)) or tuple(sources)
     asked, asked_facts, language = Source(question), Facts(question), detect_language(answer)

@@ -7,6 +7,7 @@ from rag.claims.vocabulary import claim_terms
 from rag.passage import Passage
 from rag.text.facts.statements import Statement
 from rag.text.language import detect_language
+from rag.text.markdown import unstruck
 from rag.text.sentences import split_sentences
 from rag.text.terms import terms
 
@@ -42,7 +43,7 @@ class Source:
     def __init__(self, passage: Passage | str) -> None:
         self.body = passage if isinstance(passage, str) else passage.text
         """What may be quoted."""
-        self.text = (
+        self.text = unstruck(
             passage if isinstance(passage, str) else f"{passage.search_text}\n\n{passage.url}"
         )
         """What may be relied on: also the headings and the address."""

@@ -24,6 +24,7 @@ _SETEXT = re.compile(r"(?:\A\n*|(?<=\n\n))([^\s#>|*+\-].{0,200})\n(=+|-{2,})[ \t
 _UNDERLINE = re.compile(r"\n[=-]+[ \t]*$", re.M)
 _RULE = re.compile(r"^ {0,3}([-*_])(?: ?\1){2,} *$", re.M)
 _UNDER_TITLE = re.compile(r"\A(?:\s*# .*)?")
+_LOOSE_LABEL = re.compile(r"^([ >]*+)\*\*([^*\n]++)\*\*$", re.M)
 _FIRST_HEADING = re.compile(r"\A\s*# +(.+)")
 
 
@@ -55,7 +56,8 @@ def read_page(text: str, files: Files, read: Callable[[str, Page], Content]) -> 
 
 def _plain(body: str, resolve: Resolver, page: Page) -> Content:
     for name in page.files.site.config.get(page.make.appended_key, "").split():
-        body += f'\n\n--8<-- "{name}"'
+        if page.files.text(page.files.site.inside(page.files.site.root) + name):
+            body += f'\n\n--8<-- "{name}"'
     body = flatten_blocks(remove_templating(assemble(body, page), page))
     body = rewrite_links(rewrite_inline(replace_tags(body, page), page), resolve, page)
     body = page.hidden.restore(number_steps(_tidy(body)))
@@ -81,7 +83,7 @@ def split_heading(heading: str) -> tuple[str, str | None]:
 
 def _tidy(text: str) -> str:
     text = "\n".join(line.rstrip() for line in text.split("\n"))
-    text = re.sub(r"(?m)^( *+\*\*) +(?=[^*\n]++\*\*$)", r"\1", text)  # Where an icon stood.
+    text = _LOOSE_LABEL.sub(lambda m: f"{m[1]}**{m[2].strip()}**", text)  # Where an icon stood.
     if _UNDERLINE.search(text):
         text = _SETEXT.sub(lambda m: f"{'#' if m[2][0] == '=' else '##'} {m[1]}", text)
     return re.sub(r"\n\n\n+", "\n\n", _RULE.sub("", text)).strip("\n")

@@ -37,14 +37,14 @@ def flatten_blocks(text: str) -> str:
         words = line.strip()
         indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         margin = _margin(around, words, indent) if words else 0
+        if marker := _DEFINITION.match(words):
+            around.append(_Container(indent, margin, content_indent=indent + marker.end()))
+            words, indent = words[marker.end() :], indent + marker.end()
         if marker := _INDENTING.match(words):
             around.append(_Container(indent, margin))
             lines.append("")  # Or its label would join the list above.
             kind = marker[1] or ""
             words = callout(kind, marker[2] or "") or callout("", kind.capitalize())
-        elif marker := _DEFINITION.match(words):
-            around.append(_Container(indent, margin, content_indent=indent + marker.end()))
-            words = words[marker.end() :]
         elif (tag := _OPENING_TAG.match(words)) and tag[1] in closed_tags:
             around.append(_Container(indent, margin, f"</{tag[1]}>"))
         lines.append(_without_marker(" " * margin + words))

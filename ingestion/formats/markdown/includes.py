@@ -113,8 +113,13 @@ def _include(found: re.Match[str], target: str, page: Page, in_code: bool = Fals
     if "://" in target:
         return page.leave_out(f"include {target}", "it lies outside the source")
     is_code = suffix not in _PROSE or "code" in found.groupdict() or props.get("code") == "true"
+    folders = _folders(path, page)
+    if not suffix and any(
+        page.files.text(posixpath.join(f, f"{path}.md".lstrip("/"))) for f in folders
+    ):
+        path += ".md"  # Hugo names a page without it.
     try:
-        with page.files.include(_with_suffix(path, page), *_folders(path, page)) as text:
+        with page.files.include(path, *folders) as text:
             if not (in_code or is_code):
                 text = front_matter.split(text)[1]
             text = _part(text, parts[2], parts[3], parts[4], props)
@@ -132,11 +137,6 @@ def _include(found: re.Match[str], target: str, page: Page, in_code: bool = Fals
     text = code.without_markers(text) if in_code else text
     page.added(margin * text.count("\n") if len(margin) < 80 else (margin := ""))
     return text.strip("\n").replace("\n", " " if before.lstrip()[:1] == "|" else f"\n{margin}")
-
-
-def _with_suffix(path: str, page: Page) -> str:
-    """Hugo names a page without one."""
-    return path if posixpath.splitext(path)[1] or page.make.include_folders else f"{path}.md"
 
 
 def _folders(path: str, page: Page) -> tuple[str, ...]:

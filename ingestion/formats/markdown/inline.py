@@ -12,7 +12,7 @@ _FOOTNOTE = re.compile(
     re.M,
 )
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]++)\]|(?<!\[)\^\[([^\[\]\n]++)\](?![(\[])")
-_SHORTCODE = re.compile(r"(?<![A-Za-z\d/]):([a-z\d+][\w+-]{0,60}):(?![A-Za-z\d/])")
+_SHORTCODE = re.compile(r"(?<![A-Za-z\d]):([a-z\d+][\w+-]{0,60}):(?![A-Za-z\d])")
 _KEYS = re.compile(
     r'(?<![A-Za-z\d+])\+\+((?:[\w-]++|"[^"\n]++")(?:\+(?:[\w-]++|"[^"\n]++")){0,6})\+\+'
 )
@@ -96,6 +96,8 @@ def _key(name: str) -> str:
 def _emoji(found: re.Match[str]) -> str:
     if re.match("(?:material|fontawesome|octicons|simple|lucide)-", found[1]):
         return icon(found[1], found)
+    if "://" in line_around(found)[0].rpartition(" ")[2]:
+        return found[0]
     import emoji  # Its table takes a while to load, and most pages have no shortcode.
 
     return emoji.emojize(found[0], language="alias")

@@ -16,7 +16,7 @@ _DEFINITION = re.compile(
     r"""(?:\s++["'(].*["')])? *+$""",
     re.M,
 )
-_REFERENCE = re.compile(r"\[([^\[\]]++)\](?:\[([^\[\]]*+)\])?(?!\()")
+_REFERENCE = re.compile(r"\[([^\[\]]*+)\](?:\[([^\[\]]*+)\])?(?!\()")
 _ONLY_A_LINK = re.compile(r"(?<![\w\]])\[[^\[\]]{3,}+\]\[(?!\d)")
 _HIDDEN_NOTE = re.compile(r"^\[(?://|comment)\]: +(?:#|<>).*", re.M)
 

@@ -61,7 +61,9 @@ def remove_tags(text: str, _resolve: object) -> str:
 
 def replace_tags(text: str, page: Page) -> str:
     if "<" in text:
-        text = _NAMED_HEADING.sub(r"\1\3 {#\2}", text)
+        text = _NAMED_HEADING.sub(
+            lambda m: m[0] if "{#" in m[0] else f"{m[1]}{m[3]} {{#{m[2]}}}", text
+        )
         text = _PRE.sub(lambda found: f"\n{_code(found[1], page)}\n", text)
         text = _PICTURE.sub(lambda found: _picture(found, page), text)
         closed = set(_CLOSING.findall(text))

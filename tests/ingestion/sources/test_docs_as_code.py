@@ -12,8 +12,8 @@ from ingestion.formats.markdown import read_markdown
 from ingestion.nesting import Nesting
 from ingestion.sources.base import Document, Private, Skipped, Unchanged
 from ingestion.sources.spec import parse_source
+from rag.claims.check import check_claims
 from rag.index.generation import Entry
-from rag.text.facts.statements import split_statements
 from rag.text.terms import terms
 
 BASE = "https://example.com/docs"
@@ -87,7 +87,9 @@ def test_meaning_survives(source, expected):
 
 def test_a_footnote_mark_is_no_digit_and_a_struck_price_is_no_fact():
     assert "40" in terms("$40¹") and "401" not in terms("$40¹")
-    assert [each.text for each in split_statements("Pay ~~$9~~ $40¹.")] == ["Pay $40^1."]
+    page = "A locker costs ~~$9~~ $40¹ a month."
+    drafts = [page, *(f"A locker costs {price} a month." for price in ("$40", "$401", "$9"))]
+    assert [check_claims(draft, [page]).supported for draft in drafts] == [True, True, False, False]
 
 
 HIDING = [
