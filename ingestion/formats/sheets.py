@@ -62,8 +62,9 @@ def _delimited_sheet(data: bytes) -> Sheet:
         count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
         return any(map(_faq_places, rows)), count, width
 
-    fits = [fit(grid) for grid in delimited(data)]
-    return Sheet(rows=dict(list(delimited(data))[fits.index(max(fits))]))
+    # In a tie the comma, which comes first, is the likeliest to be part of the text.
+    _, best = max((fit(grid), at) for at, grid in enumerate(delimited(data)))
+    return Sheet(rows=dict(list(delimited(data))[best]))
 
 
 def _faq_places(header: list[str]) -> dict[str, int]:
@@ -107,7 +108,7 @@ class _Reading:
             return top, rows[top]
         # `Price` above `Monthly` and `Yearly`.
         columns = range(max(len(rows[top]), len(below)))
-        pairs = ([self._sheet.text((n, at)) for n in (top, top + 1)] for at in columns)
+        pairs = [[self._sheet.text((n, at)) for n in (top, top + 1)] for at in columns]
         del self._sheet.rows[top]
         return top + 1, [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
 

@@ -4,7 +4,6 @@ mammoth knows neither hidden text, nor what a style inherits, nor a list's numbe
 settled in the XML before it reads.
 """
 
-import copy
 import io
 import re
 import zipfile
@@ -16,6 +15,7 @@ from typing import Any
 import lxml.html
 import mammoth  # type: ignore[import-untyped, unused-ignore]
 from lxml import etree
+from lxml.html import builder
 
 from ingestion.formats.content import Content, Resolver, Unreadable, real_title
 from ingestion.formats.html import fragment_to_markdown
@@ -203,17 +203,18 @@ def _place_notes(body: Any) -> None:
     """A footnote joins the paragraph that it qualifies, so that they are quoted together."""
     notes = {f"#{note.get('id')}": note for note in body.xpath("ol/li[@id]")}
     for note in notes.values():
-        note.xpath(".//a")[-1].drop_tree()  # The arrow that leads back.
+        note.xpath(".//a")[-1].drop_tree()  # The arrow that leads back, after a space.
+        if last := note.xpath("(.//text())[last()]"):
+            setattr(last[0].getparent(), "text" if last[0].is_text else "tail", last[0].rstrip())
         note.drop_tree()
     for link in body.xpath("//sup/a[@id]"):
         if (note := notes.pop(link.get("href"), None)) is None:
             continue
         link.text = link.text.strip("[]")
-        mark = lxml.html.Element("sup")
-        mark.text, mark.tail = link.text, " "
         for paragraph in note:
-            paragraph.tag, paragraph.tail = "span", " "
+            paragraph.tag, paragraph.tail = "span", " " * (paragraph.getnext() is not None)
+            paragraph.text = (paragraph.text or "").lstrip()
         block = link.xpath("ancestor::*[self::p or self::li or parent::div]")[-1]
         if block.tag not in ("p", "li"):
             block.addnext(block := lxml.html.Element("p"))
-        block.extend([lxml.html.Element("br"), mark, *map(copy.copy, note)])
+        block.append(builder.SPAN(" (", builder.SUP(link.text), " ", *note, ")"))

@@ -81,10 +81,11 @@ def _number(value: Decimal, tokens: list[str]) -> str:
         end += 1
     if fixed := re.match(r"/\d+", "".join(tokens[end:])):
         end += len(fixed[0])
+    pattern = tokens[start:end]
     while tokens[end : end + 1] == [","]:
         value, end = value / 1000, end + 1
     before, after = ("".join(map(_literal, part)) for part in (tokens[:start], tokens[end:]))
-    return before + _digits(value, tokens[start:end]) + after
+    return before + _digits(value, pattern) + after
 
 
 def _digits(value: Decimal, tokens: list[str]) -> str:

@@ -100,7 +100,9 @@ def _put(sheet: Sheet, place: tuple[int, int], cell: Any, formula: str, as_shown
     runs = runs or [(text, cell.font)]
     if as_shown and any(font.strike or font.vertAlign for _, font in runs):
         text = "".join(_styled(words, font) for words, font in runs)
-        sheet.markdown[place] = "".join(_styled(escape(_tidy(w)), font) for w, font in runs)
+        sheet.markdown[place] = "".join(
+            " " * words[:1].isspace() + _styled(escape(_tidy(words)), font) for words, font in runs
+        )
     if link := _LINK_FORMULA.match(formula):
         sheet.links[place] = link[1]
     sheet.put(place, _tidy(text).strip())

@@ -3,7 +3,6 @@
 import html
 import re
 
-from ingestion.formats.files import Files
 from ingestion.formats.icons import icon_name
 from ingestion.formats.markdown.code import BLOCK, without_markers
 from ingestion.formats.markdown.components import ATTRIBUTES, TAG, label, props_of, words_of
@@ -53,10 +52,6 @@ _PICTURE = re.compile(
 _SUMMARY = re.compile(r"<summary>(?!\n)(?:[^<]|<(?!/?summary))*+")
 _BOLD = re.compile(r"</?(?:b|strong)>|\*\*")
 _CELL = re.compile(r"(?=<t[dh]\b|</tr>)")
-
-
-def remove_tags(text: str, _resolve: object) -> str:
-    return replace_tags(text, Page(Files(), {}))
 
 
 def replace_tags(text: str, page: Page) -> str:

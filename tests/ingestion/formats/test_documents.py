@@ -14,13 +14,15 @@ from ingestion.sources.base import Private, Skipped
 
 
 def pdf(*pages, **encryption):
+    """A page is its lines, or its drawing operators."""
     writer = PdfWriter()
     names = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
     font = DictionaryObject({NameObject(key): NameObject(name) for key, name in names.items()})
     for text in pages:
         page, stream = writer.add_blank_page(600, 800), DecodedStreamObject()
         lines = "".join(f"({line}) Tj 0 -20 Td " for line in text.splitlines())
-        stream.set_data(f"BT /F 12 Tf 50 750 Td {lines}ET".encode())
+        operators = text if " Tj " in text else f"BT /F 12 Tf 50 750 Td {lines}ET"
+        stream.set_data(operators.encode())
         page.replace_contents(stream)
         fonts = DictionaryObject({NameObject("/F"): font})
         page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
