@@ -83,7 +83,8 @@ async def test_the_bot_never_asks_back_twice(converse):
     chat = converse()
     await chat.say("안 돼요")
     second = await chat.say("그냥 안 돼요")
-    assert (second.outcome, second.text) == ("not_found", say("not_found", "ko"))
+    assert (second.outcome, second.text) == ("not_found", say("offer_person", "ko"))
+    assert second.offers_person
 
 
 @pytest.mark.parametrize("earlier", ["2 + 2", "Do you offer student discounts?"])
