@@ -12,10 +12,12 @@ from rag.text.decoding import decode
 log = logging.getLogger(__name__)
 
 MARKDOWN = (".md", ".mdx", ".markdown", ".mdown")
-TEXT = (".txt", ".text", ".rst")
+ASCIIDOC = (".adoc", ".asciidoc")
+TYPESET = (".rst", *ASCIIDOC)
+TEXT = (".txt", ".text")
 HTML = (".html", ".htm", ".xhtml")
 SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm")
-FORMATS = frozenset((*MARKDOWN, *TEXT, *HTML, *SHEETS, ".pdf", ".docx"))
+FORMATS = frozenset((*MARKDOWN, *TYPESET, *TEXT, *HTML, *SHEETS, ".pdf", ".docx"))
 
 _SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
 
@@ -62,6 +64,14 @@ def read_markdown_text(text: str, resolve: Resolver) -> Content:
 def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: Files) -> Content:
     if suffix in MARKDOWN:
         return read_markdown(_check_size(decode(data, charset)), resolve, files)
+    if suffix == ".rst":
+        from ingestion.formats.rst import read_rst
+
+        return read_rst(_check_size(decode(data, charset)), resolve, files)
+    if suffix in ASCIIDOC:
+        from ingestion.formats.asciidoc import read_asciidoc
+
+        return read_asciidoc(_check_size(decode(data, charset)), resolve, files)
     if suffix in HTML:
         from ingestion.formats.html.page import Page
 

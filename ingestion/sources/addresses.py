@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 
 from ingestion.formats.content import Resolver, links_from
-from ingestion.formats.reader import MARKDOWN
+from ingestion.formats.reader import MARKDOWN, TYPESET
 from ingestion.formats.site import Site
 
 _INDEX_PAGES = ("index", "_index", "readme")
+_ANTORA_PAGES = re.compile(r"^(?:.*/)?modules/(?:ROOT/|([^/]+/))pages/")
 _FILE_BROWSER = re.compile(r"/(?:blob|tree)/[^/]+")
 
 
@@ -26,6 +27,8 @@ def published_url(base_url: str, path: str, slug: str = "") -> str:
             path = path.removesuffix(file.name)
         elif file.suffix.lower() in MARKDOWN:
             path = path.removesuffix(file.suffix)
+        elif file.suffix.lower() in TYPESET:
+            path = _ANTORA_PAGES.sub(r"\1", path.removesuffix(file.suffix)) + ".html"
     return f"{base_url.rstrip('/')}/{quote(path.lstrip('/'))}"
 
 
@@ -35,7 +38,7 @@ def is_file_browser(base_url: str) -> bool:
 
 def files_for(path: str) -> list[str]:
     """The files that a link to this path may mean."""
-    if path.lower().endswith(MARKDOWN):
+    if path.lower().endswith(MARKDOWN + TYPESET):
         return [path]
     stem = path.removesuffix(".html").strip("/")
     indexes = ("index.md", "index.mdx", "_index.md", "README.md")
@@ -62,7 +65,7 @@ def links_in_file(
         name, rest = re.split(r"(?=[?#])|\Z", target.strip(), maxsplit=1)
         if not base_url or not name or re.match(r"[\w+.-]+:|//", name):
             return absolute(target)
-        is_file, from_root = name.lower().endswith(MARKDOWN), name.startswith("/")
+        is_file, from_root = name.lower().endswith(MARKDOWN + TYPESET), name.startswith("/")
         if from_root and not is_file and f"{name}/".startswith(f"{base_path}/"):
             return absolute(target)
         starts = [top] if from_root else [folders[-1], top] if is_file else folders

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 
 from ingestion.formats.code import is_code
 from ingestion.formats.content import Unreadable
-from ingestion.formats.reader import MARKDOWN
+from ingestion.formats.reader import MARKDOWN, TYPESET
 from ingestion.sources.base import (
     Finding,
     Private,
@@ -116,7 +116,7 @@ class GitHubSource:
         is_in_docs = self._folder or _DOCS_FOLDERS.intersection(file.parts)
         if is_in_docs and file.suffix.lower() in _IN_DOCS_FOLDERS:
             return not file.name.startswith("requirements")
-        return file.suffix.lower() in (*MARKDOWN, ".rst") or (self._with_code and is_code(path))
+        return file.suffix.lower() in (*MARKDOWN, *TYPESET) or (self._with_code and is_code(path))
 
     def _file(self, member: Member, tree: Tree, known: Mapping[str, str]) -> Iterator[Finding]:
         path = member.path
