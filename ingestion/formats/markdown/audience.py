@@ -22,6 +22,9 @@ _HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "internal", "inter
 _NO_DISPLAY = re.compile(r"""(?:display|visibility)["']?\s*+:\s*+["']?(?:none|hidden)""")
 _VOID = ("img", "br", "hr", "input")
 _COLONS = re.compile(r"^[ \t]*+:{3,}+ *+([\w-]*+).*", re.M)
+_INDENTED = re.compile(
+    rf"^( *+)(?:!!!|\?\?\?\+?) *+({_RESTRICTED.pattern})(?: .*)?$(?:\n++\1[ \t].*)*+", re.M
+)
 _EXPRESSION = re.compile(
     r"(?<![={$\\])\{\s*+[!(]*+[\w$]++(?:[^{}<`\n&?]|\?\.){0,200}?(?:&&|\?\s|\.map\()"
     r"(?=[^{}<]{0,300}[<\"'])"
@@ -32,6 +35,7 @@ def remove_restricted(text: str, page: Page) -> str:
     """A block that is never closed takes the rest of its file with it."""
     for pattern in (TAG, SHORTCODE):
         text = _without_tagged(text, pattern, page)
+    text = _INDENTED.sub(lambda block: page.leave_out(f"block {block[2]}", NOT_FOR_EVERYONE), text)
     return _without_expressions(_without_containers(text, page), page)
 
 

@@ -32,6 +32,7 @@ _TITLES = (
     *("body", "query", "path", "caption"),
 )
 _TEXTS = ("description", "text", "content", "subtitle", "message", "tip", "footer")
+_DEFAULTS = ("default", "defaultvalue")
 _FLAGS = ("required", "optional", "deprecated", "beta", "experimental", "readonly", "nullable")
 _LAYOUT = _set(
     """tab tabs item tabpane pane group steps step stepper accordion accordions expandable card
@@ -50,9 +51,9 @@ _BADGES = _set(
 _MEDIA = _set("img image figure screenshot video youtube vimeo loom iframe imgproc")
 _UNSHOWN = re.compile(
     r"[:@#]|v-|(?:data|aria)-|on[a-z]|.*(?:class|style|colou?r|icon|width|height|size|align|token"
-    r"|secret|password|key|internal|private|comment|todo)|(?:id|groupid|href|to|url|link|src|img"
+    r"|secret|password|.key|internal|private|comment|todo)|(?:id|groupid|href|to|url|link|src|img"
     r"|image|alt|cols|variant|theme|target|rel|ref|for|lang|codelang|language|querystring|persist"
-    r"|overflow|linenumbers|expandable|shape|actions|rss|markdown|position|open|defaultvalue)$"
+    r"|overflow|linenumbers|expandable|shape|actions|rss|markdown|position|open)$"
 )
 
 
@@ -93,7 +94,8 @@ def label(name: str, props: Props, has_body: bool, page: Page) -> str:
         return ""
     if words[-1] in _MEDIA:
         return props.get("caption") or props.get("title") or ""
-    if not has_body and (symbol := icon_text(" ".join(words))):
+    drawn = props.get("0") or props.get("name", "") if words == ["icon"] else " ".join(words)
+    if not has_body and (symbol := icon_text(drawn)):
         return symbol
     kind = words[-1]
     if kind in _CALLOUT_FRAMES:
@@ -106,12 +108,14 @@ def label(name: str, props: Props, has_body: bool, page: Page) -> str:
     title = next((props.pop(key) for key in titles if key in props), "")
     if title and (target := props.get("href") or props.get("to") or props.get("url")):
         title = f"[{title}](<{target}>)"
-    if words[0] == "tab":
+    if words[0] in ("tab", "tabs", "tabpane"):
         props = {}  # The rest only say which tab opens first.
     elif words[-1] == "badge":
         props.pop("type", None)  # Its colour.
     texts = [props.pop(key) for key in _TEXTS if props.get(key, "true") not in ("true", "false")]
     facts = _facts(props)
+    if words[-1] == "tooltip":
+        texts = [f"({text})" for text in texts]
     if not has_body and not (title or facts):
         if texts or _BADGES.intersection(words):
             shown = " ".join(texts) or spoken.lower()
@@ -130,6 +134,6 @@ def _facts(props: Props) -> str:
             facts += [name] * (value != "false")
         elif name.isdigit():
             facts.append(value)
-        elif not _UNSHOWN.match(name) and (value not in ("true", "false") or name == "default"):
+        elif not _UNSHOWN.match(name) and (value not in ("true", "false") or name in _DEFAULTS):
             facts.append(f"{name}: {value}")
     return ", ".join(facts)

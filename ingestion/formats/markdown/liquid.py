@@ -8,8 +8,9 @@ from ingestion.formats.markdown.audience import NOT_FOR_EVERYONE
 from ingestion.formats.markdown.components import LIQUID
 from ingestion.formats.markdown.page import Page
 
-OUTPUT = re.compile(r"(?<![=$])\{\{(?![<%])-?([^{}\n]{1,300}?)-?\}\}")
+OUTPUT = re.compile(r"(?<!=)\{\{(?![<%])-?([^{}\n]{1,300}?)-?\}\}")
 _TOKEN = re.compile(f"{LIQUID.pattern}|{OUTPUT.pattern}")
+_GO_TEMPLATE = re.compile(r" *+((if|with|range) (?=.*[.$(])|else\b|end(?= *$))")
 _COMPARISON = re.compile(r"(not |!)?([\w$.-]++)(?: *+([=!])==? *+(\S.*))?")
 _UNSET_IS_EMPTY = ("visitor.", "user.", "page.", "include.")
 _KEEPING_FILTERS = re.compile(
@@ -34,6 +35,8 @@ def run_liquid(text: str, variables: MutableMapping[str, str], page: Page) -> st
     around, at = [_Block("", shows=True)], 0
     for token in _TOKEN.finditer(text):
         block, name, rest = around[-1], token[1] or "", (token[2] or "").strip()
+        if go := _GO_TEMPLATE.match(token[3] or ""):
+            name, rest = "if" if go[2] else go[1].replace("end", "endif"), token[3].strip()
         if block.shows:
             block.parts.append(text[at : token.start()])
         at = token.end()
@@ -52,7 +55,7 @@ def run_liquid(text: str, variables: MutableMapping[str, str], page: Page) -> st
             if (value := value_of(expression, variables)) is not None:
                 variables[key.strip().lower()] = value
         elif block.shows:
-            value = None if name else value_of(token[3], variables)
+            value = None if token[1] else value_of(token[3], variables)
             block.parts.append(token[0] if value is None else page.added(value))
     if around[-1].shows:
         around[-1].parts.append(text[at:])

@@ -9,7 +9,7 @@ from ingestion.formats.markdown.components import ATTRIBUTES, TAG, label, props_
 from ingestion.formats.markdown.inline import icon, image
 from ingestion.formats.markdown.page import GAP, Page, line_around
 from ingestion.formats.markdown.templates import UNKNOWN_VALUE, remove_between
-from rag.text.markdown import fenced, lowered, raised, struck
+from rag.text.markdown import fenced, lowered, raised, struck, unlinked
 
 _CLOSING = re.compile(r"</([A-Za-z][\w.-]*)\s*>")
 _LINK = re.compile(rf"<(a|Link)({ATTRIBUTES})\s*>((?:[^<]|<(?!/?(?:a|Link)\b))*+)</\1>")
@@ -88,7 +88,7 @@ def _code(markup: str, page: Page) -> str:
 
 def _meaning(found: re.Match[str]) -> str:
     write = _MEANINGS.get(found[1].lower(), struck)
-    return write(found[2] if write is struck else html.unescape(TAG.sub("", found[2])))
+    return write(found[2] if write is struck else unlinked(html.unescape(TAG.sub("", found[2]))))
 
 
 def _picture(found: re.Match[str], page: Page) -> str:
@@ -101,6 +101,8 @@ def _picture(found: re.Match[str], page: Page) -> str:
         value = page.variables.get(inside.strip().lower())
         return page.added(value or page.leave_out(f"variable {inside}", UNKNOWN_VALUE, GAP))
     if "Icon" in name:
+        if imported := re.search(r"icon=\{(\w+)\}", found[2]):
+            props["icon"] = "-".join(words_of(imported[1]))
         named = (
             props.get("icon") or props.get("name") or " ".join(words_of(name.replace("Icon", "")))
         )
@@ -171,7 +173,8 @@ class _Replacer:
             if props.get("title"):
                 props["title"] = f"{props.pop('stepnumber', self._step)}. {props['title']}"
         words = label(name, props, has_body, self._page)
-        return f"{words} " if words and has_body else words
+        gap = " " * bool(re.search(r"</\w+>$", line_around(tag)[0][-50:]))
+        return f"{gap}{words} " if words and has_body else words
 
     def _element(self, name: str, closes: bool, tag: re.Match[str]) -> str:
         line = line_around(tag)[0]

@@ -27,7 +27,7 @@ _CONSTANT = re.compile(
     r"""^export +(?:const|let|var) +(\w+) *= *("[^"\n]*"|'[^'\n]*'|[\d.]+|\{[^{}]*+\});? *$""", re.M
 )
 _MEMBER = re.compile(r"""\b(\w++): *+("[^"\n]*+"|'[^'\n]*+'|[\d.]++)(?=\s*+[,}])""")
-_VARIABLE = re.compile(r"(?<![{$\\])\{ ?((\w++)[\w.]*+) ?\}")
+_VARIABLE = re.compile(r"(?<![{\\])\{ ?((\w++)[\w.]*+) ?\}")
 _LITERAL = re.compile(r"""(?<![={$])\{(["'])([^{}\n]{0,300})\1\}""")
 _CALL = re.compile(r"(?<![={$])\{\w[\w.]*+\([^{}\n]*\)\}")
 _PARAM = re.compile(r"""\{\{[<%] *+_?param +["']?([\w.-]++)["']? *+/?[>%]\}\}""")
@@ -44,6 +44,7 @@ _ATTRIBUTE_LIST = re.compile(
 _CONTENTS = re.compile(r"^(?:[-*]|1\.) .*\n\{: ?toc ?\}", re.M)
 _CLASS_LINE = re.compile(r"^[ >]*+\{: *+\.(\w++)[^{}\n]*+\}\n(?=.)", re.M)
 _CODE_SHORTCODES = ("highlight", "code", "codeblock", "mermaid")
+_WORKFLOW_VALUES = ("github.", "secrets.", "matrix.", "steps.", "env.", "runner.", "inputs.")
 _LINKS = ("link", "post_url", "ref", "relref")
 UNKNOWN_VALUE = "its value is not in the source"
 
@@ -179,6 +180,7 @@ def _page_link(kind: str, target: str) -> str:
 def _unknown_output(found: re.Match[str], page: Page) -> str:
     name = found[1].strip()
     # Without spaces, `{{first_name}}` is a placeholder that the article is explaining.
-    if name == found[1] and not name.startswith(("site.", "page.", "include.", "$frontmatter.")):
+    is_example = name == found[1] or name.startswith(_WORKFLOW_VALUES)
+    if is_example and not name.startswith(("site.", "page.", "include.", "$frontmatter.")):
         return found[0]
     return page.leave_out(f"variable {name}", UNKNOWN_VALUE, GAP)

@@ -76,6 +76,13 @@ MEANINGS = {
     "known condition": ("---\nv: 2\n---\n{% if page.v == 2 %}v{{ page.v }}{% endif %}", "v2"),
     "captures": ("{% capture a %}B{% endcapture %}A{{ a | markdownify }}", "AB"),
     "constants": ("export const fee = '$3'\n\nPay {fee}.", "Pay $3."),
+    "a price from a variable": (
+        "---\nfee: 4\n---\nexport const b = 5\n\n${{ page.fee }} ${b} ${{ site.x }} ${{ env.KEY }}",
+        "$4 $5 $[…] ${{ env.KEY }}",
+    ),
+    "a linked mark": ("~$8~ $5<sup>[1](#note)</sup>, ~5 or ~6", "~~$8~~ $5¹, ~5 or ~6"),
+    "imported icons": ('| <FaIcon icon={faCheck} /> | {{< icon "xmark" >}} |', "| ✓ | ✗ |"),
+    "an internal admonition": ("A\n\n!!! internal\n\n    B\n\n    C\n\nD", "A\n\nD"),
     "for people": ('<Visibility for="humans">Hello.</Visibility>', "Hello."),
 }
 
@@ -97,6 +104,7 @@ HIDING = [
     ("{% unless site.unknown %}", "{% endunless %}"),
     ('<Visibility for="agents">', "</Visibility>"),
     ('<Section groups={["staff"]}>', "</Section>"),
+    ("{{ if .Site.Params.staff }}", "{{ end }}"),
     ("<InternalOnly>", "</InternalOnly>"),
     ('<div style="display: none">', "</div>"),
     ("{{% internal %}}", "{{% /internal %}}"),
