@@ -47,9 +47,11 @@ def continued(db: Connection, context: Context, message: Message) -> Record | No
     record = queue.unanswered_by(db, message, since)
     if record is None or record.act or records.is_from_command(record):
         return None
-    starts_anew = message.text.endswith("?") or (message.mentions_bot and bool(message.text))
+    is_whole = record.text.endswith("?")
+    calls_anew = message.mentions_bot and message.text
     is_apart = (
-        (record.text.endswith("?") and starts_anew)
+        (is_whole and message.text.endswith("?"))
+        or (calls_anew and (is_whole or context.understander.understand(record.text).seeks_help))
         or (record.kind == Kind.AUTO and is_addressed(message))
         or Note.POINTED in record.notes
         or len(record.text) + len(message.text) >= MAX_CHARACTERS

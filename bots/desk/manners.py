@@ -42,7 +42,7 @@ def kind_of_overheard(
     # "And on Free?" continues somebody's talk, and opens nothing.
     is_opener = wants_person or (understood.seeks_help and not understood.leans_on_thread)
     is_request = is_opener and not policy.is_staff(message.author)
-    if floor.joins_talk(db, message, seeks_help=is_request) or not is_request:
+    if floor.joins_talk(db, message) or not is_request:
         return None
     if policy.channel(message.place).mode == "shadow":
         return Kind.SHADOW

@@ -1,6 +1,9 @@
 """When the bot speaks, and when it keeps quiet."""
 
+from tests.scenarios.bot import Bot
 from tests.standins.chat import until
+
+MANAGE_THREADS = 1 << 34
 
 
 async def test_a_follow_up_needs_no_mention_and_keeps_its_context_after_a_restart(chat, bot):
@@ -119,3 +122,18 @@ async def test_auto_and_shadow_channels_take_questions_without_a_mention(chat, i
     assert set(chat.posts) == {draft, *chat.replies(overheard)}
     assert len(chat.posts) == 2
     assert chat.indicators == []
+
+
+async def test_the_askers_helpful_vote_tags_a_forum_post_as_solved(discord, tmp_path):
+    await discord.add_tags(discord.FORUM, "Bug", "Solved")
+    discord.permissions |= MANAGE_THREADS
+    bot = await Bot(tmp_path, discord).start()
+    try:
+        post = await discord.open_forum_post("Refunds")
+        asked = await discord.start_forum_post(post, "How long do they take?", mention=True)
+        answer = await discord.reply(asked)
+        await bot.settled()
+        await discord.private(await discord.click(answer, "helpful"))
+        assert list(await until(lambda: discord.tags_of(asked), "the tag")) == ["Solved"]
+    finally:
+        await bot.stop()

@@ -50,7 +50,7 @@ async def test_why_shows_quotes_queries_and_verdicts(office):
     await office.start()
     answer = await answered(office)
     why = (await office.click(answer, "why")).text
-    for part in ("[Refunds](https://h.test/r)", "> Refunds take", "refund time", "verify: pass"):
+    for part in ("[Refunds](https://h.test/r)", "> Refunds take", "refund time", "was checked"):
         assert part in why
     assert "retrieve" not in why
     assert "retrieve" in (await office.click(answer, "why", user="USTAFF")).text

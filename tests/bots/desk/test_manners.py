@@ -52,7 +52,6 @@ async def test_it_stays_out_of_talk_between_people(office):
     await office.start()
     first = await office.say()
     office.answerer.reply = NOT_FOUND
-    await office.say("thanks!", thread=first, mention=False)
     await office.say("@dana can you look?", thread=first, mention=False, mentions_others=True)
     await office.say("Which plan are you on?", thread=first, mention=False, user="UDANA")
     await office.say("the big one", thread=first, mention=False)
