@@ -23,7 +23,6 @@ CONFIGURED_FROM_ABOVE = 2
 """How many folders above the source a site's configuration is looked for."""
 
 _NEVER_DOCUMENTS = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
-_PARTIAL = "a partial, read only in the pages that include it"
 
 Find = Callable[[str], tuple[str, bytes] | None]
 """A file's path once links are followed, and its bytes. Raises Unreadable."""
@@ -67,7 +66,7 @@ class Tree:
         """Raises Unreadable."""
         site = self._site(path)
         if site.is_partial(path):
-            yield Skipped(doc_id, _PARTIAL, drop=True)
+            yield self._partial(doc_id, path, data)
         elif _partials_place(path):
             self._held.append((doc_id, path, data))
         else:
@@ -75,16 +74,20 @@ class Tree:
 
     def held_back(self, known: Mapping[str, str]) -> Iterator[Finding]:
         """The files that are named like partials, now that it is known which are included."""
-        read: list[tuple[str, str, list[Finding]]] = []
+        read: list[list[Finding]] = []
         for doc_id, path, data in self._held:
             try:
-                read.append((doc_id, path, list(self._read(doc_id, path, data, known))))
+                read.append(list(self._read(doc_id, path, data, known)))
             except Unreadable as error:
-                read.append((doc_id, path, [unreadable(doc_id, str(error), known)]))
+                read.append([unreadable(doc_id, str(error), known)])
         places = set(map(_partials_place, self._included))
-        for doc_id, path, findings in read:
+        for (doc_id, path, data), findings in zip(self._held, read, strict=True):
             is_partial = _partials_place(path) in places
-            yield from [Skipped(doc_id, _PARTIAL, drop=True)] if is_partial else findings
+            yield from [self._partial(doc_id, path, data)] if is_partial else findings
+
+    def _partial(self, doc_id: str, path: str, data: bytes) -> Skipped:
+        reason = "a partial, read only in the pages that include it"
+        return Skipped(doc_id, reason, drop=True, version=self._version(path, data, []))
 
     def _read(
         self, doc_id: str, path: str, data: bytes, known: Mapping[str, str]
