@@ -8,7 +8,7 @@ from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Resolver, Un
 from ingestion.formats.files import Files
 from ingestion.formats.html import fragment_to_markdown
 from ingestion.formats.markdown import leading_title
-from ingestion.formats.visibility import why_not_public
+from ingestion.formats.site import front_matter
 
 MAX_PARAGRAPH_CHARACTERS = 10_000
 TOO_LONG = f"over {MAX_PARAGRAPH_CHARACTERS:,} characters without a blank line"
@@ -40,8 +40,14 @@ class Sheet:
 
     def content(self, markup: str, resolve: Resolver, fields: Iterable[tuple[str, str]]) -> Content:
         text = fragment_to_markdown(markup, resolve)
-        hidden = why_not_public(fields)
-        return Content(leading_title(text), text, hidden=hidden, left_out=tuple(self._left_out))
+        named = {name.lower(): value for name, value in fields}
+        return Content(
+            leading_title(text),
+            text,
+            hidden=front_matter.why_hidden(named, holds_future_pages=False),
+            left_out=tuple(self._left_out),
+            expires=front_matter.expires(named),
+        )
 
 
 def element(tag: str, markup: str, **attributes: object) -> str:

@@ -164,7 +164,8 @@ class Inline:
             name, anchor = "", name
         path = source.files.page
         if name and not (path := source.path(name.removesuffix(".adoc") + ".adoc", "page")):
-            return "", target
+            source.leave_out(f"link to {target}", "it leads to another component")
+            return "", re.split("[:/]", name)[-1].removesuffix(".adoc").replace("-", " ")
         if path not in self.titles:
             self.titles[path] = titles_in((source.files.text(path) or "").split("\n"))
         titles = self.titles[path]

@@ -10,6 +10,7 @@ from ingestion.formats.content import Unreadable
 from ingestion.formats.files import Files, folders_above
 from ingestion.formats.site.front_matter import below, fields_in
 from ingestion.formats.typesetting import Sheet, numbered_lines
+from ingestion.formats.visibility import is_status
 
 ENTRY = re.compile(r":(!?)(\w[\w-]*)(!?):(?:[ \t]+(.*))?$")
 VERBATIM = re.compile(r"-{4,}$|\.{4,}$|\+{4,}$|```")
@@ -167,7 +168,10 @@ class Source(Sheet):
         if self.files.current == self.files.page and not (entry[1] or entry[3]):
             name = entry[2].lower().removeprefix("page-")
             value = self.attributes.get(entry[2].lower()) or "yes"
-            self.metadata.append(("unpublished" if name == "unpublish" else name, value))
+            name = "unpublished" if name == "unpublish" else name
+            # Other attributes are mostly values for the text, such as a sample's password.
+            if entry[2].lower().startswith("page-") or is_status(name):
+                self.metadata.append((name, value))
 
     def _holds(self, kind: str, names: str, test: str) -> bool:
         if kind != "ifeval":

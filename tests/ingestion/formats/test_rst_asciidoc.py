@@ -112,6 +112,7 @@ def test_asciidoc_reads_as_published(source: str, shown: str) -> None:
         (PAGE, "ifdef::staff[]\nsecret\nendif::[]", "it is for another build"),
         (PAGE, "include::FILE[]", "it lies outside the source"),
         (PAGE, "include::other:ROOT:partial$p.adoc[]", "it lies outside the source"),
+        (PAGE, "xref:other:ROOT:b.adoc[]", "it leads to another component"),
         (PAGE, "mystery::secret[]", "an unknown macro"),
     ],
 )
@@ -134,6 +135,8 @@ def test_what_is_left_out_is_listed(page: str, source: str, reason: str, tmp_pat
         (PAGE, "= A\n:page-status: review\n\nText.", True),
         (PAGE, "= A\n:page-status: published\n\nText.", False),
         ("modules/ROOT/pages/_a.adoc", "Text.", True),
+        (PAGE, "= A\n:page-status: beta\n:password: sample\n\nText.", False),
+        (PAGE, "= A\n:page-unlisted:\n\nText.", True),
         ("modules/ROOT/nav.adoc", "Text.", True),
     ],
 )
