@@ -255,6 +255,6 @@ def test_a_discount_code_is_not_code():
 async def test_only_the_askers_own_words_reach_the_search_engine(converse, web, own):
     chat = converse(web.environment, CITEDESK_OUTSIDE="web")
     chat.history = (Turn("user", "How old is the tower of Pisa?", own),)
-    reply = await chat.say("And how tall is the Eiffel Tower?")
+    reply = await chat.say("And what about the Eiffel Tower?")
     assert (reply.intent, reply.off_topic) == ("web", True)
     assert ("Pisa" in str(web.requests)) == own
