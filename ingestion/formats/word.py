@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any
 
 import lxml.html
-import mammoth  # type: ignore[import-untyped, unused-ignore]
+import mammoth
 from lxml import etree
 from lxml.html import builder
 
