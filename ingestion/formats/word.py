@@ -158,7 +158,7 @@ def _settle(root: Any, styles: _Styles, lists: _Lists) -> Iterator[Any]:
             _set(run, "rPr", "strike", "1")
         if re.fullmatch(r"-?(?:[4-9]|\d\d+)", position or "") and _is_short(run):
             align = "subscript" if int(position or 0) < 0 else "superscript"
-        if align and run.find(f"{_W}t") is not None:
+        if align:
             _set(run, "rPr", "vertAlign", align)
         if _is_on(vanish):
             yield from (part for part in run if part.tag not in (f"{_W}rPr", f"{_W}fldChar"))
@@ -211,6 +211,8 @@ def _place_notes(body: Any) -> None:
         if (note := notes.pop(link.get("href"), None)) is None:
             continue
         link.text = link.text.strip("[]")
+        for outer in link.xpath("../ancestor::sup"):
+            outer.drop_tag()
         for paragraph in note:
             paragraph.tag, paragraph.tail = "span", " " * (paragraph.getnext() is not None)
             paragraph.text = (paragraph.text or "").lstrip()

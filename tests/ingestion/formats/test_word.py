@@ -73,6 +73,7 @@ def test_a_footnote_stays_with_its_paragraph():
         PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, xml, document.part.package
     )
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
-    cited = run("Entry is $4") + '<w:r><w:footnoteReference w:id="7"/></w:r>' + run(" a day.")
+    mark = '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:footnoteReference w:id="7"/>'
+    cited = run("Entry is $4") + f"<w:r>{mark}</w:r>" + run(" a day.")
     text = content(cited, run("Dogs are welcome."), document=document).text
     assert text == "Entry is $4¹ a day. (¹ Not on Sundays.)\n\nDogs are welcome."
