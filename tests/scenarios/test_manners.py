@@ -1,7 +1,7 @@
 """When the bot speaks, and when it keeps quiet."""
 
 from tests.scenarios.bot import Bot
-from tests.standins.chat import until
+from tests.standins.chat import Upload, until
 
 MANAGE_THREADS = 1 << 34
 
@@ -97,12 +97,12 @@ async def test_a_thread_has_a_cap_for_a_bot_that_passes_as_a_person(chat, idle_b
 
 async def test_odd_messages_get_a_hint_or_are_cut(chat, bot):
     bare = await chat.say("")
-    file_only = await chat.say("", attachments=1)
+    file_only = await chat.say("", files=[Upload("clip.mp4", b"x", "video/mp4")])
     paste = await chat.say("why? " + "log line " * 4000)
     await bot.settled()
 
     assert "Ask me a question" in chat.replies(bare)[0].text
-    assert "did not read the attachment" in chat.replies(file_only)[0].text
+    assert "clip.mp4" in chat.replies(file_only)[0].text
     assert "first 4,000 characters" in chat.replies(paste)[-1].text
     assert [len(question.text) for question in bot.answerer.asked] == [4000]
 

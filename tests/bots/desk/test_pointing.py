@@ -136,7 +136,7 @@ async def test_auto_leaves_an_exchange_alone_until_it_is_over(office):
     for user in ("UBOB", "UANN", "UANN", "USTAFF"):
         await office.say(mention=False, user=user)
     assert len(office.platform.sent) == 3
-    await office.say("mine took a week, zebra print", mention=False, user="UCAT")
+    await office.say("@dana nice zebra print", mention=False, user="UCAT")
     await office.say(mention=False)
     assert len(office.platform.sent) == 3
     assert "zebra" not in str(office.rows() + office.rows(tables.marks))
