@@ -168,13 +168,13 @@ CONVERSATIONS = [
         "auto answers an opener, and neither staff nor people's talk",
         [
             Turn("staff", f"Reminder: {PASSWORD} It's on the sign-in page.", how="channel"),
-            Turn("bob", "my kettle came today, it looks great", how="channel"),
+            Turn("bob", "good morning everyone", how="channel"),
             Turn("ann", REFUND, "7 days", how="channel"),
             Turn("ann", "@bob nice, which colour?", how="channel"),
             Turn("bob", EXPRESS, how="channel"),
         ],
         mode="auto",
-        never_stored="kettle came",
+        never_stored="good morning",
     ),
     Conversation(
         "a log is read, and not kept",
@@ -211,7 +211,7 @@ CONVERSATIONS = [
         "in Korean, pushback and a hand-off",
         [
             Turn("ann", "@bot 비밀번호를 잊어버렸어요. 어떻게 하나요?", "비밀번호 찾기"),
-            Turn("ann", "해 봤는데 안 돼요", "요", lacks="비밀번호 찾기"),
+            Turn("ann", "해 봤는데 안 돼요", "니다", lacks="비밀번호 찾기"),
             Turn("ann", "상담원 연결해 주세요", "담당자", case="waiting"),
             Turn("ann", "아무도 없나요?", "담당자"),
         ],
