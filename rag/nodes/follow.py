@@ -62,7 +62,7 @@ def conclude(state: State, reply: Reply) -> Reply:
         else:
             back = ask_back(language, "ask_detail")
             reply = replace(reply, outcome=back.outcome, text=back.text, memory=back.memory)
-    return Case(earlier.shown + cited, rounds).noted_in(reply)
+    return Case(earlier.shown + cited, rounds, earlier.language).noted_in(reply)
 
 
 def _pointed_at(question: Question, understander: Understander) -> Question | None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from rag.exchange import Question, Reply
 from rag.passage import Passage
 from rag.search.results import Excerpt
+from rag.text.language import detect_language
 from rag.text.markdown import plain
 from rag.text.stopwords import content_terms, question_terms
 
@@ -24,14 +25,18 @@ class Case:
     """The digests of the passages that were cited."""
     rounds: int = 0
     """How often the asker has come back for a better answer."""
+    language: str = ""
+    """Of the passage that was cited last. One in another language is likely its translation."""
 
     @classmethod
     def of(cls, question: Question) -> "Case":
         noted = question.memory.get("case", {})
-        return cls(tuple(noted.get("shown", ())), noted.get("rounds", 0))
+        return cls(tuple(noted.get("shown", ())), noted.get("rounds", 0), noted.get("language", ""))
 
     def noted_in(self, reply: Reply) -> Reply:
         noted = {"shown": list(dict.fromkeys(self.shown)), "rounds": self.rounds}
+        languages = [detect_language(cited.passage.text) for cited in reply.citations]
+        noted["language"] = next(iter(languages), self.language)
         return replace(reply, memory={**reply.memory, "case": noted})
 
 
@@ -41,12 +46,15 @@ class Shown:
     def __init__(self, question: Question) -> None:
         answers = [turn.text for turn in question.history if turn.role == "assistant"]
         pushes_back = question.act == "pushes_back"
-        self._digests = set(Case.of(question).shown if pushes_back else ())
+        case = Case.of(question) if pushes_back else Case()
+        self._digests, self._language = set(case.shown), case.language
         said = [content_terms(plain(text)) for text in (answers if pushes_back else ())]
         self._answers = [(set(terms), set(pairwise(terms))) for terms in said]
 
     def holds(self, passage: Passage) -> bool:
         """The words count too: the same may stand in another article or an approved answer."""
+        if self._language and detect_language(passage.text, self._language) != self._language:
+            return True
         return passage.digest in self._digests or self.says(passage.text)
 
     def says(self, text: str) -> bool:

@@ -102,6 +102,7 @@ async def test_pushback_in_korean(converse):
     second, third = await chat.say("해봤는데 안 돼요"), await chat.say("여전히 안 돼요")
     shown = [c.passage for reply in (first, second, third) for c in reply.citations]
     assert first.citations and len(shown) == len(set(shown))
+    assert all(passage.doc_id.startswith("ko/") for passage in shown)
     assert second.language == "ko" and third.text.startswith(say("offer_person", "ko"))
 
 
