@@ -12,6 +12,8 @@ READER_VERSION = 3
 """Raise it when a reader's output changes, so that the next sync reads everything again."""
 
 MAX_TEXT_CHARACTERS = 5_000_000
+MAX_LISTED = 50
+"""Of the parts that one page leaves out."""
 
 _NO_REAL_TITLE = re.compile(r"untitled|microsoft word|word document$|.*\.\w{3,4}$|\W*$", re.I)
 

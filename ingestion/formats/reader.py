@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 
 from ingestion.formats.content import MAX_TEXT_CHARACTERS, Content, Resolver, Unreadable
 from ingestion.formats.files import Files
@@ -61,6 +62,23 @@ def read_markdown_text(text: str, resolve: Resolver) -> Content:
     return guarded(lambda: read_markdown(_check_size(text), resolve))
 
 
+def _read_html(data: bytes, resolve: Resolver, charset: str, files: Files) -> Content:
+    from ingestion.formats.html.page import Page
+
+    def content(page: Page) -> Content:
+        # Only a folder's files have a path. A website has its own rule.
+        hidden = front_matter.why_hidden({"robots": page.robots}) if files.page else ""
+        return replace(page.content(resolve), hidden=hidden)
+
+    if not front_matter.OPENING.match(data):
+        return content(Page(data, charset=charset))
+    return read_page(
+        _check_size(decode(data, charset)),
+        files,
+        lambda body, page: content(Page(fill_html(body, page).encode(), charset="utf-8")),
+    )
+
+
 def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: Files) -> Content:
     if suffix in MARKDOWN:
         return read_markdown(_check_size(decode(data, charset)), resolve, files)
@@ -73,17 +91,7 @@ def _read(suffix: str, data: bytes, resolve: Resolver, charset: str, files: File
 
         return read_asciidoc(_check_size(decode(data, charset)), resolve, files)
     if suffix in HTML:
-        from ingestion.formats.html.page import Page
-
-        if not front_matter.OPENING.match(data):
-            return Page(data, charset=charset).content(resolve)
-        return read_page(
-            _check_size(decode(data, charset)),
-            files,
-            lambda body, page: Page(fill_html(body, page).encode(), charset="utf-8").content(
-                resolve
-            ),
-        )
+        return _read_html(data, resolve, charset, files)
     if suffix in SHEETS:
         from ingestion.formats.sheets import read_sheets
 

@@ -12,6 +12,7 @@ from ingestion.formats.site import front_matter
 
 MAX_PARAGRAPH_CHARACTERS = 10_000
 TOO_LONG = f"over {MAX_PARAGRAPH_CHARACTERS:,} characters without a blank line"
+LIST_TYPES = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
 
 
 class Sheet:

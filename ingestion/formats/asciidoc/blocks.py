@@ -11,7 +11,8 @@ from ingestion.formats.asciidoc.inline import Inline, anchor_for, anchor_in, tit
 from ingestion.formats.asciidoc.source import ENTRY, HEADING, Source, attributes_in
 from ingestion.formats.content import Unreadable
 from ingestion.formats.html.tables import MAX_COLUMNS
-from ingestion.formats.typesetting import element, label, listing, number
+from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out, styled_as
+from ingestion.formats.typesetting import LIST_TYPES, element, label, listing, number
 
 MAX_NESTING = 30
 _ADMONITIONS = ("NOTE", "TIP", "IMPORTANT", "WARNING", "CAUTION")
@@ -49,13 +50,15 @@ class Blocks:
     def _block(self, lines: Lines, lists: tuple[str, ...]) -> str:
         """The next block, with its title. `lists` are the marks of the lists around it."""
         options: dict[str, str] = {}
-        title = ""
+        title, roles = "", []
         while lines:
             if entry := ENTRY.match(line := lines[0]):
                 self._source.define(entry)
             elif _ATTRIBUTES.match(line):
                 if not line.startswith("[["):
                     options |= attributes_in(self._source.fill(line[1:-1], quietly=True))
+                    roles += re.findall(r"\.([\w-]+)", options.get("1", "")[:200])
+                    roles.append(options.pop("role", ""))
                 options["id"] = anchor_in(line) or options.get("id", "")
             elif re.match(r"\.\.?[^\s.]", line):
                 title = line[1:]
@@ -68,8 +71,14 @@ class Blocks:
         if self._depth > MAX_NESTING:
             raise Unreadable(f"blocks are nested over {MAX_NESTING} deep")
         style = re.split("[#.%]", options.get("1", ""))[0]
+        heading, options["role"] = HEADING.match(lines[0]), " ".join(roles)
         markup = self._body(lines, lists, style, options)
+        is_hidden = keeps_out(options["role"])
+        if is_hidden and heading and style != "discrete":
+            self._skip_section(lines, len(heading[1]))
         self._depth -= 1
+        if is_hidden:
+            return self._source.leave_out(f"block {options['role']}", NOT_FOR_EVERYONE)
         if style == "comment":
             return ""
         names = (
@@ -77,6 +86,20 @@ class Blocks:
             self._inline.html(title or options.get("title", "")),
         )
         return label(": ".join(filter(None, names))) + markup
+
+    def _skip_section(self, lines: Lines, level: int) -> None:
+        """The lines of attributes above the next section's heading are that section's."""
+        above, closing = list[str](), ""
+        while lines:
+            if not closing and (heading := HEADING.match(lines[0])) and len(heading[1]) <= level:
+                lines.extendleft(reversed(above))
+                return
+            if _ATTRIBUTES.match(line := lines.popleft()):
+                above.append(line)
+            elif line:
+                above = []
+            if line == closing if closing else _DELIMITER.match(line):
+                closing = "" if closing else "```" if line[0] == "`" else line
 
     def _body(
         self, lines: Lines, lists: tuple[str, ...], style: str, options: dict[str, str]
@@ -117,7 +140,7 @@ class Blocks:
             inner[0] = rest
         breaks = style == "verse" or "%hardbreaks" in options.get("1", "")
         text = self._inline.html((" +\n" if breaks else "\n").join(inner))
-        if "line-through" in options.get("1", "") + options.get("role", ""):
+        if styled_as(options["role"]) == "s":
             text = element("del", text)
         return label(kind.title() * noted) + element("p", text) + self._credit(style, options)
 
@@ -184,7 +207,7 @@ class Blocks:
                 parts.append(self._block(lines, lists))
             items.append(element("div" if term else "li", "".join(parts)))
         tag = "div" if mark[0] in ":;" else "ul" if mark[0] in "*-" else "ol"
-        return element(tag, "".join(items), start=start)
+        return element(tag, "".join(items), start=start, type=LIST_TYPES.get(options.get("1", "")))
 
     def _table(self, lines: list[str], mark: str, options: dict[str, str]) -> str:
         styles = []

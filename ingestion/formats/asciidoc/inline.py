@@ -6,6 +6,7 @@ from html import escape, unescape
 
 from ingestion.formats.asciidoc.source import HEADING, Source, attributes_in
 from ingestion.formats.icons import icon_text
+from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out, styled_as
 from ingestion.formats.typesetting import MAX_PARAGRAPH_CHARACTERS, TOO_LONG, element, footnote
 
 _KEPT = re.compile("\0(\\d+)\1")
@@ -97,9 +98,11 @@ class Inline:
     def _styled(self, tag: str, found: re.Match[str]) -> str:
         if found[1]:
             return self._keep(self._restore(_escaped(found[0].lstrip("\\"))))
+        if keeps_out(roles := (found[2] or "").replace(".", " ")):
+            return self._source.leave_out(f"text {roles}", NOT_FOR_EVERYONE)
         if tag == "code":
             return self._keep(element(tag, self._restore(_escaped(found[3]))))
-        tag = "del" if "line-through" in (found[2] or "") else tag
+        tag = styled_as(roles) or tag
         return self._keep(f"<{tag}>") + found[3] + self._keep(f"</{tag}>")
 
     def _passed(self, found: re.Match[str]) -> str:

@@ -1,7 +1,6 @@
 """A simplified tree to Markdown."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +12,7 @@ from markdownify import MarkdownConverter
 from ingestion.formats.content import Resolver, Unreadable
 from ingestion.formats.html.tables import square_tables
 from ingestion.formats.html.widgets import simplify
+from ingestion.formats.looks import Numbering
 from rag.text.decoding import normalize
 from rag.text.markdown import fenced, lowered, one_line, raised, struck
 
@@ -39,7 +39,7 @@ class _Converter(MarkdownConverter):
     def __init__(self, resolve: Resolver) -> None:
         super().__init__(bullets="-", escape_underscores=False)
         self._resolve = resolve
-        self._items_seen: Counter[int] = Counter()
+        self._lists: dict[int, Numbering] = {}
 
     def escape(self, text: str, parent_tags: Any) -> str:
         """Text that only looks like a heading, a fence or emphasis stays text."""
@@ -70,11 +70,11 @@ class _Converter(MarkdownConverter):
         """markdownify counts all earlier items again for each one."""
         marker = "- "
         if el.parent is not None and el.parent.name == "ol":
-            start = str(el.parent.get("start", ""))
-            first = int(start) if start.isdecimal() else 1
-            marker = f"{first + self._items_seen[id(el.parent)]}. "
-            self._items_seen[id(el.parent)] += 1
-        text = re.sub(r"\n(?=.)", "\n" + " " * len(marker), text.strip())
+            if id(el.parent) not in self._lists:
+                items = sum(child.name == "li" for child in el.parent if isinstance(child, Tag))
+                self._lists[id(el.parent)] = Numbering(el.parent.attrs, items)
+            marker = self._lists[id(el.parent)].marker(el.get("value"))
+        text = re.sub(r"\n(?=.)", "\n" + " " * (marker.index(" ") + 1), text.strip())
         return f"{marker}{text}\n" if text else "\n"
 
     def convert_pre(self, el: Tag, text: str, parent_tags: Iterable[str]) -> str:

@@ -5,22 +5,11 @@ from collections import Counter
 
 from lxml.html import HtmlElement
 
+from ingestion.formats import looks
 from ingestion.formats.html.tree import HEADINGS, drop, words
 from ingestion.formats.visibility import why_not_public
 
-_STYLED_AWAY = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
-SPOKEN_ONLY = frozenset(
-    {"sr-only", "visually-hidden", "visibility-hidden", "screen-reader-text", "visuallyhidden"}
-)
-_HIDDEN_CLASSES = SPOKEN_ONLY | {"linenos", "lineno", "hidden", "d-none", "is-hidden", "hide"}
-_SHOWN_ON_WIDE_SCREENS = re.compile(
-    r"\b(?:d-)?(?:sm|md|lg|2?xl)[:-](?:block|flex|inline|table|grid|contents)"
-)
-_FOR_SOME = re.compile(
-    r"(?:(?:visible|show)-(?:to|for|if)-|only-|for-)?(?P<who>internal|staff|agents?|admins?|managers?"
-    r"|employees?|members?|(?:logged|signed)-?in|authenticated)(?:-(?:only|notes?|content))?",
-    re.I,
-)
+_NOT_CONTENT = looks.SPOKEN_ONLY | {"linenos", "lineno"}
 _AUDIENCE_ATTRIBUTES = ("data-audience", "data-visibility", "data-visible-to", "data-access")
 _PANEL = re.compile(r"tab-?(?:pane|content|item)|accordion|collaps|answer|spoiler", re.I)
 _FOLDS = re.compile(r"faq|accordion|collaps|toggle|expand|disclos|question|qna|dropdown", re.I)
@@ -61,11 +50,9 @@ def drop_hidden(main: HtmlElement) -> None:
 
 
 def _is_for_some(element: HtmlElement) -> bool:
-    """A theme's script or style sheet shows these to certain visitors alone."""
-    marks = map(_FOR_SOME.fullmatch, element.get("class", "").replace("_", "-").split())
-    audiences = [("audience", element.get(name, "")) for name in _AUDIENCE_ATTRIBUTES]
-    # A bare `internal` is Sphinx's word for a link within the site.
-    return any(mark and mark[0] != mark["who"] for mark in marks) or bool(why_not_public(audiences))
+    audiences = [("audience", who) for who in map(element.get, _AUDIENCE_ATTRIBUTES) if who]
+    is_marked = looks.is_for_some(element.get("class", ""), element.tag == "a")
+    return is_marked or bool(why_not_public(audiences))
 
 
 def _is_hidden(element: HtmlElement) -> bool:
@@ -73,11 +60,16 @@ def _is_hidden(element: HtmlElement) -> bool:
     return (
         element.get("hidden") not in (None, "until-found")
         or element.get("aria-hidden") == "true"
-        or bool(_STYLED_AWAY.search(element.get("style", "")))
-        or not (
-            _HIDDEN_CLASSES.isdisjoint(classes.split()) or _SHOWN_ON_WIDE_SCREENS.search(classes)
-        )
+        or looks.is_hidden(classes, element.get("style", ""), _sizes_its_children(element))
+        or not (_NOT_CONTENT.isdisjoint(classes.split()) or looks.is_responsive(classes))
         or (element.tag == "button" and _is_copy_button(element))
+    )
+
+
+def _sizes_its_children(element: HtmlElement) -> bool:
+    """Whether a style or a class may give what is inside a font size of its own."""
+    return "font-size" in element.get("style", "") and bool(
+        element.xpath(".//*[@class or contains(@style, 'font-size')]")
     )
 
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml.html import HtmlElement
 
-from ingestion.formats.html.hidden import SPOKEN_ONLY
+from ingestion.formats import looks
 from ingestion.formats.html.tree import drop, words
 from ingestion.formats.icons import icon_name, icon_text
 from rag.text.markdown import one_line
@@ -15,12 +15,6 @@ UNREAD_ICON = "(icon)"
 LABEL_CHARACTERS = 40
 NOTE_CHARACTERS = 1000
 
-_STYLED_AS = {
-    "s": r"line-through"
-    r"|(?<![\w-])(?:strike(?:-?through|out)?|(?:old|was)-price|price-(?:old|was))(?![\w-])",
-    "sup": r"vertical-align\s*:\s*super|(?<![\w-])(?:sup|superscript|align-super)(?![\w-])",
-    "sub": r"vertical-align\s*:\s*sub\b|(?<![\w-])subscript(?![\w-])",
-}
 _NAMES = "@class|@data-icon|@data-lucide|@icon|@name|@src|*/@*[contains(name(), 'href')]"
 _LABELS = "@aria-label|@alt|@title|title/text()"
 _FILE = re.compile(r".*[/#]|\.\w{3,4}(?:\?.*)?$")
@@ -34,14 +28,30 @@ def name_icons(main: HtmlElement) -> None:
         for spoken in _spoken_instead(cell):
             spoken.attrib.clear()
             drop([icon for icon in cell.iterdescendants() if _is_icon(icon)])
+        if not len(cell) and not words(cell):  # A style sheet may draw its tick.
+            names = [*cell.xpath("@aria-label|@title"), *map(icon_text, cell.classes)]
+            cell.text = next(filter(None, names), "")
     for icon in [one for one in main.iterdescendants() if _is_icon(one)]:
         if said := _says(icon):
             icon.clear(keep_tail=True)
             icon.tag, icon.text = "span", f" {said} " if icon.xpath("ancestor::td") else said
 
 
+def write_controls(main: HtmlElement) -> None:
+    """A checkbox in a cell or an item is a yes or a no, and a menu's options can be unfolded."""
+    for box in main.xpath(".//input[@type='checkbox'][ancestor::td or ancestor::li]"):
+        # With an id and a label, it is how a style sheet folds an item.
+        if box.xpath("@disabled|ancestor::td") or not box.get("id"):
+            box.tag, box.text = "span", looks.checkbox("checked" in box.attrib)
+            box.tail = f" {(box.tail or '').lstrip()}"
+    for menu in list(main.iter("select")):
+        options = filter(None, map(words, menu.xpath(".//option[not(@hidden)]")))
+        menu.tag, menu.text = "span", f" {' / '.join(options)} "
+        del menu[:]
+
+
 def _spoken_instead(cell: HtmlElement) -> list[HtmlElement]:
-    spoken = [one for one in cell.iter("span", "div") if SPOKEN_ONLY & set(one.classes)]
+    spoken = [one for one in cell.iter("span", "div") if looks.SPOKEN_ONLY & set(one.classes)]
     return spoken if len(spoken) == 1 and words(spoken[0]) == _shown(cell) else []
 
 
@@ -85,12 +95,23 @@ def retag_styled(main: HtmlElement) -> None:
     for element in main.xpath(".//del|.//strike"):
         element.tag = "s"
     for element in main.xpath(".//*[@style or @class][not(ancestor-or-self::pre)]"):
-        marks = f"{element.get('style', '')} {element.get('class', '')}"
-        for tag, pattern in _STYLED_AS.items():
-            if element.tag != tag and re.search(pattern, marks, re.I):
-                is_block = tag == "s" and next(element.iterdescendants(*_BLOCKS), None) is not None
-                for holder in list(element.iterdescendants(*_BLOCKS)) if is_block else [element]:
-                    _wrap_inside(holder, tag)
+        classes = element.get("class", "")
+        tag = looks.styled_as(f"{element.get('style', '')} {classes}")
+        if looks.CENTS.search(classes) and _follows_whole_amount(element):
+            element.tag, element.text = "span", f".{words(element)}"
+            tag = tag if tag == "s" else ""
+        if tag and element.tag != tag:
+            blocks = list(element.iterdescendants(*_BLOCKS)) if tag == "s" else []
+            for holder in blocks or [element]:
+                _wrap_inside(holder, tag)
+
+
+def _follows_whole_amount(cents: HtmlElement) -> bool:
+    if cents.tag in _BLOCKS or len(cents) or not re.fullmatch(r"\d\d", words(cents)):
+        return False
+    before = cents.getprevious()
+    lead = cents.getparent().text if before is None else words(before) + (before.tail or "")
+    return bool((lead or "").rstrip()[-1:].isdecimal())
 
 
 def _wrap_inside(element: HtmlElement, tag: str) -> None:

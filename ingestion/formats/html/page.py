@@ -5,12 +5,20 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from ingestion.formats.content import Content, NeedsJavaScript, Resolver, Unreadable, links_from
+from ingestion.formats.content import (
+    MAX_LISTED,
+    Content,
+    NeedsJavaScript,
+    Resolver,
+    Unreadable,
+    links_from,
+)
 from ingestion.formats.html.convert import to_markdown
 from ingestion.formats.html.hidden import apply_style_sheets
 from ingestion.formats.html.main_content import main_content
 from ingestion.formats.html.meaning import UNREAD_ICON
 from ingestion.formats.html.tree import drop, parse, words
+from ingestion.formats.looks import UNREAD_FRAME
 from rag.text.decoding import decode, normalize
 from rag.text.markdown import one_line
 
@@ -63,10 +71,12 @@ class Page:
         )
         has_form = bool(main.xpath(".//form|.//button|.//input"))
         heading = next(iter(main.xpath(".//h1")), None)
+        frames = dict.fromkeys(src.partition("?")[0][:80] for src in main.xpath(".//iframe/@src"))
         text = to_markdown(main, resolve or self.resolve)
         title = words(heading) if heading is not None else ""
         _refuse_non_article(words(main), [title, *titles], asks_password, has_form, has_script)
         unread = (("an icon in a table", "it has no label"),) * (UNREAD_ICON in text)
+        unread += tuple((f"frame {src}", UNREAD_FRAME) for src in list(frames)[:MAX_LISTED])
         return Content(normalize(title or next(iter(titles), "")), text, left_out=unread)
 
     @cached_property

@@ -4,13 +4,14 @@ import re
 
 from lxml.html import HtmlElement
 
+from ingestion.formats.html.formulas import write_formulas
 from ingestion.formats.html.hidden import drop_hidden
-from ingestion.formats.html.meaning import name_icons, place_footnotes, retag_styled
+from ingestion.formats.html.meaning import name_icons, place_footnotes, retag_styled, write_controls
 from ingestion.formats.html.tree import HEADINGS, drop, having, label, prepend, words
 
 _NO_TEXT = (
     "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio",
-    "canvas", "select", "textarea", "input",
+    "canvas", "textarea", "input",
 )  # fmt: skip
 _CALLOUT = re.compile(r"admonition|callout|alert")
 # libxml2 stops at the first sibling only when `[1]` is the last test of a step.
@@ -25,7 +26,9 @@ _PERMALINK_TEXT = ("", "#", "¶", "§", "🔗", "\uf0c1")
 
 
 def simplify(main: HtmlElement) -> None:
+    write_formulas(main)
     name_icons(main)
+    write_controls(main)
     drop(list(main.iter(*_NO_TEXT)))
     _label_tabs(main)
     for heading in list(main.iter(*HEADINGS)):

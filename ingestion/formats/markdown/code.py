@@ -20,6 +20,10 @@ _FENCE_OPTION = re.compile(
     r"""(?<![\w-])[\w-]++=(?:"[^"]*+"|\{[^{}]*+\}|\S*+)|\{[^{}]*+\}"""
     r"|\b(?:lines|wrap|expandable|twoslash|diff|nocopy)\b"
 )
+_LINE_NOTE = re.compile(
+    r"(?:(?://|#|--|;|%|\{?/\*|<!--) ?)?\[!code ([^\[\]\n]{1,80}?)(?::(\d{1,4}))?\]"
+    r"(?: ?(?:\*/\}?|-->))?"
+)
 
 
 def without_markers(text: str) -> str:
@@ -106,8 +110,26 @@ def _block(
         title = named[1] or named[2]
     else:
         title = " ".join(_FENCE_OPTION.sub("", options).split()) if has_bare_titles else ""
+    if "[!code " in code:
+        code, language = _without_line_notes(code, language)
     block = fenced(fill(code), language)
     return f"**{escape(title)}**\n{block}" if title and block else block
+
+
+def _without_line_notes(code: str, language: str) -> tuple[str, str]:
+    """`// [!code --]` colours a line as removed, so such a block is written as a diff."""
+    lines, sign, reach = [], "", 0
+    for line in code.splitlines():
+        notes = _LINE_NOTE.findall(line)
+        for kind, count in notes:
+            if kind in ("--", "++"):
+                sign, reach = kind[0], int(count or 1)
+        text = _LINE_NOTE.sub("", line).rstrip()
+        if text or not notes:  # A note on a line of its own is about the next.
+            lines.append((sign if reach > 0 else " ", text))
+            reach -= 1
+    code = "".join(f"{mark} " * bool(sign) + f"{text}\n" for mark, text in lines)
+    return code, "diff" if sign else language
 
 
 def _fence_end(lines: list[str], start: int, marks: str) -> int:

@@ -6,7 +6,7 @@ What a component draws is up to the site's code, so a label never forms a senten
 import re
 
 from ingestion.formats.icons import icon_text
-from ingestion.formats.markdown.page import Page
+from ingestion.formats.markdown.page import GAP, Page
 from rag.text.markdown import one_line
 
 Props = dict[str, str]
@@ -49,6 +49,7 @@ _BADGES = _set(
     enterprise business paid free cloud"""
 )
 _MEDIA = _set("img image figure screenshot video youtube vimeo loom iframe imgproc")
+_UNDRAWN = "only the site's own code can draw it"
 _UNSHOWN = re.compile(
     r"[:@#]|v-|(?:data|aria)-|on[a-z]|.*(?:class|style|colou?r|icon|width|height|size|align|token"
     r"|secret|password|.key|internal|private|comment|todo)|(?:id|groupid|href|to|url|link|src|img"
@@ -87,7 +88,7 @@ def callout(kind: str, title: str = "") -> str:
     return f"**{kind.capitalize()}: {title}**" if title else f"**{kind.capitalize()}:**"
 
 
-def label(name: str, props: Props, has_body: bool, page: Page) -> str:
+def label(name: str, props: Props, has_body: bool, page: Page, in_sentence: bool = False) -> str:
     words = words_of(name)
     spoken, props = " ".join(words).capitalize(), {k: one_line(v) for k, v in props.items() if v}
     if _FURNITURE.intersection(words):
@@ -97,6 +98,8 @@ def label(name: str, props: Props, has_body: bool, page: Page) -> str:
     drawn = props.get("0") or props.get("name", "") if words == ["icon"] else " ".join(words)
     if not has_body and (symbol := icon_text(drawn)):
         return symbol
+    if in_sentence and not has_body and not (_BADGES | CALLOUTS | _CALLOUT_FRAMES) & set(words):
+        return props.get("text") or page.leave_out(f"component {name}", _UNDRAWN, GAP)
     kind = words[-1]
     if kind in _CALLOUT_FRAMES:
         kinds = (props.pop(key, "") for key in ("type", "style", "color", "variant", "0"))
@@ -121,7 +124,7 @@ def label(name: str, props: Props, has_body: bool, page: Page) -> str:
             shown = " ".join(texts) or spoken.lower()
             is_badge = _BADGES.intersection(words)
             return f"({shown})" if is_badge else f"{callout(kind)} {shown}".strip()
-        return page.leave_out(f"component {name}", "only the site's own code can draw it")
+        return page.leave_out(f"component {name}", _UNDRAWN)
     is_named = (facts and kind.lower() not in CALLOUTS) or not is_layout
     head = callout(kind, title or (spoken if is_named else ""))
     return " ".join(filter(None, (head, facts and f"({facts})", *texts)))

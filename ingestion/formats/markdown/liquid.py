@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field
 
-from ingestion.formats.markdown.audience import NOT_FOR_EVERYONE
+from ingestion.formats.looks import NOT_FOR_EVERYONE
 from ingestion.formats.markdown.components import LIQUID
 from ingestion.formats.markdown.page import Page
 

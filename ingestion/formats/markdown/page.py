@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ingestion.formats.content import MAX_TEXT_CHARACTERS, Unreadable
+from ingestion.formats.content import MAX_LISTED, MAX_TEXT_CHARACTERS, Unreadable
 from ingestion.formats.files import Files
 from ingestion.formats.markdown.code import HiddenCode, without_markers
 from ingestion.formats.site.front_matter import Fields, below
@@ -11,7 +11,6 @@ from rag.text.markdown import shorten
 
 GAP = "[…]"
 """Stands where a value is missing, so that the sentence does not read as whole."""
-MAX_LISTED = 50
 
 _OWN_FIELDS = ("", "page.", "page.meta.", "page.vars.", "frontmatter.", "$frontmatter.")
 

@@ -132,7 +132,7 @@ def remove_templating(text: str, page: Page) -> str:
     closed = {name for closes, name, _, _ in SHORTCODE.findall(text) if closes}
     closed |= {name[3:] for name, _ in LIQUID.findall(text) if name.startswith("end")}
 
-    def tag(name: str, arguments: str, has_body: bool) -> str:
+    def tag(found: re.Match[str], name: str, arguments: str, has_body: bool) -> str:
         props = props_of(arguments, unnamed=True)
         first = props.get("0") or props.get("path", "")
         if name in _LINKS and not has_body:
@@ -146,14 +146,18 @@ def remove_templating(text: str, page: Page) -> str:
             )
         if name == "embed" and "url" in props:
             return f"[{props['url']}](<{props['url']}>) "
-        words = label(name, props, has_body, page)
+        words = label(name, props, has_body, page, _is_in_sentence(found))
         return f"{words} " if words and has_body else words
 
     def shortcode(found: re.Match[str]) -> str:
-        return "" if found[1] else tag(found[2], found[3], found[2] in closed and not found[4])
+        return (
+            "" if found[1] else tag(found, found[2], found[3], found[2] in closed and not found[4])
+        )
 
     text = SHORTCODE.sub(shortcode, text)
-    text = LIQUID.sub(lambda m: "" if m[1][:3] == "end" else tag(m[1], m[2], m[1] in closed), text)
+    text = LIQUID.sub(
+        lambda m: "" if m[1][:3] == "end" else tag(m, m[1], m[2], m[1] in closed), text
+    )
     text = OUTPUT.sub(lambda found: _unknown_output(found, page), text)
     text = _CALL.sub(
         lambda m: page.leave_out(m[0], UNKNOWN_VALUE, GAP * _is_in_prose(m)),
@@ -167,6 +171,12 @@ def remove_templating(text: str, page: Page) -> str:
 
 def _is_in_prose(found: re.Match[str]) -> bool:
     return any(TAG.sub("", side).strip() for side in line_around(found))
+
+
+def _is_in_sentence(found: re.Match[str]) -> bool:
+    before, after = (TAG.sub("", found.re.sub("", side)) for side in line_around(found))
+    words = f"{before} {after.partition('{')[0]}"
+    return not before.startswith("#") and bool(re.search(r"[^\W\d_]", words))
 
 
 def _page_link(kind: str, target: str) -> str:

@@ -16,6 +16,7 @@ from docutils.parsers.rst.directives import unicode_code
 from docutils.statemachine import string2lines
 
 from ingestion.formats.content import Unreadable
+from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out
 from ingestion.formats.rst.parser import Heading, parse, parse_within
 from ingestion.formats.rst.project import Project, holds_for_html
 from ingestion.formats.typesetting import Sheet, number, numbered_lines
@@ -56,6 +57,7 @@ _REASONS = _each("todo todolist", "a note for the authors") | {
     "raw": "raw output is not read",
     "ifconfig": "it depends on how the site is built",
 }
+_GIVE_CLASSES = ("container", "rst-class", "cssclass")
 _OPTION = re.compile(r":([\w =-]+):(?: +(.*))?$")
 
 
@@ -124,6 +126,10 @@ class Directives:
 
     def _nodes(self, call: _Call) -> list[nodes.Node]:
         name, argument, options = call.name, call.argument, call.options
+        if keeps_out(f"{argument * (name in _GIVE_CLASSES)} {options.get('class', '')}"):
+            self._sheet.leave_out(f"{name} {argument * (name in _GIVE_CLASSES)}", NOT_FOR_EVERYONE)
+            is_about_next = name in _GIVE_CLASSES[1:] and not any(call.body)
+            return [nodes.comment(hides_next=is_about_next)]
         match name:
             case _ if name in _SHOW_NO_TEXT or (name in _CODE and "hide" in options):
                 return []

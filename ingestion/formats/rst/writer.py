@@ -8,9 +8,10 @@ from typing import Any
 from docutils import nodes
 
 from ingestion.formats.icons import icon_text
+from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out
 from ingestion.formats.rst.parser import Heading
 from ingestion.formats.rst.project import Project
-from ingestion.formats.typesetting import Sheet, element, footnote, label, listing
+from ingestion.formats.typesetting import LIST_TYPES, Sheet, element, footnote, label, listing
 
 _TAGS = {
     "paragraph": "p", "emphasis": "em", "strong": "strong", "literal": "code", "bullet_list": "ul",
@@ -75,7 +76,18 @@ class Writer:
         return markup + "".join(self._inside(n) for n in notes if id(n) not in self._inlined)
 
     def _inside(self, node: Any) -> str:
-        return "".join(map(self._html, node.children))
+        parts, hides_next, hidden_level = [], False, 0
+        for child in node.children:
+            markup = self._html(child)  # Even if hidden: it uses up its footnotes and targets.
+            if isinstance(child, Heading) and not 0 < hidden_level < child["level"]:
+                hidden_level = child["level"] * hides_next  # A heading's class is its section's.
+            if not (hides_next or hidden_level):
+                parts.append(markup)
+            elif isinstance(child, nodes.Element):
+                self._inlined.update(map(id, child.findall(nodes.footnote)))
+            is_mark = isinstance(child, nodes.comment) and bool(child.get("hides_next"))
+            hides_next = is_mark or (hides_next and not markup)
+        return "".join(parts)
 
     def _html(self, node: Any) -> str:
         if isinstance(node, nodes.Text):
@@ -104,7 +116,8 @@ class Writer:
                 )
                 return element("pre", "".join(parts))
             case "enumerated_list":
-                return element("ol", self._inside(node), start=node.get("start"))
+                kind = LIST_TYPES.get(node["enumtype"], "")
+                return element("ol", self._inside(node), start=node.get("start"), type=kind)
             case "entry":
                 spans = {f"{s}span": node.get(f"more{s}s", 0) + 1 for s in ("row", "col")}
                 tag = "th" if isinstance(node.parent.parent, nodes.thead) else "td"
@@ -182,6 +195,8 @@ class Writer:
             return element(_ROLE_TAGS[role], escape(written))
         if role.startswith(("octicon", "fa", "material-")):
             return icon_text(text.partition(";")[0])
+        if keeps_out(role):
+            return self._sheet.leave_out(f"role {role}", NOT_FOR_EVERYONE)
         if role.startswith("raw"):
             return self._sheet.leave_out(f"role {role}", "raw output is not read")
         title, bracket, target = text.removesuffix(">").rpartition("<")

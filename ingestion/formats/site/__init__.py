@@ -74,6 +74,8 @@ class Site:
     def _configured(self, folder: str, read: Read) -> "Site":
         for make in makes.MAKES:
             for name, sign in make.configs.items():
+                if name == make.navigation and self.make.name not in ("", make.name):
+                    continue  # MkDocs has a plugin that reads a SUMMARY.md too.
                 if (text := read(name)) is not None and re.search(sign, text):
                     return self._of_make(make, folder, name, text, read)
         return self

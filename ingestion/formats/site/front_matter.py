@@ -116,6 +116,8 @@ def why_hidden(fields: Fields, holds_future_pages: bool = True) -> str:
     for name in (*_HIDING, *(() if is_on(fields, "public") else _NAMING_READERS)):
         if is_on(fields, name):
             return f"marked {name}"
+    if re.search(r"(?i)(?<![\w:-])(?:noindex|none)\b", fields.get("robots", "")):
+        return "marked noindex"
     for name in (*_STARTS, *["date"] * holds_future_pages):
         if (moment := _moment(fields, name)) and moment > now:
             return f"not published before {moment:%Y-%m-%d}"

@@ -87,7 +87,9 @@ MAKES = (
         {
             ".gitbook.yaml": "",
             ".gitbook.yml": "",
-            "SUMMARY.md": r"(?is)\A\s*# (?:summary|table of contents)\n.*[*-] \[",
+            "SUMMARY.md": r"(?i)\A\s*# (?:summary|table of contents)\n(?s:.*)[*-] \["
+            # Under any other title, or none, it holds nothing but headings and links.
+            r"|\A(?=(?s:.*)\.md>?\))(?:\s*+(?:#|[*+-] +\[|\[|---|\*\*\*|<!--).*+)++\s*+\Z",
         },
         more_configs={".gitbook/vars.yaml": "vars."},
         pages_key="root",
