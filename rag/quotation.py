@@ -5,17 +5,28 @@ from collections.abc import Sequence
 
 from rag.exchange import Citation
 from rag.passage import Passage
-from rag.text.markdown import blockquote, code_lines
+from rag.text.markdown import blockquote, code_lines, literal, plain
 from rag.text.marks import escaped, replace_marks
 
 LONGEST_REPLY = 1200
+SHORT_ANSWER = 30
+"""Up to this many characters, an answer makes no sense without its question."""
 
+_QUESTION = re.compile(r"(?:[?？]|나요|까요|가요|니까)$")
+_YES_OR_NO = re.compile(
+    r"(?:\*\*.+\n\n)?[*_]*(?:yes|no|nope|not yet|sure|of course|네|예|아니요|아니오|아뇨|아닙니다)"
+    r"[*_]*(?:[,.!:;—]| [-–—]|$)",
+    re.I | re.M,
+)
+"""Also below a label, such as the plan that it holds for."""
 _UNFINISHED_LINE = re.compile(r"^(?![ >]*[#|]).*[a-z,]$")
 _ENDS_A_BLOCK = re.compile(r"^[ >]*(?:[#|]|[-=*_ ]{3,}$)|\|\s*$| \| ")
 
 
-def quotation(parts: Sequence[tuple[Passage, str]]) -> tuple[str, tuple[Citation, ...]]:
-    """Parts of the same passage share a number."""
+def quotation(
+    parts: Sequence[tuple[Passage, str]], *, with_questions: bool = True
+) -> tuple[str, tuple[Citation, ...]]:
+    """Parts of the same passage share a number. A question above one is no part of its `quote`."""
     grouped: dict[Passage, list[str]] = {}
     for passage, excerpt in parts:
         grouped.setdefault(passage, []).append(excerpt.strip("\n").rstrip())
@@ -23,14 +34,24 @@ def quotation(parts: Sequence[tuple[Passage, str]]) -> tuple[str, tuple[Citation
         Citation(n, passage, "\n\n".join(excerpts))
         for n, (passage, excerpts) in enumerate(grouped.items(), 1)
     )
-    return "\n\n".join(_quote(citation) for citation in citations), citations
+    quotes = (_quote(one, _question(one) if with_questions else "") for one in citations)
+    return "\n\n".join(quotes), citations
 
 
-def _quote(citation: Citation) -> str:
+def _question(citation: Citation) -> str:
+    """The heading that the excerpt answers, if it leans on it."""
+    passage, quote = citation.passage, citation.quote
+    heading = (passage.title, *passage.headings)[-1]
+    if not (_QUESTION.search(heading) and passage.text.lstrip().startswith(quote.split("\n")[0])):
+        return ""
+    return heading if _YES_OR_NO.match(quote) or len(plain(quote)) <= SHORT_ANSWER else ""
+
+
+def _quote(citation: Citation, question: str) -> str:
     text = replace_marks(citation.quote, escaped)
     lines = text.split("\n")
     code = code_lines(text)
-    quoted: list[str] = []
+    quoted = [f"**{literal(question)}**", ""] if question else []
     for number, line in enumerate(lines):
         prose = not {number - 1, number} & code
         if number and prose and _continues(lines[number - 1], line):

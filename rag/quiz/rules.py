@@ -116,7 +116,7 @@ class Deck:
         self._quiz.revealed.append(card.key)
         if verdict != "right":
             self._quiz.missed.append(section_key(card.passage))
-        text, citations = quotation([(card.passage, card.evidence)])
+        text, citations = quotation([(card.passage, card.evidence)], with_questions=False)
         return f"{say(f'quiz_verdict_{verdict}', self._language)}\n\n{text}", citations
 
     def _concretely(self, card: Card) -> str:
