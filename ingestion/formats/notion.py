@@ -5,6 +5,8 @@ from html import escape
 from itertools import groupby
 from typing import Any, Protocol
 
+from ingestion.formats.visibility import is_for_insiders, is_status
+
 Json = Mapping[str, Any]
 MAX_DEPTH = 20
 MAX_BLOCKS = 20_000
@@ -29,6 +31,8 @@ _PAGES_OF_THEIR_OWN = {"child_page", "child_database", "link_to_page"}
 
 
 class Workspace(Protocol):
+    is_internal: bool
+
     def children(self, block_id: str) -> Iterable[Json]: ...
 
     def address(self, key: str) -> str:
@@ -48,13 +52,23 @@ class NotionPage:
         self._blocks_read = 0
 
     def html(self) -> str:
-        """A database's row may hold its answer in a text property."""
-        fields = [
-            f"<p><strong>{escape(name)}:</strong> {self._rich(value['rich_text'])}</p>"
-            for name, value in self._properties.items()
-            if value.get("rich_text")
-        ]
+        """A database's row may hold its answer in a property."""
+        fields = []
+        for name, value in self._properties.items():
+            if value.get("type") in ("title", "status") or is_status(name):
+                continue
+            if is_for_insiders(name) and not self._workspace.is_internal:
+                if property_text(value):
+                    self.left_out[f"property {name}"] = "named as not public"
+            elif shown := self._property(value):
+                fields.append(f"<p><strong>{escape(name)}:</strong> {shown}</p>")
         return "".join(fields) + self._children(self._page["id"], depth=1)
+
+    def _property(self, value: Json) -> str:
+        if runs := value.get("rich_text"):
+            return self._rich(runs)
+        words = escape(property_text(value))
+        return f'<a href="{words}">{words}</a>' if value.get("url") else words
 
     def _children(self, block_id: str, depth: int, header: bool = False) -> str:
         if depth > MAX_DEPTH or self._blocks_read > MAX_BLOCKS:
@@ -95,6 +109,8 @@ class NotionPage:
         words = self._rich(body.get("rich_text") or body.get("caption") or ())
         if url := escape(body.get("url") or ""):
             return f'<a href="{url}">{words or url}</a>'
+        if emoji := (body.get("icon") or {}).get("emoji"):
+            return f"{escape(emoji)} {words}"
         return {True: "☑ ", False: "☐ ", None: ""}[body.get("checked")] + words
 
     def _rich(self, runs: Iterable[Json]) -> str:
@@ -115,11 +131,16 @@ class NotionPage:
 
 
 def property_text(value: Json) -> str:
-    """Of the kinds that can be a title or a status; empty for others."""
+    """Empty for people, files, relations and what Notion computes."""
     kind = value.get("type", "")
     content = value.get(kind)
     if kind in ("title", "rich_text"):
         return _plain(content)
+    if kind in ("number", "url") and content is not None:
+        return str(content)
+    if kind == "date" and content:
+        days = " – ".join(filter(None, [content.get("start"), content.get("end")]))
+        return f"{days} {content.get('time_zone') or ''}".strip()
     if kind == "checkbox":
         return "yes" if content else "no"
     if kind in ("select", "status", "multi_select") and content:

@@ -1,7 +1,7 @@
 """CSV and XLSX: an FAQ has a section for each question, and any other sheet is a table."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -25,6 +25,18 @@ FAQ_COLUMNS = {
     "category": ("section", "topic", "분류", "카테고리", "구분"),
     "link": ("url", "링크"),
 }
+MAX_QUALIFIER_CHARACTERS = 40
+_QUALIFIER = re.compile(
+    r"(?:plan|tier|edition|product|model|platform|os|device|region|market|applies[ _]to)s?|country"
+    r"|요금제|플랜|제품|상품|모델|플랫폼|기기|지역|국가",
+    re.I,
+)
+_BOOKKEEPING = re.compile(
+    r"\b(?:id|no|number|owner|author|editor|reviewer|assignee|agent|by|e?mail|notes?|comments?|memo"
+    r"|remarks?|date|created|updated|modified|reviewed|views|votes|order|tags?|keywords?)\b"
+    r"|\A#?\Z|번호|순번|담당|작성|수정|검토|등록|비고|메모|조회|태그|키워드",
+    re.I,
+)
 
 
 def read_sheets(data: bytes, resolve: Resolver) -> Content:
@@ -86,7 +98,10 @@ class _Reading:
             number for number, cells in sheet.grid() if number > self._top and cells != self._header
         ]
         self._statuses = [at for at, name in enumerate(self._header) if visibility.is_status(name)]
-        if places := _faq_places(self._header):
+        places = _faq_places(self._header)
+        self._markable = self._find_markable(places)
+        self._labels: dict[int, str] = {}
+        if places:
             self._read_faq(places)
         else:
             self._read_table("" if is_alone else f"## {literal(sheet.name)} {{#}}")
@@ -112,13 +127,37 @@ class _Reading:
         del self._sheet.rows[top]
         return top + 1, [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
 
+    def _find_markable(self, places: dict[str, int]) -> dict[int, bool]:
+        """The columns that can mark a row for insiders, each with whether it holds remarks."""
+        width = max(map(len, self._sheet.rows.values()))
+        if places:
+            return dict.fromkeys(set(range(width)) - {places["question"], places["answer"]}, True)
+        values = defaultdict[int, set[str]](set)
+        for number in self._numbers:
+            for at, cell in enumerate(self._sheet.rows[number]):
+                values[at].add(cell)
+        return {at: visibility.holds_remarks(self._name(at), values[at]) for at in values}
+
+    def _name(self, column: int) -> str:
+        return "".join(self._header[column : column + 1])
+
+    def _why_marked(self, number: int) -> str:
+        reasons = (
+            visibility.why_marked(self._name(at) or f"column {at + 1}", cell, self._markable[at])
+            for at, cell in enumerate(self._sheet.rows[number])
+            if cell and at in self._markable
+        )
+        return next(filter(None, reasons), "")
+
     def _rows(self, columns: Sequence[int]) -> Iterator[tuple[int, bool]]:
         """Those whose `columns` can be read, each with whether it is public."""
         sheet = self._sheet
         for number in self._numbers:
             statuses = ((self._header[at], sheet.text((number, at))) for at in self._statuses)
             reason = "hidden" if number in sheet.hidden_rows else ""
-            if reason := reason or visibility.why_not_public(statuses):
+            if any(self._origin((number, at)) in sheet.invisible for at in columns):
+                reason = "white text on white"
+            if reason := reason or visibility.why_not_public(statuses) or self._why_marked(number):
                 self._leave_out(f"row {number}", reason)
                 yield number, False
             elif not sheet.name and any(sheet.rows[number][len(self._header) :]):
@@ -129,12 +168,15 @@ class _Reading:
                 yield number, True
 
     def _read_faq(self, places: dict[str, int]) -> None:
-        """Other columns are left out: they tend to hold owners and internal notes."""
+        """Most other columns are left out: they tend to hold owners and internal notes."""
         hidden = {name for name, at in places.items() if at in self._sheet.hidden_columns}
         for name in sorted(hidden):
             self._leave_out(f"column {self._header[places[name]]}", "hidden")
         category = ""
-        for number, is_public in self._rows(list(places.values())):
+        rows = dict(self._rows(list(places.values())))
+        for is_public in (True, False):  # A withheld row must not change how a public one reads.
+            self._label_rows([number for number in rows if rows[number] == is_public], places)
+        for number, is_public in rows.items():
             row = {name: self._sheet.text((number, at)) for name, at in places.items()}
             if hidden or not is_public:
                 self.withheld.append(self._section(number, places))
@@ -149,6 +191,38 @@ class _Reading:
             shown = {name: at for name, at in places.items() if name not in hidden}
             self.public.append(self._section(number, shown))
 
+    def _label_rows(self, numbers: list[int], places: dict[str, int]) -> None:
+        """With what an answer holds for: its plan, or what else parts it from another answer."""
+        sheet = self._sheet
+        columns = [
+            at
+            for at, name in enumerate(self._header)
+            if at not in {*places.values(), *self._statuses, *sheet.hidden_columns}
+            and not (
+                visibility.is_for_insiders(name) or _BOOKKEEPING.search(name.replace("_", " "))
+            )
+        ]
+        named = [at for at in columns if _QUALIFIER.fullmatch(self._header[at])]
+        key = [places[name] for name in ("question", "category") if name in places] + named
+        alike = defaultdict[tuple[str, ...], list[int]](list)
+        for number in numbers:
+            alike[tuple(sheet.text((number, at)).casefold() for at in key)].append(number)
+        for group in alike.values():
+            differ = len({sheet.text((number, places["answer"])) for number in group}) > 1
+            values = {at: {sheet.text((n, at)) for n in group} for at in columns if differ}
+            telling = [
+                at
+                for at, found in values.items()
+                if len(found) > 1 and max(map(len, found)) <= MAX_QUALIFIER_CHARACTERS
+            ]
+            for number in group:
+                self._labels[number] = ", ".join(
+                    f"**{literal(self._header[at])}:** {self._cell((number, at))}"
+                    for at in sorted({*named, *telling})
+                    if sheet.text((number, at))
+                    and self._origin((number, at)) not in sheet.invisible
+                )
+
     def _section(self, number: int, places: dict[str, int]) -> str:
         """Help desks export their answers as Markdown or HTML."""
         question, answer = (
@@ -161,7 +235,8 @@ class _Reading:
         if "link" in places and (target := self._sheet.text(place := (number, places["link"]))):
             links.append(self._link(place) or self._resolve(target))
         lines = dict.fromkeys(filter(None, [answer, *links]))
-        return f"### {one_line(question)} {{#}}\n\n" + "\n".join(lines)
+        heading = f"### {one_line(question)} {{#}}"
+        return "\n\n".join(filter(None, [heading, self._labels.get(number), "\n".join(lines)]))
 
     def _read_table(self, heading: str) -> None:
         sheet = self._sheet
@@ -189,20 +264,23 @@ class _Reading:
         return is_key or (bool(values) and all(re.fullmatch(r"[1-5]\d\d", v) for v in values))
 
     def _shows_column(self, at: int) -> bool:
-        name = self._header[at] if at < len(self._header) else ""
+        name = self._name(at)
         reason = "named as not public" if visibility.is_for_insiders(name) else ""
         if reason := "hidden" if at in self._sheet.hidden_columns else reason:
             self._leave_out(f"column {name or at + 1}", reason)
         return not reason
 
     def _table(self, numbers: Iterable[int], columns: Sequence[int]) -> str:
-        header = [literal("".join(self._header[at : at + 1])) for at in columns]
+        header = [literal(self._name(at)) for at in columns]
         rows = [[self._cell((number, at)) for at in columns] for number in numbers]
         lines = [header, ["---"] * len(columns), *filter(any, rows)]
         return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
     def _line(self, number: int) -> str:
         columns = set(range(len(self._sheet.rows[number]))) - self._sheet.hidden_columns
+        if white := {at for at in columns if self._origin((number, at)) in self._sheet.invisible}:
+            self._leave_out(f"row {number}", "white text on white")
+            columns -= white
         return " ".join(dict.fromkeys(self._cell((number, at)) for at in sorted(columns))).strip()
 
     def _cell(self, place: Place) -> str:

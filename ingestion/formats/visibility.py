@@ -41,6 +41,18 @@ _FOR_INSIDERS = re.compile(
     r"\b|\Adrafts?\Z|내부|비공개|대외비|직원용|담당자 ?메모|\A초안\Z",
     re.I,
 )
+_MARKS = _keys(
+    """employees only, employee only, staff only, agents only, agent only, internal only,
+    internal use only, for internal use only, confidential, do not publish, not public,
+    임직원 전용, 직원 전용, 상담원 전용, 내부 전용, 사내 전용, 임직원용, 사내용, 대외비"""
+)
+_MARKS_OR_DATA = _keys("internal, internal use, 내부, 내부용, 직원용, 비공개")
+"""An antenna can be internal too, and a paint 내부용."""
+_REMARKS = re.compile(
+    r"\b(?:who|for|notes?|comments?|remarks?|scope|tags?|labels?|category|group|classification)\b"
+    r"|대상|구분|분류|범위|비고|메모|태그",
+    re.I,
+)
 _NOTE = re.compile(r"[(\[（][^()\[\]]*[)\]）]")
 _NAME = re.compile(
     r"(?:is|article|page|faq|row|content|publication|publishing|review|approval|검토|문서)?"
@@ -67,6 +79,22 @@ def is_for_insiders(name: str) -> bool:
     return bool(_FOR_INSIDERS.search(unicodedata.normalize("NFKC", name).replace("_", " ")))
 
 
+def holds_remarks(name: str, values: Collection[str] = ()) -> bool:
+    """Whether a column is about its rows, and not about the things that they describe."""
+    others = set(map(_key, values)) - _MARKS - _MARKS_OR_DATA - {""}
+    is_audience = bool(values) and others <= _PUBLIC and others.isdisjoint(_keys("external, 외부"))
+    return is_audience or bool(_REMARKS.search(name.replace("_", " ")))
+
+
+def why_marked(name: str, value: str, is_remark: bool) -> str:
+    """The reason for the report if a field of any name says, and only says, `Staff only`."""
+    if len(value) > 200:
+        return ""
+    keys = set(map(_key, value.split(",") if is_remark else [value]))
+    is_marked = keys & _MARKS or (is_remark and keys & _MARKS_OR_DATA)
+    return _marked(name, value) if is_marked else ""
+
+
 def why_not_public(fields: Iterable[tuple[str, str]], also_public: Collection[str] = ()) -> str:
     """The reason for the report, from names with their values; empty if all may read.
 
@@ -80,8 +108,12 @@ def why_not_public(fields: Iterable[tuple[str, str]], also_public: Collection[st
         else:
             allowed = _YES | _PUBLIC | set(map(_key, also_public))
         if _key(value) not in allowed:
-            return f"marked {' '.join(name.split())}: {' '.join(value.split())[:80]}"
+            return _marked(name, value)
     return ""
+
+
+def _marked(name: str, value: str) -> str:
+    return f"marked {' '.join(name.split())}: {' '.join(value.split())[:80]}"
 
 
 def _name(name: str) -> str:

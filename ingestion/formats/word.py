@@ -21,6 +21,7 @@ from ingestion.formats.content import Content, Resolver, Unreadable, real_title
 from ingestion.formats.html import fragment_to_markdown
 from ingestion.formats.markdown import leading_title
 from rag.files.archive import archive_problem
+from rag.text.symbols import as_drawn
 
 MAX_XML_BYTES = 40 * 2**20
 """mammoth holds it all in memory, at some thirty times its size."""
@@ -73,8 +74,13 @@ def _parse(xml: bytes | None) -> Any:
 
 def _value(element: Any, path: str) -> str | None:
     """Of the property at a path such as `rPr/vanish`. One without a value is switched on."""
+    path, _, attribute = path.partition("@")
     found = None if element is None else element.find(_W + path.replace("/", f"/{_W}"))
-    return None if found is None else str(found.get(f"{_W}val", "1"))
+    return (
+        None
+        if found is None
+        else str(found.get(_W + (attribute or "val"), "" if attribute else "1"))
+    )
 
 
 def _set(element: Any, group: str, name: str, value: str) -> None:
@@ -135,6 +141,7 @@ class _Lists:
 
 def _settle(root: Any, styles: _Styles, lists: _Lists) -> Iterator[Any]:
     """Writes what styles say into each paragraph and run, and yields what is hidden."""
+    etree.strip_tags(root, f"{_W}fldSimple")  # mammoth would drop the field's value with it.
     for paragraph in list(root.iter(f"{_W}p")):
         style = _value(paragraph, "pPr/pStyle")
         list_id, level = (
@@ -150,10 +157,16 @@ def _settle(root: Any, styles: _Styles, lists: _Lists) -> Iterator[Any]:
     for run in list(root.iter(f"{_W}r")):
         around = next(run.iterancestors(f"{_W}p"), None)
         style_ids = _value(run, "rPr/rStyle"), _value(around, "pPr/pStyle")
-        vanish, strike, twice, align, position = (
+        vanish, strike, twice, align, position, font = (
             _value(run, f"rPr/{name}") or styles.inherited(f"rPr/{name}", *style_ids)
-            for name in ("vanish", "strike", "dstrike", "vertAlign", "position")
+            for name in ("vanish", "strike", "dstrike", "vertAlign", "position", "rFonts@ascii")
         )
+        for words in run.iterfind(f"{_W}t"):
+            words.text = as_drawn(words.text or "", font)
+        for symbol in run.findall(f"{_W}sym"):
+            code = chr(int(symbol.get(f"{_W}char", "20")[-4:], 16))
+            if (drawn := as_drawn(code, symbol.get(f"{_W}font"))) != code:
+                symbol.tag, symbol.text = f"{_W}t", drawn
         if _is_on(strike) or _is_on(twice):
             _set(run, "rPr", "strike", "1")
         if re.fullmatch(r"-?(?:[4-9]|\d\d+)", position or "") and _is_short(run):

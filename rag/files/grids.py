@@ -40,6 +40,8 @@ class Sheet:
     links: dict[Place, str] = field(default_factory=dict)
     failed: set[Place] = field(default_factory=set)
     """Formulas that gave an error, or were never calculated."""
+    invisible: set[Place] = field(default_factory=set)
+    """White text on white."""
 
     def text(self, place: Place) -> str:
         cells = self.rows.get(place[0], ())

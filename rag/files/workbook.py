@@ -16,6 +16,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
+from openpyxl.cell.text import InlineFont
 from openpyxl.packaging.relationship import get_dependents
 from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
@@ -26,6 +27,7 @@ from rag.files.grids import MAX_COLUMNS, MAX_ROWS, Sheet, TableError
 from rag.files.number_formats import formatted, unformatted
 from rag.text.decoding import normalize
 from rag.text.markdown import escape, lowered, raised, struck
+from rag.text.symbols import as_drawn
 
 MAX_SPANNED_CELLS = 2_000_000
 """In all the merged and linked ranges of a sheet."""
@@ -67,6 +69,8 @@ def _read_sheet(book: Any, source: Any, as_shown: bool) -> Sheet:
                 if fields["column"] <= MAX_COLUMNS and (formula or fields["value"] is not None):
                     cell = ReadOnlyCell(source, **fields)
                     _put(sheet, (number, fields["column"] - 1), cell, formula or "", as_shown)
+    if parser.tables.tablePart or parser.formatting:  # Either may colour a cell that has no fill.
+        sheet.invisible.clear()
     sheet.hidden_rows = {int(n) for n, row in parser.row_dimensions.items() if _is_hidden(row)}
     for column in filter(_is_hidden, parser.column_dimensions.values()):
         last = min(int(column.get("max", column["min"])), MAX_COLUMNS)
@@ -98,6 +102,13 @@ def _put(sheet: Sheet, place: tuple[int, int], cell: Any, formula: str, as_shown
     is_rich = isinstance(value, CellRichText) and text
     runs = [(str(run), getattr(run, "font", cell.font)) for run in value] if is_rich else []
     runs = runs or [(text, cell.font)]
+    if as_shown and isinstance(value, str | CellRichText):
+        runs = [(as_drawn(words, _font_name(font)), font) for words, font in runs]
+        text = "".join(words for words, _ in runs)
+    if any(words.strip() and _is_white(font.color) for words, font in runs) and _is_blank(
+        cell.fill
+    ):
+        sheet.invisible.add(place)
     if as_shown and any(font.strike or font.vertAlign for _, font in runs):
         text = "".join(_styled(words, font) for words, font in runs)
         sheet.markdown[place] = "".join(
@@ -106,6 +117,22 @@ def _put(sheet: Sheet, place: tuple[int, int], cell: Any, formula: str, as_shown
     if link := _LINK_FORMULA.match(formula):
         sheet.links[place] = link[1]
     sheet.put(place, _tidy(text).strip())
+
+
+def _font_name(font: Any) -> Any:
+    return font.rFont if isinstance(font, InlineFont) else font.name
+
+
+def _is_white(colour: Any) -> bool:
+    if colour is None or colour.tint < 0:
+        return False
+    if colour.type == "rgb":
+        return bool(colour.rgb.upper().endswith("FFFFFF"))
+    return (colour.type, colour.value) in (("theme", 0), ("indexed", 1), ("indexed", 9))
+
+
+def _is_blank(fill: Any) -> bool:
+    return not fill.fill_type or (fill.fill_type == "solid" and _is_white(fill.fgColor))
 
 
 def _tidy(text: str) -> str:

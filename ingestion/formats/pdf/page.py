@@ -20,6 +20,8 @@ MAX_SHAPES = 2000
 """Lines, fills and links that are looked at on a page. A page with more is a drawing."""
 STAMP_CHARACTERS = 60
 """A scan may have this much real text on it, such as a page number."""
+DARK = 50
+"""Of 255: a colour with no more red, green or blue than this passes for black."""
 
 MARKER = re.compile(r"[•●▪◦■○·\uf0b7\uf0a7\uf0d8–*-]|\d{1,2}[.)]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -99,12 +101,20 @@ class _Drawing:
         self.fills: list[Box] = []
         self.pictured = 0.0
         self.links: list[tuple[Box, str]] = []
-        kinds = raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING
-        for shape in page.get_objects(kinds):
+        self._bars: dict[int, tuple[Box, int]] = {}
+        """The black rectangles by their place in `fills`, each with its turn in the painting."""
+        self._turns: dict[bytes, int] = {}
+        for turn, shape in enumerate(page.get_objects()):
+            if shape.type in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM):
+                self._turns[bytes(shape.raw)] = turn
+                continue
             left, bottom, right, top = box = _bounds(shape)
             if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
                 self.pictured += (right - left) * (top - bottom)
-            (self.rules if top - bottom < min(3, right - left) else self.fills).append(box)
+            is_rule = top - bottom < min(3, right - left)
+            if not is_rule and len(self.fills) < MAX_SHAPES and _is_black_rectangle(shape.raw):
+                self._bars[len(self.fills)] = box, turn
+            (self.rules if is_rule else self.fills).append(box)
         del self.rules[MAX_SHAPES:], self.fills[MAX_SHAPES:]
         self._strikes = [(x, (y + top) / 2, right) for x, y, right, top in self.rules]
         for at in range(min(raw.FPDFPage_GetAnnotCount(page), MAX_SHAPES)):
@@ -127,10 +137,42 @@ class _Drawing:
                 self.links.append(((area.left, area.bottom, area.right, area.top), url))
         raw.FPDFPage_CloseAnnot(note)
 
+    def bars(self, run: Any, y: float) -> list[tuple[Box, list[Box]]]:
+        """Those that hide this run at a height, each with what was painted over it in between."""
+        turn = self._turns.get(bytes(run), math.inf)
+        return [
+            (box, [] if painted > turn else self.fills[at + 1 :])
+            for at, (box, painted) in self._bars.items()
+            if box[1] <= y <= box[3] and (painted > turn or _is_black(run))
+        ]
+
     def strikes(self, base: float, size: float) -> list[tuple[float, float, float]]:
         """The lines at the height of the middle of such letters."""
         through = np.flatnonzero(abs(self._heights - base - 0.33 * size) < 0.2 * size)
         return [self._strikes[at] for at in through]
+
+
+def _is_black(shape: Any) -> bool:
+    colour = [ctypes.c_uint() for _ in "rgba"]
+    is_known = raw.FPDFPageObj_GetFillColor(shape, *colour)
+    return bool(is_known) and max(part.value for part in colour[:3]) <= DARK
+
+
+def _is_black_rectangle(shape: Any) -> bool:
+    """Filled, opaque, upright and not clipped, so that it hides all within its bounds."""
+    fill, stroke, x, y = ctypes.c_int(), ctypes.c_int(), ctypes.c_float(), ctypes.c_float()
+    count = raw.FPDFPath_CountSegments(shape)
+    if count not in (4, 5) or not _is_black(shape) or raw.FPDFPageObj_HasTransparency(shape):
+        return False
+    corners = set()
+    for at in range(count):
+        raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(shape, at), x, y)
+        corners.add((round(x.value, 1), round(y.value, 1)))
+    raw.FPDFPath_GetDrawMode(shape, fill, stroke)
+    raw.FPDFPageObj_GetMatrix(shape, matrix := raw.FS_MATRIX())
+    is_upright = [len(set(axis)) for axis in (corners, *zip(*corners, strict=True))] == [4, 2, 2]
+    is_clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(shape)) > 0
+    return bool(fill.value) and is_upright and not (is_clipped or matrix.a * matrix.b)
 
 
 def _bounds(shape: Any) -> Box:
@@ -166,6 +208,7 @@ def _letters(text: Any, drawing: _Drawing, page: Box) -> tuple[list[_Letter], li
             last, (size, angle) = bytes(run), _size_and_angle(handle, at)
             shows = _shows(handle, at, run, drawing, (box.left + box.right) / 2, y.value)
             strikes = [] if angle else drawing.strikes(y.value, size)
+            bars = drawing.bars(run, (box.bottom + box.top) / 2)
         middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
         left, right, base = box.left, box.right, y.value
         if angle:
@@ -177,7 +220,11 @@ def _letters(text: Any, drawing: _Drawing, page: Box) -> tuple[list[_Letter], li
         is_struck = any(start <= middle[0] <= end for start, _, end in strikes)
         link = next((url for area, url in drawing.links if _holds(area, *middle)), "")
         found = _Letter(left, right, base, size, space + letter, angle, is_struck, link)
-        (seen if shows and _holds(page, *middle) else unseen).append(found)
+        is_covered = any(
+            _holds(bar, *middle) and not any(_holds(fill, *middle) for fill in over)
+            for bar, over in bars
+        )
+        (seen if shows and not is_covered and _holds(page, *middle) else unseen).append(found)
         typed, space = 0, ""
     return seen, unseen, unmapped
 

@@ -4,6 +4,7 @@ A question is no evidence, so of a solved topic only the title and the solution 
 the source is internal it is read anonymously, and Discourse itself decides what is public.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from urllib.parse import quote
@@ -102,11 +103,26 @@ def _is_shown(post: Json) -> bool:
 def _own_words(post: Json) -> str:
     """A quotation is often the very thing that the solution corrects."""
     tree = BeautifulSoup(text(post.get("cooked")), "html.parser")
+    for title in tree.select("aside.onebox article :is(h3, h4):has(a)"):
+        if article := title.find_parent("article"):
+            title.name = "p"
+            article.insert_after(title)
+    for box in tree.select(".chcklst-box"):
+        box.replace_with("☑" if "checked" in box.get_attribute_list("class") else "☐")
+    for image in tree.select("img.emoji"):
+        image.replace_with(_emoji(str(image.get("alt") or image.get("title") or "")))
     for foreign in tree.select("aside.quote, aside.onebox article, .lightbox-wrapper .meta"):
         foreign.decompose()
     for preview in tree.select("aside.onebox, aside.onebox header"):
         preview.name = "div"
     return str(tree)
+
+
+def _emoji(shortcode: str) -> str:
+    """Without its skin tone, as in `:+1:t3:`. A forum's own emoji keeps its name."""
+    import emoji  # Its table takes a while to load.
+
+    return emoji.emojize(re.sub(r"(?<=:)t[1-6]:$", "", shortcode), language="alias")
 
 
 def _next_page(page: Json, reply: Reply) -> str:

@@ -5,7 +5,7 @@ from contextlib import closing
 from urllib.parse import quote, urlencode
 
 from ingestion.formats.notion import MAX_DEPTH, NotionPage, property_text
-from ingestion.formats.visibility import why_not_public
+from ingestion.formats.visibility import holds_remarks, why_marked, why_not_public
 from ingestion.sources.base import Failed, Incomplete, Private, Skipped, SourceError
 from ingestion.sources.http import Reply
 from ingestion.sources.services.api import Api, ApiError, Json, objects, part
@@ -42,7 +42,7 @@ class NotionSource(HelpCenter):
 
 class _Workspace:
     def __init__(self, api: Api, is_internal: bool) -> None:
-        self._api, self._is_internal = api, is_internal
+        self._api, self.is_internal = api, is_internal
         self.pages: dict[str, Json] = {}
 
     def search(self) -> bool:
@@ -97,9 +97,14 @@ class _Workspace:
         page = self._page(key)
         if not page or any(page.get(mark) for mark in ("in_trash", "archived", "is_archived")):
             return "deleted, archived or no longer shared"
-        if self._is_internal:
+        if self.is_internal:
             return ""
         if not page.get("public_url"):
             return "not published to the web"
         fields = {name: property_text(value) for name, value in part(page, "properties").items()}
-        return why_not_public(fields.items())
+        marks = (
+            why_marked(name, fields[name], holds_remarks(name))
+            for name, value in part(page, "properties").items()
+            if value.get("type") != "title"
+        )
+        return why_not_public(fields.items()) or next(filter(None, marks), "")

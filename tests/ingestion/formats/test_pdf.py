@@ -160,3 +160,25 @@ def test_a_scan_is_read_by_ocr_and_cited_as_one(tmp_path, read_source, monkeypat
 def test_a_word_that_is_split_at_a_lines_end(case):
     line, following, whole = case.split("|")
     assert continued(line, following, {"wi-fi"}) + following == whole
+
+
+BAR = "48 495 200 18 re "
+OTTER = at(50, 500, "otter")
+
+
+@pytest.mark.parametrize(
+    ("drawn", "is_read"),
+    [
+        (f"{OTTER}{BAR}f", False),
+        (f"{BAR}f {OTTER}", False),
+        (f"1 0 0 rg {OTTER}0 g {BAR}f", False),
+        (f"{BAR}f 1 g {OTTER}", True),
+        (f"{BAR}f 1 g 49 496 198 16 re f 0 g {OTTER}", True),
+        (f"{OTTER}{BAR}S", True),
+        (f"{OTTER}200 495 20 18 re W n {BAR}f", True),
+    ],
+)
+def test_text_that_a_black_rectangle_hides_is_left_out(drawn, is_read):
+    found = read(".pdf", pdf(at(50, 600, "The code:") + drawn))
+    assert ("otter" in found.text) == is_read
+    assert found.left_out == (("page 1", "invisible text"),) * (not is_read)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font, PatternFill
 
 from ingestion.sources.base import Document
 from rag.files.number_formats import formatted
@@ -130,3 +131,51 @@ def test_what_turns_hidden_is_withdrawn_even_if_the_sync_is_held(bench, hide, go
     assert content(workbook).left_out == ((f"sheet {part}", "hidden"),)
     assert bench.sync([document()]).status == "held"
     assert gone not in bench.text("a") and "Free." in bench.text("a")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("question,answer,Who can see\nA?,a,Everyone\nB?,otter,Employees only", False),
+        ("question,answer,Whatever\nA?,a,x\nB?,otter,Internal", False),
+        ("질문,답변,구분\n가?,a,배송\n나?,otter,임직원 전용", False),
+        ('code,fix,Tags\nE1,a,billing\nE2,otter,"billing, internal"', False),
+        ("code,fix,Whatever\nE1,a,\nE2,otter,내부용", False),
+        ("code,fix,Whatever\nE1,a,x\nE2,otter,STAFF ONLY", False),
+        ("model,antenna\nseal,External\notter,Internal", True),
+        ("제품,용도\nseal,외부용\notter,내부용", True),
+        ("question,answer\nWho may feed the otter?,Staff only", True),
+        ("code,notes\notter,Internal server error", True),
+    ],
+)
+def test_a_mark_for_insiders_keeps_its_row_out_under_any_header(text, is_kept):
+    found = read(".csv", text.encode())
+    assert ("otter" in found.text, "otter" in found.withheld) == (is_kept, not is_kept)
+    assert [part for part, _ in found.left_out] == ["row 3"] * (not is_kept)
+
+
+def test_white_text_is_read_only_on_a_fill_and_a_symbol_font_as_it_is_drawn():
+    workbook = book(Fees=[["Item", "Fee"], ["Towel", "ü"], ["Robe", "û"], ["Code", "otter"]])
+    sheet = workbook["Fees"]
+    sheet["A2"].font = sheet["B4"].font = Font(color="FFFFFF")
+    sheet["A2"].fill = PatternFill("solid", fgColor="000080")
+    sheet["B2"].font = sheet["B3"].font = Font(name="Wingdings")
+    found = content(workbook)
+    assert found.text.endswith("| Towel | ✓ |\n| Robe | ✗ |")
+    assert found.left_out == (("row 4", "white text on white"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "bodies"),
+    [
+        ("plan\nSeats?,5,Free\nSSO?,Yes,Pro", ["**plan:** Free\n\n5", "**plan:** Pro\n\nYes"]),
+        (
+            "size,owner\nFee?,5,S,ops\nFee?,9,L,hr\nTax?,No,S,hr",
+            ["**size:** S\n\n5", "**size:** L\n\n9", "No"],
+        ),
+        ("Internal notes\nFee?,5,old\nFee?,9,new", ["5", "9"]),
+    ],
+)
+def test_an_answer_keeps_the_columns_that_say_what_it_holds_for(text, bodies):
+    sections = read(".csv", f"question,answer,{text}".encode()).text.split("### ")[1:]
+    assert [section.partition("\n")[2].strip() for section in sections] == bodies

@@ -34,6 +34,10 @@ def content(*paragraphs, document=None):
         (run("2", '<w:strike w:val="0"/><w:vanish w:val="false"/>'), "$32"),
         (f"<w:del>{run('9')}</w:del><w:ins>{run('0')}</w:ins>", "$30"),
         (f"<w:moveFrom>{run('9')}</w:moveFrom>", "$3"),
+        (f'<w:fldSimple w:instr="DOCPROPERTY fee">{run("0")}</w:fldSimple>', "$30"),
+        (run(" üû\uf0fe", '<w:rFonts w:ascii="Wingdings"/>'), "$3 ✓✗☑"),
+        (run(" ü", '<w:rFonts w:ascii="Arial"/>'), "$3 ü"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FB"/></w:r>', "$3✗"),
     ],
 )
 def test_a_run_reads_as_it_shows(xml, text):

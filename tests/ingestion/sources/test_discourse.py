@@ -99,3 +99,14 @@ def test_an_unaccepted_solution_goes_and_a_failing_topic_stays(forum, read):
 def test_a_pasted_category_address_chooses_that_category():
     spec = parse_source("discourse:https://forum.test/community/c/guides/billing/4")
     assert (spec.location, spec.spaces) == ("discourse:https://forum.test/community", ("billing",))
+
+
+def test_emoji_ticks_and_the_title_of_a_preview_stay(forum, read):
+    cooked = (
+        '<p>SSO <img class="emoji" alt=":x:" src="/x.png"> <img class="emoji" alt=":+1:t3:"></p>'
+        '<p><span class="chcklst-box checked fa"></span> a <span class="chcklst-box"></span> b</p>'
+        '<aside class="onebox"><article><h3><a href="https://a.test/g">Guide</a></h3>'
+        "<p>A blurb</p></article></aside>"
+    )
+    forum.topics = {1: Topic("SSO?", ["?", cooked], 1, [2])}
+    assert texts(read()) == {"1": "SSO ❌ 👍\n\n☑ a ☐ b\n\n[Guide](https://a.test/g)"}

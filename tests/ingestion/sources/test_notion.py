@@ -113,3 +113,27 @@ def test_a_missing_or_wrong_token_is_named(read, env):
 
 def test_the_address_may_be_left_out():
     assert parse_source("notion:").location == "notion:https://api.notion.com"
+
+
+def test_a_row_keeps_its_properties_but_not_those_for_insiders(notion, read):
+    values = {
+        "Seats": ("number", 0),
+        "Sale": ("date", {"start": "2026-03-01", "end": "2026-03-09"}),
+        "Form": ("url", "https://a.test/form"),
+        "Plan": ("select", {"name": "Pro"}),
+        "Empty": ("number", None),
+        "Internal notes": ("rich_text", [run("Code OTTER.")]),
+    }
+    fields = {name: {"type": kind, kind: value} for name, (kind, value) in values.items()}
+    callout = block("callout", "Refunds", icon={"type": "emoji", "emoji": "❌"})
+    notion.add("row", "A row", callout, **fields)
+    tags = {"type": "multi_select", "multi_select": [{"name": "Fees"}, {"name": "Internal"}]}
+    notion.add("tagged", "Another", callout, Tags=tags)
+    reading = read()
+    text = reading.documents["row"].text
+    for part in ("Seats:** 0", "2026-03-01 – 2026-03-09", "a.test/form", "Pro", "❌ Refunds"):
+        assert part in text
+    assert "OTTER" not in text and "Empty" not in text
+    assert reading.reasons(Skipped)["row, property Internal notes"] == "named as not public"
+    assert reading.reasons(Private)["tagged"] == "marked Tags: Fees, Internal"
+    assert "OTTER" in read(internal=True).documents["row"].text
