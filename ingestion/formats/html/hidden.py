@@ -44,6 +44,7 @@ def drop_hidden(main: HtmlElement) -> None:
         [
             element
             for element in main.iterdescendants()
+            if element.attrib or element.tag == "button"
             if _is_for_some(element) or (_is_hidden(element) and not _can_open(element, opened))
         ]
     )

@@ -27,15 +27,19 @@ _REWRITES: tuple[tuple[str, Callable[[re.Match[str]], str]], ...] = (
     (r"(?<=[A-Za-z])~(\d{1,3})~(?![~\d])", lambda m: lowered(m[1])),
     (r"(?m)^\*\[([^\[\]\n]++)\]:(?= )", lambda m: f"{m[1]}:"),
 )
+_REWRITE_SIGNS = ("{--", "{++", "==", "^", "~", "*[")
+"""Each rewrite needs one of these, and most pages have none."""
 _LONGEST_WORD_IMAGE = 40
 
 
 def rewrite_inline(text: str, page: Page) -> str:
     if "^" in text:
         text = _place_footnotes(text, page)
-    for pattern, rewrite in _REWRITES:
-        text = re.sub(pattern, rewrite, text)
-    text = _KEYS.sub(lambda found: "+".join(map(_key, found[1].split("+"))), text)
+    if any(sign in text for sign in _REWRITE_SIGNS):
+        for pattern, rewrite in _REWRITES:
+            text = re.sub(pattern, rewrite, text)
+    if "++" in text:
+        text = _KEYS.sub(lambda found: "+".join(map(_key, found[1].split("+"))), text)
     return _SHORTCODE.sub(_emoji, text)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from ingestion.formats.looks import keeps_out
 from ingestion.formats.markdown.components import LIQUID, SHORTCODE, TAG, callout, label, props_of
 from ingestion.formats.markdown.liquid import OUTPUT, value_of
 from ingestion.formats.markdown.page import GAP, Page, line_around, replace_between
@@ -54,7 +55,9 @@ def remove_between(text: str, opening: re.Pattern[str], closing: re.Pattern[str]
 
 
 def remove_comments(text: str) -> str:
-    text = _HEADING_ID.sub(lambda found: f"{{#{found[1] or found[2]}}}", text)
+    text = _HEADING_ID.sub(
+        lambda m: m[0] if keeps_out(re.sub(r"[}]| \.", " ", m[0])) else f"{{#{m[1] or m[2]}}}", text
+    )
     text = _MACRO_IN_COMMENT.sub(lambda m: f"({m[1]}: {m[2]})" if m[2] else "", text)
     for opening, closing in _COMMENTS:
         text = remove_between(text, opening, closing)
@@ -129,6 +132,8 @@ def remove_script(text: str, variables: Mapping[str, str], page: Page) -> str:
 
 def remove_templating(text: str, page: Page) -> str:
     """What is left once includes, conditions and known variables are done."""
+    if not any(sign in text for sign in ("{", "[[toc]]", "[TOC]")):
+        return text
     closed = {name for closes, name, _, _ in SHORTCODE.findall(text) if closes}
     closed |= {name[3:] for name, _ in LIQUID.findall(text) if name.startswith("end")}
 

@@ -52,7 +52,8 @@ def parse(text: str, name: str) -> object:
         if len(text) > MAX_CHARACTERS:
             return None
         if name.endswith((".yml", ".yaml")):
-            return yaml.load(text, yaml.BaseLoader)
+            # libyaml is quicker, but deep nesting overflows its stack.
+            return yaml.load(text, yaml.CBaseLoader if len(text) < 1000 else yaml.BaseLoader)
         if name.endswith(("js", "ts")):
             # A script is never run: only its plain strings and lists of them are read.
             found = _SCRIPT_FIELD.findall(text)

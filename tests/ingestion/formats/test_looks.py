@@ -24,6 +24,7 @@ def read(suffix, text):
         (".md", "One\n\n- Secret\n\n  Secret\n\n- Secret\n{: .internal }\n\nTwo"),
         (".md", "One\n\n{: .internal }\n- Secret\n\n- Secret\n\nTwo"),
         (".md", "One *Secret*{: .hidden }\n\n[Two](b.md){: .internal }"),
+        (".md", "One\n\nSecret\n{: #old .hidden}\n\nTwo"),
         (".md", "One\n\n::: {.hidden}\nSecret\n\nSecret\n:::\n\nTwo"),
         (".rst", "One\n\n.. container:: wide internal\n\n   Secret\n\nTwo"),
         (".rst", "One\n\n.. rst-class:: hidden\n\nSecret [#]_\n\nTwo\n\n.. [#] Secret"),
