@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from bots.desk import manners, model_budget, outcomes, reading, recall
+from bots.desk import manners, model_budget, outcomes, posts, reading, recall
 from bots.desk.cleaning import Note
 from bots.desk.context import Context
 from bots.desk.door import UNASKED
@@ -41,6 +41,8 @@ class Briefing:
     past: recall.Past
     paused: bool
     is_waiting: bool
+    adds_to_handoff: bool
+    follows_handoff: bool
     use_model: bool
     started: datetime
 
@@ -101,10 +103,12 @@ class Answering(LeaseWorker):
             await self.settle(claim, outcomes.postpone, row, free_at)
         elif await self._is_for_staff(claim, record, understood):
             return
-        elif understood.act == "wants_person" and not is_draft:
+        elif manners.calls_person(understood, briefing.follows_handoff) and not is_draft:
             await self.settle(claim, outcomes.call_human, context, row, record)
         elif briefing.is_waiting and _is_nudge(record, understood):
             await self.settle(claim, outcomes.reassure, context, row, record)
+        elif briefing.adds_to_handoff and understood.act not in manners.ENDINGS:
+            await self.settle(claim, outcomes.acknowledge, row, record)
         elif briefing.paused:
             await self.settle(claim, outcomes.decline, row, record, "paused")
         else:
@@ -114,7 +118,9 @@ class Answering(LeaseWorker):
         now, paused = self.context.clock(), marks.is_paused(db, record.place)
         past, is_waiting = recall.load_past(db, record), manners.is_waiting(db, record.place)
         use_model = model_budget.may_use_model(db, self.context, record, now)
-        return Briefing(past, paused, is_waiting, use_model, now)
+        adds = manners.adds_to_handoff(db, record)
+        follows = manners.follows_handoff(db, record.place, record.asked_at)
+        return Briefing(past, paused, is_waiting, adds, follows, use_model, now)
 
     async def _understand(self, record: Record, past: recall.Past) -> Understanding:
         last = past.own_last
@@ -180,15 +186,17 @@ class Answering(LeaseWorker):
             if question.text or question.act or read.files:
                 reply = await self._answerer.answer(replace(question, files=read.files), on_step)
             else:
-                reply = Reply("document", "clarify", "")
+                language = posts.language_of([t.text for t in question.history if t.role == "user"])
+                reply = Reply("document", "clarify", "", language=language)
         reply = replace(reply, log=tuple(map(context.hide_secrets, reply.log)))
-        notes = [*read.notes(reply.language), *reading.notes_for(record, reply.language)]
+        notes = read.notes(reply.language)
+        hint = await reading.withheld_hint(context, record, thread, reply)
         if reply.act == "closes" and record.kind != Kind.SHADOW:
             # First, because it can be repeated after a crash, but not made up for.
             await outcomes.mark_solved(context, record)
 
         def store(db: Connection) -> bool:
-            if is_stored := outcomes.store(db, context, claim.row, record, reply, notes):
+            if is_stored := outcomes.store(db, context, claim.row, record, reply, notes, hint):
                 reading.note_context(db, record, thread)
             model_budget.spend(db, context, briefing.started, reply.llm_calls)
             watch_model(db, context, reply)

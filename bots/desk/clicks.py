@@ -63,7 +63,8 @@ class AnswerButtons:
         context.metrics.votes.labels(click.action).inc()
         is_askers = click.person.id == record.user_id and record.state == State.POSTED
         words = "voted_helpful" if helpful else "voted_unhelpful"
-        if is_askers and not helpful and self._try_again(db, record, click.person):
+        is_openers = click.person.id == threads.opener(db, record.place) != record.called_by
+        if (is_askers or is_openers) and not helpful and self._try_again(db, record, click.person):
             words = "voted_retry"
         case = cases.get(db, record.place) if is_askers and helpful else None
         solved = record if case and case.state == "resolved" else None
@@ -73,8 +74,10 @@ class AnswerButtons:
         """Once for an answer, and only while it is their last and no person has taken over."""
         context, place = self._context, record.place
         now = max(context.clock(), record.asked_at)
-        last = threads.latest_of(db, place, asker.id)
-        if last is None or last.id != record.id or threads.get(db, place).is_quiet(now):
+        own = threads.latest_of(db, place, asker.id)
+        last = own or threads.latest_for(db, place, asker.id, now)
+        is_last = last and last.id == record.id and record.state == State.POSTED
+        if not is_last or threads.get(db, place).is_quiet(now):
             return False
         vote = Message(place, f"{NO_MESSAGE}vote:{record.key}", asker, "", now, link=record.link)
         turn = admission.check_limits(db, context, vote, Kind.FOLLOW_UP)

@@ -238,6 +238,11 @@ def _stands(db: Connection, context: Context, earlier: Handoff, *, escalated: bo
 
 def _standing(db: Connection, context: Context, handoff: Handoff, language: str, told: str) -> str:
     if handoff.state == "claimed":
+        there, seen_at = context.policy.team.next_there, handoff.claimed_at or handoff.requested_at
+        # Whoever claimed it since the office closed is not away.
+        is_working_late = there(seen_at) == there(context.clock())
+        if is_working_late:
+            return say("team_claimed", language)
         return _with_hours(context, "team_claimed", language)
     if handoff.told_at:
         return _with_hours(context, told, language)

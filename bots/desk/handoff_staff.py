@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 
 from bots.contract import REPLY_ACTION, Basis, Button, Click, Command, Post
 from bots.desk import handoff_cards as cards
-from bots.desk import posts
+from bots.desk import outcomes, posts
 from bots.desk.context import Context
 from bots.ledger import cases, outbox, records
 from bots.ledger.cases import Handoff
+from bots.ledger.records import Record
 from bots.ledger.tables import Errand
 from rag.text.catalogue import say
 from rag.text.markdown import escape, literal, shorten
@@ -30,6 +31,10 @@ class StaffDesk:
         text = await self._context.ledger.change(self._act, click)
         self._context.signals.posts.set()
         await click.respond(Post(text))
+        if click.action == cards.RESOLVE and (
+            record := await self._context.ledger.fetch(self._handled, click)
+        ):
+            await outcomes.mark_solved(self._context, record, by_staff=True)
 
     async def waiting(self, command: Command) -> None:
         context = self._context
@@ -58,6 +63,12 @@ class StaffDesk:
         return len(found), [
             (one, cards.summarise(db, policy, one.record)) for one in found[:LISTED]
         ]
+
+    def _handled(self, db: Connection, click: Click) -> Record | None:
+        """An old card's Resolve says nothing of a later call."""
+        record = records.by_key(db, click.value)
+        latest = cases.latest_handoff(db, record.place) if record else None
+        return record if latest and latest.closed_as == "handled" else None
 
     def _entry(self, handoff: Handoff) -> str:
         minutes = max(0, int((self._context.clock() - handoff.requested_at).total_seconds() // 60))

@@ -1,13 +1,15 @@
 """Whether a message is meant for the bot."""
 
 import logging
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
 from bots.contract import Message, Place
 from bots.desk import floor
 from bots.desk.policy import Mode, Policy
-from bots.ledger import cases, records, threads
+from bots.ledger import cases, marks, records, threads
+from bots.ledger.cases import Handoff
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
 from rag.routing.understanding import Understanding
@@ -20,6 +22,7 @@ STANDS_ALONE = (*ENDINGS, "talks_to_others")
 """Never the next part of a question."""
 TO_THE_BOT = ("pushes_back", "wants_person")
 """Under its answer these are meant for the bot, whoever else has spoken."""
+NOTED_LASTS = timedelta(days=1)
 
 
 def is_addressed(message: Message) -> bool:
@@ -61,7 +64,9 @@ def kind_of_reply(
     if policy.is_staff(message.author) and not _is_staff_asking(message, opening, own):
         for key in threads.staff_replied(db, place, message.author, message.sent_at):
             log.info("Cancelled: staff replied", extra={"question_id": key})
-    elif own is None or _is_aside(message, understood, own):
+        return None
+    own = own or threads.latest_for(db, place, message.author.id, message.sent_at)
+    if own is None or _is_aside(message, understood, own):
         threads.note(db, place, "others_at", message.sent_at)
     elif policy.channel(place).mode != "shadow" and (message.text or message.files):
         return _kind_of_follow_up(db, message, understood, own)
@@ -84,11 +89,35 @@ def is_waiting(db: Connection, place: Place) -> bool:
     return handoff is not None and not (handoff.closed_at or handoff.staff_replied_at)
 
 
+def adds_to_handoff(db: Connection, record: Record) -> bool:
+    """It was written without a mention, after the bot had left the thread to the team."""
+    thread, at = threads.get(db, record.place), record.asked_at
+    is_after = thread.quiet_at is not None and thread.quiet_at < at and thread.is_quiet(at)
+    return record.kind == Kind.FOLLOW_UP and is_after and is_waiting(db, record.place)
+
+
+def follows_handoff(db: Connection, place: Place, at: datetime) -> bool:
+    """A hand-off has ended, and the bot has answered nothing there since."""
+    handoff = cases.latest_handoff(db, place)
+    if handoff is None or (ended := handoff.closed_at) is None:
+        return False
+    is_old = place.direct and at - ended > cases.DIRECT_CASE_LASTS
+    return not is_old and (threads.last_answered(db, place) or ended) <= ended
+
+
+def calls_person(understood: Understanding, after_handoff: bool) -> bool:
+    """After a hand-off, "still not fixed" and "anyone there?" are meant for the team."""
+    is_back = understood.nudges or understood.act == "pushes_back"
+    return understood.act == "wants_person" or (after_handoff and is_back)
+
+
 def _is_aside(message: Message, understood: Understanding, own: Record) -> bool:
     if floor.is_to_others(message):
         return True
-    if own.user_id != message.author.id:  # They only called the bot in for someone else.
+    if own.called_by == message.author.id != own.user_id:  # They called it in for someone else.
         return understood.act not in TO_THE_BOT
+    if own.user_id != message.author.id:  # Someone else asked about what they wrote.
+        return understood.act not in (*TO_THE_BOT, *ENDINGS) and not understood.nudges
     return understood.act == "talks_to_others" and not is_awaited(own)
 
 
@@ -103,13 +132,36 @@ def _kind_of_follow_up(
 ) -> Kind | None:
     thread, act = threads.get(db, message.place), understood.act
     is_done = act in ENDINGS
-    if thread.is_quiet(message.sent_at):
-        if is_waiting(db, message.place) and (is_done or is_nudge(understood)):
-            return Kind.FOLLOW_UP
-        return Kind.AUTO if is_done else None
     answered_at = threads.last_answered(db, message.place)
+    if thread.quiet_at and thread.is_quiet(message.sent_at):
+        handoff = cases.latest_handoff(db, message.place)
+        if handoff and _is_heard_around(db, message, understood, handoff, thread.quiet_at):
+            return Kind.FOLLOW_UP
+        ended = handoff.closed_at if handoff else None
+        if not (ended and answered_at and thread.quiet_at <= ended < answered_at):
+            return Kind.AUTO if is_done else None
     if not (thread.invited_at or answered_at):
         return Kind.AUTO if own.state == State.QUEUED and act == "asks" else None
     if is_awaited(own) or act in TO_THE_BOT or not thread.is_crowded(answered_at):
         return Kind.FOLLOW_UP
     return Kind.AUTO if understood.seeks_help or is_done else None
+
+
+def _is_heard_around(
+    db: Connection, message: Message, understood: Understanding, handoff: Handoff, quiet: datetime
+) -> bool:
+    """In a thread that was left to the team at `quiet`."""
+    if handoff.closed_at:
+        if understood.nudges or understood.act == "wants_person":
+            return True
+        is_free = quiet <= handoff.closed_at  # Else staff have gone on talking.
+        is_first = follows_handoff(db, message.place, message.sent_at)
+        return is_free and is_first and not understood.is_social
+    if handoff.staff_replied_at:
+        return False
+    if understood.act in ENDINGS or is_nudge(understood):
+        return True
+    # One acknowledgement, because more would bury what the team has to read.
+    return not understood.small_talk and marks.first(
+        db, handoff.key("noted"), message.sent_at, NOTED_LASTS
+    )

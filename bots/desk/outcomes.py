@@ -13,11 +13,12 @@ from bots.desk import handoff, posts
 from bots.desk.context import Context
 from bots.desk.door import UNASKED
 from bots.desk.manners import ENDINGS
-from bots.ledger import cases, leases, outbox, queue, records
+from bots.ledger import cases, leases, outbox, queue, records, threads
+from bots.ledger.erasure import ECHO_TURNS
 from bots.ledger.records import RESTORED, Record
 from bots.ledger.tables import Kind, State, questions
 from rag.exchange import Reply
-from rag.text.language import detect_language
+from rag.text.catalogue import say
 from rag.text.markdown import escape
 
 log = logging.getLogger(__name__)
@@ -30,8 +31,9 @@ def store(
     record: Record,
     reply: Reply,
     notes: Sequence[str] = (),
+    preface: str = "",
 ) -> bool:
-    """`notes` are lines to show under the reply."""
+    """`notes` are lines to show under the reply, and `preface` goes above it."""
     if reply.act == "wants_person" and record.kind not in UNASKED:
         return call_human(db, context, row, record)
     staff = context.staff_places(record.place.platform)
@@ -44,7 +46,7 @@ def store(
     if reply.fault:
         _report_fault(db, context, record, context.hide_secrets(reply.fault))
     maybe_sent = RESTORED in record.notes
-    shown = replace(reply, text="\n\n".join(filter(None, [reply.text, *notes])))
+    shown = replace(reply, text="\n\n".join(filter(None, [preface, reply.text, *notes])))
     if state == State.POSTING:
         post = posts.answer_post(record, shown)
         outbox.add(db, record.place, post, record.id, is_answer=True, maybe_sent=maybe_sent)
@@ -65,7 +67,8 @@ def decline(db: Connection, row: Row[Any], record: Record, notice: str | None) -
     log.info("Declined: %s", reason, extra={"question_id": record.key})
     is_told = record.kind not in UNASKED and (record.kind, notice) != (Kind.FOLLOW_UP, "paused")
     if notice and is_told:
-        _tell(db, record, posts.notice_post(record, notice, offer_human=notice != "empty"))
+        language, offer_human = _language(db, record), notice != "empty"
+        _tell(db, record, posts.notice_post(record, notice, language, offer_human=offer_human))
 
 
 def postpone(db: Connection, row: Row[Any], until: datetime) -> None:
@@ -83,6 +86,11 @@ def reassure(db: Connection, context: Context, row: Row[Any], record: Record) ->
         _say(db, record, handoff.still_waiting(db, context, record))
 
 
+def acknowledge(db: Connection, row: Row[Any], record: Record) -> None:
+    if _finish(db, row, State.DECLINED, act="chats"):
+        _say(db, record, say("noted_for_team", _language(db, record)))
+
+
 def pass_on(db: Connection, context: Context, row: Row[Any], record: Record) -> bool:
     """Whether the question is dealt with, because staff are answering this direct message."""
     if not leases.is_held(db, questions, row):
@@ -90,13 +98,13 @@ def pass_on(db: Connection, context: Context, row: Row[Any], record: Record) -> 
     return handoff.pass_on(db, context, record) and _finish(db, row, State.DECLINED)
 
 
-async def mark_solved(context: Context, record: Record) -> None:
-    """Only the thread's own author can say so."""
+async def mark_solved(context: Context, record: Record, *, by_staff: bool = False) -> None:
+    """Only staff and the thread's own author can say so."""
     place = record.place
     platform = context.platforms.get(place.platform)
-    opening = await context.ledger.fetch(records.opening, place)
-    is_theirs = opening and opening.user_id == record.user_id and context.door.may_answer(record)
-    if is_theirs and not place.direct and isinstance(platform, MarksSolved):
+    is_theirs = by_staff or await context.ledger.fetch(threads.opener, place) == record.user_id
+    may_tag = is_theirs and context.door.may_answer(record) and not place.direct
+    if may_tag and isinstance(platform, MarksSolved):
         try:
             await platform.mark_solved(place)
         except DeliveryError as error:
@@ -115,7 +123,12 @@ def _report_fault(db: Connection, context: Context, record: Record, fault: str) 
 
 def _say(db: Connection, record: Record, text: str) -> None:
     if text:
-        _tell(db, record, posts.in_thread(record, text, detect_language(record.text)))
+        _tell(db, record, posts.in_thread(record, text, _language(db, record)))
+
+
+def _language(db: Connection, record: Record) -> str:
+    earlier = records.before(db, record, ECHO_TURNS)
+    return posts.language_of([*(one.text for one in earlier), record.text])
 
 
 def _tell(db: Connection, record: Record, post: Post) -> None:

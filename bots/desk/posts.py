@@ -53,8 +53,15 @@ def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
     )
 
 
-def notice_post(record: Record, notice: str, *, offer_human: bool = True) -> Post:
-    language = detect_language(record.text)
+def language_of(texts: Sequence[str]) -> str:
+    """That of the last message with words: a file or a bare mention has none."""
+    return next(filter(None, (detect_language(text, default="") for text in texts[::-1])), "en")
+
+
+def notice_post(
+    record: Record, notice: str, language: str = "", *, offer_human: bool = True
+) -> Post:
+    language = language or detect_language(record.text)
     return in_thread(record, say(notice, language), language, ["human"] * offer_human)
 
 

@@ -20,6 +20,7 @@ from bots.desk.policy import Policy
 from bots.ledger import leases, queue, readings, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State, questions
+from rag.exchange import Reply
 from rag.text.catalogue import say
 
 log = logging.getLogger(__name__)
@@ -138,10 +139,18 @@ def files_for(record: Record, thread: Sequence[Said]) -> list[Attachment]:
     return list(dict.fromkeys([*own, *(file for one in others for file in one.files)]))
 
 
-def notes_for(record: Record, language: str) -> list[str]:
+async def withheld_hint(
+    context: Context, record: Record, thread: Sequence[Said], reply: Reply
+) -> str:
+    """Names the shortcut, if the reply may have suffered from text that the platform kept back."""
     named = Said.pointed_at_by(record)
-    is_withheld = named and Note.WITHHELD in named.notes
-    return [say("pointed_withheld", language)] if is_withheld else []
+    if named and Note.WITHHELD in named.notes:
+        return say("pointed_withheld", reply.language)
+    if reply.intent == "greeting" or not any(Note.WITHHELD in one.notes for one in thread):
+        return ""
+    is_whole = not (await context.understand(record.text)).leans_on_thread
+    is_served = is_whole and reply.outcome == "answered"
+    return "" if is_served else say("thread_withheld", reply.language)
 
 
 def note_context(db: Connection, record: Record, thread: Sequence[Said]) -> None:

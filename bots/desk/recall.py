@@ -39,7 +39,7 @@ def load_past(db: Connection, record: Record) -> Past:
         return is_thread or record.asked_at - other.asked_at < DIRECT_MESSAGE_MEMORY
 
     earlier = [other for other in records.before(db, record, ECHO_TURNS) if is_recent(other)]
-    own = threads.latest_of(db, record.place, record.user_id, until=record.asked_at)
+    own = threads.latest_for(db, record.place, record.user_id, record.asked_at)
     own = own if own and own.id != record.id and is_recent(own) else None
     ids = [other.id for other in (*earlier, own) if other]
     return Past(earlier, own, records.citations_of(db, ids))

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from bots.contract import Person, Place
-from bots.ledger import cases, queue
+from bots.ledger import cases, queue, records
 from bots.ledger.database import upsert
 from bots.ledger.records import Record, conversation_of
-from bots.ledger.tables import Kind, State, questions, threads
+from bots.ledger.tables import Kind, State, questions, readings, threads
 
 Event = Literal["invited_at", "others_at", "quiet_at"]
 
@@ -81,7 +81,33 @@ def latest_of(
 ) -> Record | None:
     """The last question that they asked or pointed at; with `until`, the last answered by then."""
     theirs = (questions.c.user_id == user_id) | (questions.c.called_by == user_id)
-    query = select(questions).filter_by(conversation=conversation_of(place)).where(theirs)
+    return _latest(db, place, theirs, until)
+
+
+def latest_for(db: Connection, place: Place, user_id: str, until: datetime) -> Record | None:
+    """The last answer that concerns them: their own, or one for which their words were read."""
+    own = latest_of(db, place, user_id, until=until)
+    if own and own.memory.get("awaiting"):
+        return own
+    was_read = exists().where(
+        readings.c.question_id == questions.c.id, readings.c.user_id == user_id
+    )
+    read = _latest(db, place, was_read & (questions.c.intent != "quiz"), until)
+    return max(filter(None, [own, read]), key=lambda one: one.asked_at, default=None)
+
+
+def opener(db: Connection, place: Place) -> str | None:
+    """Who began the thread; the first to ask, if its first message was never read."""
+    first = readings.c.message_key == records.key_of(place, place.thread_id)
+    author: str | None = db.scalar(select(readings.c.user_id).where(first).limit(1))
+    opening = records.opening(db, place)
+    return author or (opening.user_id if opening else None)
+
+
+def _latest(
+    db: Connection, place: Place, which: ColumnElement[bool], until: datetime | None
+) -> Record | None:
+    query = select(questions).filter_by(conversation=conversation_of(place)).where(which)
     if until:
         shown = questions.c.state.in_([State.POSTING, State.POSTED])
         query = query.where(shown, questions.c.asked_at <= until)

@@ -40,6 +40,15 @@ CONVERSATIONS = [
         never_stored="zebra",
     ),
     Conversation(
+        "the customer pushes back on the answer to a colleague's question",
+        [
+            Turn("ann", "I am locked out of my account"),
+            Turn("bob", f"@bot {PASSWORD}", "Forgot password"),
+            Turn("ann", "that didn't work", ANY, lacks="Forgot password"),
+            Turn("ann", "that solved it", ANY, case="resolved"),
+        ],
+    ),
+    Conversation(
         "a caret points at the message above",
         [
             Turn("ann", EXPRESS),
@@ -126,6 +135,7 @@ CONVERSATIONS = [
             Turn("ann", f"@bot {UNCOVERED}", ANY),
             Turn("ann", "open a ticket", CALLED, case="waiting"),
             Turn("ann", "ok thanks", case="waiting"),
+            Turn("ann", "It is for our club's spring tournament", "Noted"),
             Turn("ann", "anyone there?", CALLED),
             Turn("staff", "Hello, we do not, sorry.", case="claimed"),
             Turn("ann", "anyone there?"),

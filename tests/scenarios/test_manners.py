@@ -124,7 +124,8 @@ async def test_auto_and_shadow_channels_take_questions_without_a_mention(chat, i
     assert chat.indicators == []
 
 
-async def test_the_askers_helpful_vote_tags_a_forum_post_as_solved(discord, tmp_path):
+@pytest.mark.parametrize("by_staff", [False, True])
+async def test_a_helpful_vote_or_resolve_tags_a_forum_post_as_solved(discord, tmp_path, by_staff):
     await discord.add_tags(discord.FORUM, "Bug", "Solved")
     discord.permissions |= MANAGE_THREADS
     bot = await Bot(tmp_path, discord).start()
@@ -133,7 +134,11 @@ async def test_the_askers_helpful_vote_tags_a_forum_post_as_solved(discord, tmp_
         asked = await discord.start_forum_post(post, "How long do they take?", mention=True)
         answer = await discord.reply(asked)
         await bot.settled()
-        await discord.private(await discord.click(answer, "helpful"))
+        await discord.private(await discord.click(answer, "human" if by_staff else "helpful"))
+        if by_staff:
+            await bot.settled()
+            [card] = discord.posts_in(discord.STAFF_CHANNEL)
+            await discord.private(await discord.click(card, "resolve", user=discord.STAFF))
         assert list(await until(lambda: discord.tags_of(asked), "the tag")) == ["Solved"]
     finally:
         await bot.stop()

@@ -258,6 +258,52 @@ async def test_anyone_there_gets_the_state(office):
     assert pings(office) == ["CSTAFF"]
 
 
+async def test_whoever_claims_out_of_hours_is_not_said_to_be_away(office):
+    office.skew = datetime(2026, 1, 3, tzinfo=UTC) - datetime.now(UTC)  # A Saturday.
+    await office.start("bot.hours = 'Mon-Fri 09:00-18:00'")
+    question = await office.say(HUMAN)
+    await press(office.desk, office.staff_posts[0], "claim")
+    await office.say("anyone there?", thread=question, mention=False)
+    assert office.texts(question)[-1] == "Someone from the team has picked this up."
+    office.skew += timedelta(days=2, hours=20)
+    await office.say("anyone there?", thread=question, mention=False)
+    assert "Tuesday" in office.texts(question)[-1]
+
+
+async def test_what_is_added_while_waiting_is_acknowledged_once(office):
+    await office.start()
+    question = await office.say(HUMAN)
+    for text, replies in (("thanks", 1), ("My order number is 1234", 2), ("It was a gift", 2)):
+        await office.say(text, thread=question, mention=False)
+        assert len(office.texts(question)) == replies
+    assert "The team will see this" in office.texts(question)[-1]
+    assert (office.answerer.asked, state(office, question)) == ([], "waiting")
+
+
+@pytest.mark.parametrize("place", [None, DM], ids=["thread", "direct"])
+@pytest.mark.parametrize("text", ["anyone there?", "that didn't work", HUMAN])
+async def test_after_resolve_the_asker_can_call_again(office, text, place):
+    await office.start()
+    question = await office.say(HUMAN, place=place)
+    await press(office.desk, office.staff_posts[0], "resolve")
+    await office.say(text, thread=question, mention=False)
+    assert (len(pings(office)), state(office, question)) == (2, "waiting")
+    assert ASKED in office.texts(question)[-1]
+
+
+async def test_after_resolve_questions_are_answered_unless_staff_talk_on(office):
+    await office.start()
+    question = await office.say(HUMAN)
+    await office.say("Fixed it for you.", thread=question, mention=False, user="USTAFF")
+    await press(office.desk, office.staff_posts[0], "resolve")
+    for text in ("thanks", QUESTION, "that didn't work"):
+        await office.say(text, thread=question, mention=False)
+    await office.say("Let me look.", thread=question, mention=False, user="USTAFF")
+    await office.say("and on Free?", thread=question, mention=False)
+    assert [asked.text for asked in office.answerer.asked] == [QUESTION, "that didn't work"]
+    assert len(pings(office)) == 1
+
+
 async def test_an_escalated_subject_is_answered_and_calls_a_person_once(office):
     await office.start()
     office.answerer.reply = replace(ANSWER, escalates=True)

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import pytest
 
-from bots.contract import DeliveryError
+from bots.contract import Attachment, DeliveryError
 from bots.ledger import erasure, tables
 from rag.exchange import Turn
-from tests.bots.desk.office import ANSWER, QUESTION, MemoryPlatform, until
+from tests.bots.desk.office import ANSWER, NOT_FOUND, QUESTION, MemoryPlatform, until
 
 DM = {"channel_id": "D1", "thread_id": "", "direct": True}
 BURSTS = {"pause": 600, "burst": 600}
@@ -91,6 +91,56 @@ async def test_what_cannot_be_read_names_the_shortcut(office):
         (text,) = office.texts(message)
         assert '"Answer this"' in text
     assert office.answerer.asked == []
+
+
+async def test_a_question_beside_withheld_text_opens_with_the_shortcut(office):
+    await office.start()
+    hidden = office.message("", user="UBOB", mention=False, text_withheld=True)
+    office.platform.history = [hidden]
+    assert office.texts(await office.say(thread=hidden)) == [ANSWER.text]
+    office.answerer.reply = NOT_FOUND
+    for where in ({"thread": hidden}, {"pointed_at": hidden}):
+        text = office.texts(await office.say("how do we fix that error?", **where))[-1]
+        assert text.startswith("Discord does not show me") and '"Answer this"' in text
+
+
+@pytest.mark.parametrize("text", ["that didn't work", "that solved it", "I want a human"])
+async def test_whoever_was_read_for_an_answer_is_heard_under_it(office, text):
+    await office.start()
+    office.answerer.reply = replace(ANSWER, memory={"case": {"tries": 1}, "order": "Bob's"})
+    opener = office.message("our sync shows E4012", mention=False)
+    office.platform.history = [opener]
+    await office.say("how do we fix that error?", thread=opener, user="UBOB")
+    await office.say(text, thread=opener, mention=False, user="UCARL")
+    await office.say("It began on Monday", thread=opener, mention=False)
+    assert len(office.replies(opener)) == 1
+    await office.say(text, thread=opener, mention=False)
+    assert len(office.rows()) == 2
+    if "human" in text:
+        assert len(office.staff_posts) == 1
+    else:
+        assert office.answerer.asked[-1].memory == {"case": {"tries": 1}}
+
+
+async def test_the_openers_not_helpful_on_a_colleagues_question_brings_another_try(office):
+    await office.start()
+    opener = office.message("our sync shows E4012", mention=False)
+    office.platform.history = [opener]
+    await office.say("how do we fix that error?", thread=opener, user="UBOB")
+    await office.click(office.replies(opener)[0], "unhelpful")
+    await office.settled()
+    assert [asked.act for asked in office.answerer.asked] == [None, "pushes_back"]
+
+
+@pytest.mark.parametrize(
+    "brought", [{"files": (Attachment("a.mp4", 1, "video/mp4"),)}, {"attachments": 1}]
+)
+async def test_a_message_without_words_is_told_in_its_threads_language(office, brought):
+    await office.start()
+    first = await office.say("환불은 며칠 걸리나요?")
+    await office.say("", thread=first, **brought)
+    assert [sent.post.language for sent in office.replies(first)[1:]] == ["ko"]
+    assert "니다" in office.texts(first)[-1]
 
 
 @pytest.mark.parametrize("place", [DM, None], ids=["direct", "channel"])
