@@ -95,7 +95,7 @@ class Answering(LeaseWorker):
     async def _handle(self, claim: Claim, record: Record) -> None:
         context, row = self.context, claim.row
         briefing = await context.persist(self._brief, record)
-        understood = await self._understand(record, briefing.past)
+        understood = await self._understand(record, briefing)
         is_draft = record.kind == Kind.SHADOW and context.policy.channel(record.place).mode != "off"
         if not (is_draft or context.door.may_answer(record)):
             await self.settle(claim, outcomes.decline, row, record, None)
@@ -122,14 +122,15 @@ class Answering(LeaseWorker):
         follows = manners.follows_handoff(db, record.place, record.asked_at)
         return Briefing(past, paused, is_waiting, adds, follows, use_model, now)
 
-    async def _understand(self, record: Record, past: recall.Past) -> Understanding:
-        last = past.own_last
+    async def _understand(self, record: Record, briefing: Briefing) -> Understanding:
+        last = briefing.past.own_last
         if record.act and not record.text:
             return Understanding(record.act)
         # In a quiz, "escalate to an agent" is an answer.
         if record.text and last and last.intent == "quiz" and last.memory.get("awaiting"):
             return Understanding()
-        return await self.context.understand(record.text, answered=last is not None)
+        answered = last is not None or briefing.follows_handoff
+        return await self.context.understand(record.text, answered=answered)
 
     def _rest_expected_by(
         self, record: Record, understood: Understanding, briefing: Briefing

@@ -1,9 +1,12 @@
 """Whole conversations about the sample shop, through the real SDKs, desk, ledger and graph."""
 
+import asyncio
+
 import pytest
 
 from citedesk.settings import load_settings
 from citedesk.wiring.answers import build_answerer
+from ingestion.attachments import read_attachment
 from tests.fixtures.screenshots import screenshot
 from tests.scenarios.conversation import Conversation, Stage, Turn
 from tests.standins.chat import Upload
@@ -262,6 +265,11 @@ def chat_model(drafts):
     return reply
 
 
+async def read_here(name, data):
+    """A child process would load the readers anew for each file. test_files.py covers that."""
+    return await asyncio.to_thread(read_attachment, name, data, ocr_model=None, keep_image=False)
+
+
 @pytest.mark.parametrize("conversation", CONVERSATIONS, ids=lambda one: one.name)
 async def test_conversation(conversation, chat, idle_bot, sample_index, request):
     bot = idle_bot
@@ -274,5 +282,6 @@ async def test_conversation(conversation, chat, idle_bot, sample_index, request)
     bot.answerer = build_answerer(load_settings(bot.settings), sample_index)
     await bot.start()
     bot.desk.context.understander = bot.answerer.parts.understander
+    bot.desk.context.attachments.reader = read_here
 
     await Stage(chat, bot, conversation).play()

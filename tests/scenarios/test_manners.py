@@ -1,5 +1,7 @@
 """When the bot speaks, and when it keeps quiet."""
 
+import pytest
+
 from tests.scenarios.bot import Bot
 from tests.standins.chat import Upload, until
 
