@@ -9,7 +9,7 @@ from typing import cast
 
 from rag.exchange import OnStep, Outage, Question, Reply
 from rag.graph import MOST_STEPS, build_graph
-from rag.nodes.follow import conclude
+from rag.nodes.follow import conclude, was_in_vain
 from rag.run import Run
 from rag.state import Parts, State
 from rag.text.catalogue import say
@@ -49,7 +49,7 @@ class GraphAnswerer:
         run = Run(budget.seconds, budget.llm_calls, _language(question), on_step, budget.clock)
         state: State = {"question": question, "run": run, "retries": 0, "researches": 0}
         try:
-            state = cast(State, await self.graph.ainvoke(state, {"recursion_limit": MOST_STEPS}))
+            state = await self._run(state)
         except Exception:
             logger.exception("The graph failed")
             state["reply"] = Reply("document", "error", say("error", run.language))
@@ -76,6 +76,15 @@ class GraphAnswerer:
             tried_queries=tuple(state.get("tried_queries", ())) or reply.tried_queries,
             memory=reply.memory if "answered_by" in state else {**carried, **reply.memory},
         )
+
+    async def _run(self, start: State) -> State:
+        """A message that gets nothing new as a question is taken as a call for another attempt."""
+        state = cast(State, await self.graph.ainvoke(start, {"recursion_limit": MOST_STEPS}))
+        if not was_in_vain(start["question"], state):
+            return state
+        again: State = {**start, "in_vain": True, "log": [*state["log"], "follow: nothing new"]}
+        again |= {"understanding": state["understanding"], "escalates": state["escalates"]}
+        return cast(State, await self.graph.ainvoke(again, {"recursion_limit": MOST_STEPS}))
 
     async def _keep(self, state: State) -> None:
         if not (cache_key := state.get("cache_key")):

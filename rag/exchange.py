@@ -78,6 +78,8 @@ class Question:
     """The message that this one replies to or forwards."""
     act: Act | None = None
     """Set where the caller knows it, as for a Not helpful vote; else the graph works it out."""
+    in_thread: bool = False
+    """The history is one case, in plain sight, so not even a whole question is answered twice."""
 
 
 @dataclass(frozen=True, slots=True)

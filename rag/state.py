@@ -40,6 +40,8 @@ class State(TypedDict, total=False):
     understanding: Understanding
     escalates: bool
     pointed: bool
+    in_vain: bool
+    """Taken as a question, the message got nothing new, so the graph runs again."""
     rounds: int
     """How often the asker has come back for a better answer, this time included."""
     query: str

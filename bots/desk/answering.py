@@ -23,6 +23,7 @@ from bots.ledger.records import Record
 from bots.ledger.tables import Kind
 from rag.exchange import Answerer, OnStep, Reply
 from rag.routing.understanding import Understanding
+from rag.search.repeats import Case
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 
@@ -130,7 +131,11 @@ class Answering(LeaseWorker):
         if record.text and last and last.intent == "quiz" and last.memory.get("awaiting"):
             return Understanding()
         answered = last is not None or briefing.follows_handoff
-        return await self.context.understand(record.text, answered=answered)
+        understood = await self.context.understand(record.text, answered=answered)
+        was_offered = (
+            last and last.user_id == record.user_id and Case.in_memory(last.memory).offered
+        )
+        return understood.after_an_offer() if was_offered else understood
 
     def _rest_expected_by(
         self, record: Record, understood: Understanding, briefing: Briefing
@@ -185,7 +190,9 @@ class Answering(LeaseWorker):
         async with self._indicator(record) as on_step:
             read = await context.attachments.read(platform, reading.files_for(record, thread))
             if question.text or question.act or read.files:
-                reply = await self._answerer.answer(replace(question, files=read.files), on_step)
+                in_thread = bool(record.place.thread_id) and not record.place.direct
+                question = replace(question, files=read.files, in_thread=in_thread)
+                reply = await self._answerer.answer(question, on_step)
             else:
                 language = posts.language_of([t.text for t in question.history if t.role == "user"])
                 reply = Reply("document", "clarify", "", language=language)

@@ -13,6 +13,7 @@ from bots.ledger.cases import Handoff
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
 from rag.routing.understanding import Understanding
+from rag.search.repeats import Case
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,8 @@ def kind_of_reply(
 def is_awaited(own: Record) -> bool:
     """The bot asked something back."""
     was_shown = own.state in (State.POSTING, State.POSTED)
-    return was_shown and (own.outcome == "clarify" or bool(own.memory.get("awaiting")))
+    awaits = bool(own.memory.get("awaiting")) or Case.in_memory(own.memory).offered
+    return was_shown and (own.outcome == "clarify" or awaits)
 
 
 def is_nudge(understood: Understanding) -> bool:

@@ -23,8 +23,10 @@ async def fallback(state: State, parts: Parts) -> State:
     if best.ask_in:
         reply = Reply("document", "not_found", ask_in_notice(best.ask_in, language))
         return _notice(with_search(reply, best), "fallback: another language", state, parts)
-    off_topic = is_out_of_scope(state["searches"])
-    nothing_close = off_topic or not (best.answers or best.related)
+    # A subject for which the operator calls a person is the business's own, covered or not.
+    escalates = state.get("escalates", False)
+    off_topic = is_out_of_scope(state["searches"]) and not escalates
+    nothing_close = off_topic or not (best.answers or best.related or escalates)
     read = parts.understander.likely_small_talk
     if nothing_close and (kind := await asyncio.to_thread(read, state["question"].text)):
         reply = with_search(Reply("greeting", "answered", say(kind, language)), best)
@@ -34,7 +36,7 @@ async def fallback(state: State, parts: Parts) -> State:
     if drafts_failed and best.answers:
         return _excerpt(best, language)
     if state["understanding"].vague or not state["question"].text:
-        back = with_search(ask_back(language), best)
+        back = with_search(ask_back(state["question"], language), best)
         return {"next": "reply", "reply": back, "log": ["fallback: clarify"]}
     if off_topic:
         reply = Reply("scope", "out_of_scope", say("scope", language), off_topic=True)

@@ -8,12 +8,13 @@ from itertools import pairwise
 from rag.exchange import Question, Reply, Turn
 from rag.nodes.replies import ask_back
 from rag.routing.understanding import Understander, Understanding
-from rag.search.repeats import Case
+from rag.search.repeats import Case, was_said
 from rag.state import Parts, State
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 from rag.text.markdown import one_line
 from rag.text.sentences import cut_clauses
+from rag.text.stopwords import question_terms
 
 OFFERS = ("offer_person", "offer_person_again", "offer_person_last")
 TRIES_BEFORE_A_PERSON = 2
@@ -27,10 +28,24 @@ def adds_to_the_case(question: Question, understood: Understanding) -> bool:
     return adds and case != Case()
 
 
+def was_in_vain(question: Question, state: State) -> bool:
+    """A follow-up would get only what was said, or a remark on an answer only a notice."""
+    if "query" not in state or "answered_by" in state or state.get("rounds"):
+        return False
+    understood, reply = state["understanding"], state["reply"]
+    if not reply.citations:
+        is_notice = reply.outcome in ("not_found", "out_of_scope") and not state["escalates"]
+        is_remark = not understood.seeks_help and understood.act == "asks"
+        return is_notice and is_remark and bool(Case.of(question).rounds)
+    is_whole = understood.seeks_help and not (understood.leans_on_thread or "pointed" in state)
+    is_afresh = is_whole and bool(question_terms(question.text)) and not question.in_thread
+    return not is_afresh and was_said(reply.text, question)
+
+
 async def follow(state: State, parts: Parts) -> State:
     question, run = state["question"], state["run"]
     sends_file = question.files and Case.of(question).rounds
-    if state["understanding"].act != "points" or sends_file:
+    if state["understanding"].act != "points" or sends_file or state.get("in_vain"):
         return await asyncio.to_thread(_next_attempt, question, parts.understander, run.language)
     if asked := await asyncio.to_thread(_pointed_at, question, parts.understander):
         run.language = detect_language(asked.text, run.language)
@@ -44,11 +59,13 @@ def conclude(state: State, reply: Reply) -> Reply:
     earlier, cited = Case.of(question), tuple(c.passage.digest for c in reply.citations)
     if not (rounds := state.get("rounds", 0)):
         if "query" not in state:
-            return reply
+            stalls = "understanding" in state and state["understanding"].small_talk == "noted"
+            lapses = earlier.offered and not stalls
+            return replace(earlier, offered=False).noted_in(reply) if lapses else reply
         goes_on = state["understanding"].leans_on_thread
         case = Case((*earlier.shown, *cited) if goes_on else cited)
         return case.noted_in(reply) if case.shown or earlier != Case() else reply
-    pushed = state["understanding"].act == "pushes_back"
+    pushed = state["understanding"].act == "pushes_back" or state.get("in_vain", False)
     offers = rounds + pushed > TRIES_BEFORE_A_PERSON or (rounds > 1 and not cited)
     offer = say(OFFERS[min(max(rounds - TRIES_BEFORE_A_PERSON, 0), len(OFFERS) - 1)], language)
     if cited:
@@ -60,9 +77,11 @@ def conclude(state: State, reply: Reply) -> Reply:
         if offers:
             reply = replace(reply, outcome="not_found", text=offer, memory={})
         else:
-            back = ask_back(language, "ask_detail")
+            back = ask_back(question, language, "ask_detail")
             reply = replace(reply, outcome=back.outcome, text=back.text, memory=back.memory)
-    return Case(earlier.shown + cited, rounds, earlier.language).noted_in(reply)
+    return Case(earlier.shown + cited, rounds, earlier.language, reply.offers_person).noted_in(
+        reply
+    )
 
 
 def _pointed_at(question: Question, understander: Understander) -> Question | None:
@@ -81,7 +100,8 @@ def _pointed_at(question: Question, understander: Understander) -> Question | No
 
 
 def _next_attempt(question: Question, understander: Understander, language: str) -> State:
-    at, latest = latest_question(question.history, understander), Turn("user", question.text)
+    at = latest_question(question.history, understander, retried=bool(Case.of(question).rounds))
+    latest = Turn("user", question.text)
     since = [*question.history[0 if at is None else at + 1 :], latest]
     said = [turn for turn in since if turn.role == "user" and turn.speaker != "staff"]
     answered = [one for one, reply in pairwise(since) if one in said and reply.role == "assistant"]
@@ -103,11 +123,16 @@ def _without_a_question(question: Question, details: str, rounds: int, language:
         asked = replace(question, text=details, act="asks")
         return {"next": "document", "question": asked, "query": details, "log": log}
     rounds = rounds if rounds >= TRIES_BEFORE_A_PERSON else 0
-    return {"next": "reply", "reply": ask_back(language), "rounds": rounds, "log": log}
+    return {"next": "reply", "reply": ask_back(question, language), "rounds": rounds, "log": log}
 
 
-def latest_question(history: Sequence[Turn], understander: Understander) -> int | None:
-    """Where the latest question stands. An unanswered remark counts only for want of one."""
+def latest_question(
+    history: Sequence[Turn], understander: Understander, *, retried: bool = False
+) -> int | None:
+    """Where the latest question stands.
+
+    A remark counts only for want of one if it went unanswered, or if the case was `retried`.
+    """
     remark = None
     for at, turn in reversed(list(enumerate(history))):
         if turn.role != "user":
@@ -120,7 +145,7 @@ def latest_question(history: Sequence[Turn], understander: Understander) -> int 
             continue
         followed = history[at + 1 : at + 2]
         was_answered = bool(followed) and followed[0].role == "assistant"
-        if read.seeks_help or (was_answered and not _adds_detail(read)):
+        if read.seeks_help or (was_answered and not retried and not _adds_detail(read)):
             return at
         remark = at
     return remark

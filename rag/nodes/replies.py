@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from rag.exchange import Reply
+from rag.exchange import Question, Reply
 from rag.quotation import quotation
 from rag.search.results import Found
 from rag.text.catalogue import say
 
 
-def ask_back(language: str, phrase: str = "clarify") -> Reply:
+def ask_back(question: Question, language: str, phrase: str = "") -> Reply:
+    """Whoever sent a file is not asked for the error message."""
+    phrase = phrase or ("clarify_file" if question.files else "clarify")
     return Reply("document", "clarify", say(phrase, language), memory={"awaiting": True})
 
 

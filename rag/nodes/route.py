@@ -11,6 +11,7 @@ from rag.nodes.follow import adds_to_the_case, latest_question
 from rag.nodes.replies import ask_back
 from rag.nodes.retrieve import search_for
 from rag.routing.understanding import Understanding
+from rag.search.repeats import Case
 from rag.state import Parts, State
 from rag.text.catalogue import say
 
@@ -32,6 +33,8 @@ async def route(state: State, parts: Parts) -> State:
         return _reply(
             Reply("document", "clarify", text, memory={"awaiting": True}), "clarify: too long"
         )
+    if state.get("in_vain"):
+        return {"next": "follow"}
     if _wanted("quiz", state, parts):
         return {"next": "quiz"}
     if question.memory.get("awaiting") and _wanted("tools", state, parts):
@@ -43,6 +46,8 @@ async def route(state: State, parts: Parts) -> State:
 
 def _understand(question: Question, parts: Parts) -> tuple[Understanding, bool]:
     understood = parts.understander.understand(question.text, question.history)
+    if Case.of(question).offered:
+        understood = understood.after_an_offer()
     escalates = parts.understander.matches_subject(question.text, parts.escalate)
     if question.files and understood.act == "chats" and understood.small_talk == "hello":
         understood = replace(understood, act="points")
@@ -68,7 +73,7 @@ async def _by_act(understood: Understanding, state: State, parts: Parts) -> Stat
     if understood.vague and not question.files:
         at = await asyncio.to_thread(latest_question, question.history, parts.understander)
         if at is None:
-            return _reply(ask_back(language), "clarify: too vague to search")
+            return _reply(ask_back(question, language), "clarify: too vague to search")
     return {"next": "document", "query": question.text, "log": ["route: document"]}
 
 

@@ -25,6 +25,9 @@ Label = Literal[
     "abilities",
     "remark",
     "to_others",
+    "agreed",
+    "declined",
+    "noted",
 ]
 LABELS: tuple[Label, ...] = get_args(Label)
 EXAMPLES = Path(__file__).with_name("examples.txt")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Literal
 
@@ -18,10 +18,11 @@ from rag.routing.subjects import is_about
 from rag.text.markdown import one_line
 from rag.text.sentences import cut_clauses
 
-SmallTalk = Literal["hello", "thanks", "goodbye", "abilities"]
+SmallTalk = Literal["hello", "thanks", "goodbye", "abilities", "noted"]
 
-SURE = 0.6
+ACT_BAR = 0.65
 """Below this chance of another act, a message asks."""
+SURE = 0.6
 LIKELY = 0.35
 CERTAIN = 0.85
 READ_CHARACTERS = 400
@@ -35,10 +36,13 @@ _SMALL_TALK: dict[Label, SmallTalk] = {
     "thanks": "thanks",
     "goodbye": "goodbye",
     "abilities": "abilities",
+    "agreed": "noted",
+    "noted": "noted",
 }
 ACTS: dict[Label, Act] = {
     **dict.fromkeys(_SMALL_TALK, "chats"),
     "pushback": "pushes_back",
+    "declined": "pushes_back",
     "pointer": "points",
     "solved": "closes",
     "dropped": "drops",
@@ -46,6 +50,7 @@ ACTS: dict[Label, Act] = {
     "to_others": "talks_to_others",
 }
 _SOCIAL: tuple[Label, ...] = (*_SMALL_TALK, "solved", "dropped")
+_AGREES: dict[Label, bool] = {"agreed": True, "declined": False}
 _OWN_NAME = re.compile(r"@citedesk\b[,:]?", re.IGNORECASE)
 _MENTION_FIRST = re.compile(r"@\w+(?![\w.(/])")
 
@@ -63,6 +68,14 @@ class Understanding:
     nudges: bool = False
     """It asks whether anyone is there, or for news."""
     confidence: float = 1.0
+    agrees: bool | None = None
+    """True for a bare yes, and False for a bare no."""
+
+    def after_an_offer(self) -> "Understanding":
+        """What it means where the bot has just offered a person."""
+        if self.agrees is None:
+            return self
+        return replace(self, act="wants_person" if self.agrees else "drops", small_talk=None)
 
     @property
     def is_social(self) -> bool:
@@ -93,7 +106,8 @@ class Understander:
         if _MENTION_FIRST.match(text) and _share(chances, *_SOCIAL) < SURE:
             return Understanding("talks_to_others")
         answered = answered or any(turn.role == "assistant" for turn in history)
-        return _decide(chances, answered)
+        says = (yes for label, yes in _AGREES.items() if chances[label] >= SURE)
+        return replace(_decide(chances, answered), agrees=next(says, None))
 
     def likely_small_talk(self, text: str) -> SmallTalk | None:
         """A lower bar, for a message that the docs turned out not to cover."""
@@ -161,7 +175,7 @@ _NO_FORMULA: dict[Label, float] = dict.fromkeys((*_SOCIAL, "pointer", "vague", "
 def _decide(chances: Mapping[Label, float], answered: bool) -> Understanding:
     # After an answer, "it doesn't work" is about that answer; before one, "no luck" is a plea.
     acts = dict(ACTS)
-    acts["vague"] = acts["pushback"] = "pushes_back" if answered else "asks"
+    acts["vague"] = acts["pushback"] = acts["declined"] = "pushes_back" if answered else "asks"
     by_act: dict[Act, float] = {}
     for label, chance in chances.items():
         act = acts.get(label, "asks")
@@ -170,19 +184,20 @@ def _decide(chances: Mapping[Label, float], answered: bool) -> Understanding:
     # Doubt between thanks and "solved" is no reason to search.
     confidence = _share(chances, *_SOCIAL) if act in ("chats", "closes", "drops") else by_act[act]
     # Talk to others is met with silence, which is the worst reply to a question.
-    if confidence < (CERTAIN if act == "talks_to_others" else SURE):
+    if confidence < (CERTAIN if act == "talks_to_others" else ACT_BAR):
         act, confidence = "asks", by_act["asks"]
     if act == "chats":
         label = max(_SMALL_TALK, key=chances.__getitem__)
         return Understanding(
             act, _SMALL_TALK[label], nudges=label == "nudge", confidence=confidence
         )
-    leaning = _share(chances, "follow_up", "detail", "pushback", "vague", "pointer")
+    leaning = _share(chances, "follow_up", "detail", "pushback", "declined", "vague", "pointer")
     return Understanding(
         act,
         leans_on_thread=leaning >= 0.5,
         seeks_help=act == "wants_person" or _share(chances, "question", "follow_up") >= SURE,
-        vague=act == "asks" and _share(chances, "vague", "preface", "pushback") >= CERTAIN,
+        vague=act == "asks"
+        and _share(chances, "vague", "preface", "pushback", "declined") >= CERTAIN,
         confidence=confidence,
     )
 

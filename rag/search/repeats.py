@@ -1,7 +1,9 @@
 """Tells what the asker has already been shown from what would be new to them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 from rag.exchange import Question, Reply
 from rag.passage import Passage
@@ -27,16 +29,24 @@ class Case:
     """How often the asker has come back for a better answer."""
     language: str = ""
     """Of the passage that was cited last. One in another language is likely its translation."""
+    offered: bool = False
+    """The bot has offered a person, and the asker has not yet said yes, no or anything else."""
 
     @classmethod
     def of(cls, question: Question) -> "Case":
-        noted = question.memory.get("case", {})
-        return cls(tuple(noted.get("shown", ())), noted.get("rounds", 0), noted.get("language", ""))
+        return cls.in_memory(question.memory)
+
+    @classmethod
+    def in_memory(cls, memory: Mapping[str, Any]) -> "Case":
+        noted = memory.get("case", {})
+        shown, rounds = tuple(noted.get("shown", ())), noted.get("rounds", 0)
+        return cls(shown, rounds, noted.get("language", ""), noted.get("offered", False))
 
     def noted_in(self, reply: Reply) -> Reply:
         noted = {"shown": list(dict.fromkeys(self.shown)), "rounds": self.rounds}
         languages = [detect_language(cited.passage.text) for cited in reply.citations]
         noted["language"] = next(iter(languages), self.language)
+        noted["offered"] = self.offered
         return replace(reply, memory={**reply.memory, "case": noted})
 
 
@@ -65,6 +75,13 @@ class Shown:
             len(own & said) >= SAME_TERMS * len(own) or len(own_pairs & pairs) >= QUOTED_PAIRS
             for said, pairs in self._answers
         )
+
+
+def was_said(text: str, question: Question) -> bool:
+    """Whether one of the bot's earlier replies holds all that this text has to say."""
+    terms = set(content_terms(plain(text)))
+    answers = (turn.text for turn in question.history if turn.role == "assistant")
+    return bool(terms) and any(terms.issubset(content_terms(plain(said))) for said in answers)
 
 
 def as_next_attempt(excerpt: Excerpt, question: Question) -> Excerpt:

@@ -63,6 +63,10 @@ class HybridSearcher:
         """With files, their words count where the question needs them, and else do no harm."""
         view = self._index.view(question.internal_sources)
         found = self._search(view, question, query)
+        if found.answers and (objection := _objection(question, query)):
+            # "I don't see that option" chooses among what is left.
+            closer = self._search(view, question, f"{query} {objection}")
+            found = replace(closer, query=query) if closer.answers else found
         errors = [file.gist for file in question.files if file.has_errors]
         if not (gist := " ".join(errors or (file.gist for file in question.files)).strip()):
             return found
@@ -170,6 +174,12 @@ class HybridSearcher:
             parts = choose_parts(ranking.best, ranking.keywords, CLOSE / 2)
         sure = chance >= max(self._threshold, THRESHOLDS["strict"])
         return Excerpt(parts, chance, chance >= self._threshold, sure)
+
+
+def _objection(question: Question, query: str) -> str:
+    """The words of the pushback, unless the query has them."""
+    said = question.history[-1:] if question.act == "pushes_back" else ()
+    return "".join(turn.text for turn in said if turn.role == "user" and turn.text not in query)
 
 
 def _main_language(view: IndexView) -> str:

@@ -24,6 +24,16 @@ SCREEN = Upload("screen.png", screenshot("Error PAY-409: duplicate payment"), "i
 
 CONVERSATIONS = [
     Conversation(
+        "yes to the offer of a person calls one",
+        [
+            Turn("ann", f"@bot {REFUND}", "7 days"),
+            Turn("ann", "wtf", ANY),
+            Turn("ann", "are you even reading my messages", "a person"),
+            Turn("ann", "yes please", CALLED, case="waiting"),
+        ],
+        card=REFUND,
+    ),
+    Conversation(
         "a colleague calls the bot in, and the customer carries on",
         [
             Turn("ann", REFUND),

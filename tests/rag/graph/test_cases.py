@@ -195,3 +195,80 @@ def test_stored_verdicts_of_the_old_form_read_as_words():
     stored = ["verify: giveup", "verify: pass (unjudged)", "verify: research (score 0.1)", "Fine."]
     words = [say(f"check_{key}", "ko") for key in ("giveup", "unjudged", "research")]
     assert readable_checks(stored, "ko") == [*words, "Fine."]
+
+
+async def offered(start):
+    chat = start()
+    for text in ("How do I get a refund?", "that didn't work", "still nothing"):
+        reply = await chat.say(text)
+    assert reply.offers_person
+    return chat
+
+
+async def test_yes_takes_the_offer_of_a_person_and_no_drops_it(start):
+    chat = await offered(start)
+    history, memory = chat.history, chat.memory
+    yes = (
+        "yes",
+        "sure",
+        "ok",
+        "yes please",
+        "yeah, please do",
+        "네",
+        "네 부탁드려요",
+        "네 연결해주세요",
+    )
+    no = ("no", "no thanks", "아니요", "괜찮아요")
+    for text in (*yes, *no):
+        chat.history, chat.memory = history, memory
+        assert (await chat.say(text)).act == ("wants_person" if text in yes else "drops"), text
+
+
+@pytest.mark.parametrize(
+    ("between", "act"), [("one sec", "wants_person"), ("thanks", "chats"), (INSTALL, "chats")]
+)
+async def test_an_offer_outlasts_only_a_stall(start, between, act):
+    chat = await offered(start)
+    await chat.say(between)
+    assert (await chat.say("yes")).act == act
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ok but its been 2 weeks", "wtf", "???", "where is that", "one sec", "do you know?", "ㅠㅠ"],
+)
+async def test_no_follow_up_gets_the_answer_again(start, text):
+    chat = start()
+    await chat.say("How do I get a refund?")
+    assert "14 days" not in (await chat.say(text)).text
+
+
+async def test_the_same_question_is_answered_again_only_outside_a_thread(start):
+    chat = start()
+    first = await chat.say("How do I get a refund?")
+    assert (await chat.say("How do I get a refund?")).text == first.text
+    assert not (await chat.say("How do I get a refund?", in_thread=True)).citations
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("I don't understand", "great, still no money", "are you even reading my messages"),
+        ("ok but its been 2 weeks", "my landlord is waiting", "smh"),
+        ("하...", "장난하세요?", "벌써 2주 지났어요"),
+    ],
+)
+async def test_three_pushbacks_in_any_words_come_to_the_offer(start, texts):
+    chat = start()
+    await chat.say("How do I get a refund?")
+    replies = [await chat.say(text) for text in texts]
+    assert replies[-1].offers_person and len({reply.text for reply in replies}) == 3
+
+
+async def test_a_subject_that_calls_a_person_is_not_off_topic(start):
+    chat, text = start(), "My lawyer will sue you over the volcano"
+    assert (await chat.say(text)).outcome == "out_of_scope"
+    chat = start()
+    chat.answerer.parts.escalate = ("lawyer",)
+    reply = await chat.say(text)
+    assert (reply.outcome, reply.escalates, reply.off_topic) == ("not_found", True, False)

@@ -191,3 +191,29 @@ def test_a_subject_is_matched_by_meaning(understander, text, matches):
         understander.matches_subject(text, ["charged twice", "legal threat", "이중 결제"])
         == matches
     )
+
+
+@pytest.mark.parametrize(
+    ("texts", "act", "small_talk"),
+    [
+        (
+            "ugh|smh|😡|thanks for nothing|하...|ㅠㅠ|장난하세요?|are you kidding",
+            "pushes_back",
+            None,
+        ),
+        ("hmm|one sec|let me try|ok will try|넵|ok|yes|hold on a sec|잠시만요", "chats", "noted"),
+        ("됐어요|no thanks", "drops", None),
+        ("any idea?|do you know?", "points", None),
+    ],
+)
+def test_anger_and_stalls_are_not_taken_for_thanks(understander, texts, act, small_talk):
+    for text in texts.split("|"):
+        found = understander.understand(text, ANSWERED)
+        assert (found.act, found.small_talk) == (act, small_talk), text
+
+
+@pytest.mark.parametrize(
+    "text", ["https://example.com/posts/77", "we upgraded last week", "저기요"]
+)
+def test_a_link_a_statement_or_a_nudge_seeks_no_help(understander, text):
+    assert not understander.understand(text).seeks_help
