@@ -29,14 +29,16 @@ def adds_to_the_case(question: Question, understood: Understanding) -> bool:
 
 
 def was_in_vain(question: Question, state: State) -> bool:
-    """A follow-up would get only what was said, or a remark on an answer only a notice."""
+    """A follow-up would get only what was said, or what is said of an answer only a notice."""
     if "query" not in state or "answered_by" in state or state.get("rounds"):
         return False
     understood, reply = state["understanding"], state["reply"]
     if not reply.citations:
         is_notice = reply.outcome in ("not_found", "out_of_scope") and not state["escalates"]
-        is_remark = not understood.seeks_help and understood.act == "asks"
-        return is_notice and is_remark and bool(Case.of(question).rounds)
+        case = Case.of(question)
+        is_remark = case != Case() and not understood.seeks_help
+        was_asked_for = bool(case.rounds and question.memory.get("awaiting"))
+        return is_notice and understood.act == "asks" and (is_remark or was_asked_for)
     is_whole = understood.seeks_help and not (understood.leans_on_thread or "pointed" in state)
     is_afresh = is_whole and bool(question_terms(question.text)) and not question.in_thread
     return not is_afresh and was_said(reply.text, question)

@@ -20,9 +20,8 @@ from rag.text.sentences import cut_clauses
 
 SmallTalk = Literal["hello", "thanks", "goodbye", "abilities", "noted"]
 
-ACT_BAR = 0.65
-"""Below this chance of another act, a message asks."""
 SURE = 0.6
+"""Below this chance of another act, a message asks."""
 LIKELY = 0.35
 CERTAIN = 0.85
 READ_CHARACTERS = 400
@@ -184,7 +183,7 @@ def _decide(chances: Mapping[Label, float], answered: bool) -> Understanding:
     # Doubt between thanks and "solved" is no reason to search.
     confidence = _share(chances, *_SOCIAL) if act in ("chats", "closes", "drops") else by_act[act]
     # Talk to others is met with silence, which is the worst reply to a question.
-    if confidence < (CERTAIN if act == "talks_to_others" else ACT_BAR):
+    if confidence < (CERTAIN if act == "talks_to_others" else SURE):
         act, confidence = "asks", by_act["asks"]
     if act == "chats":
         label = max(_SMALL_TALK, key=chances.__getitem__)

@@ -262,7 +262,9 @@ async def test_three_pushbacks_in_any_words_come_to_the_offer(start, texts):
     chat = start()
     await chat.say("How do I get a refund?")
     replies = [await chat.say(text) for text in texts]
-    assert replies[-1].offers_person and len({reply.text for reply in replies}) == 3
+    assert replies[-1].offers_person and len({reply.text for reply in replies}) == 3, [
+        r.log for r in replies
+    ]
 
 
 async def test_a_subject_that_calls_a_person_is_not_off_topic(start):
@@ -272,3 +274,20 @@ async def test_a_subject_that_calls_a_person_is_not_off_topic(start):
     chat.answerer.parts.escalate = ("lawyer",)
     reply = await chat.say(text)
     assert (reply.outcome, reply.escalates, reply.off_topic) == ("not_found", True, False)
+
+
+async def test_the_words_of_a_pushback_choose_what_is_new(converse, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "export.md").write_text(
+        "# Export your invoices\n\n## Export as CSV\n\nOpen Billing > Invoices, select Export and "
+        "choose CSV. The file is emailed to you within 10 minutes.\n\n"
+        "## The Export button is missing\n\nOnly workspace owners see the Export button. Ask an "
+        "owner to change your role.\n\n## The export email does not arrive\n\nCheck your spam "
+        "folder. Exports over 50 MB are not emailed; download them from Billing > Downloads."
+    )
+    settings = Settings(data_dir=tmp_path / "data", config=tmp_path / "citedesk.toml")
+    syncer = build_syncer(settings)
+    syncer.ingest([syncer.catalog.resolve(str(tmp_path / "docs"))])
+    chat = converse(index=open_index(settings))
+    assert "owners" not in (await chat.say("how do i export my invoices to csv")).text
+    assert "owners" in (await chat.say("i don't see that option")).text
