@@ -229,7 +229,12 @@ async def test_the_job_reminds_after_a_restart(office):
     await office.stop()
     office.skew = timedelta(hours=1)
     await office.start()
-    await until(lambda: len(pings(office)) == 2)
+
+    def is_reminded():
+        office.skew += timedelta(seconds=1)  # Brings the job's next round forward.
+        return len(pings(office)) == 2
+
+    await until(is_reminded)
 
 
 @pytest.mark.parametrize(

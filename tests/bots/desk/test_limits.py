@@ -140,7 +140,8 @@ async def test_a_pause_of_one_channel_holds_back_the_answer_in_hand(office):
 async def test_retention_deletes_old_questions_with_all_that_hangs_on_them(office):
     await office.start(settings={"retention_days": 30})
     await office.click(office.replies(await office.say())[0], "helpful")
-    await until(lambda: [job for job in office.rows(tables.jobs) if job.free_at and not job.lease])
+    # A job that is running when the clock jumps would be next due an hour after the jump.
+    await until(lambda: all(job.free_at and not job.lease for job in office.rows(tables.jobs)))
     office.skew = timedelta(days=31)
     await until(lambda: not office.rows(tables.passages))
     for table in (tables.questions, tables.votes, tables.citations, tables.threads):
