@@ -107,6 +107,17 @@ CONVERSATIONS = [
         card=PASSWORD,
     ),
     Conversation(
+        "yes takes up the offer of a person",
+        [
+            Turn("ann", f"@bot {PASSWORD}", "Forgot password"),
+            Turn("ann", "that didn't work", ANY, lacks="Forgot password"),
+            Turn("ann", "still nothing", ANY, lacks="Forgot password"),
+            Turn("ann", "that's wrong", "person", offers_person=True),
+            Turn("ann", "yes", CALLED, case="waiting"),
+        ],
+        card=PASSWORD,
+    ),
+    Conversation(
         "only the asker's Not helpful brings the next attempt",
         [
             Turn("ann", f"@bot {REFUND}", "7 days"),
