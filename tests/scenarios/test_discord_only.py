@@ -109,8 +109,9 @@ async def test_without_the_intent_a_mention_of_the_bots_role_gets_a_hint(chat, i
     idle_bot.options["discord"] = {}
     await idle_bot.start()
 
+    bare = await chat.say("")  # First, or it would point at the other.
+    await chat.reply(bare)
     by_role = await chat.say(f"<@&{chat.BOT_ROLE}> refunds?", mention=False)
-    bare = await chat.say("")
 
     assert "my role" in (await chat.reply(by_role)).text
     assert "Ask me a question" in (await chat.reply(bare)).text

@@ -84,7 +84,7 @@ async def test_a_long_thread_is_remembered_without_reading_it(chat, bot):
     chat.page_size = 15
     chat.fail("post", "drop")
 
-    follow_up = await chat.say("and on Free?", thread=first)
+    follow_up = await chat.say("and on Free?", thread=first, mention=False)
     await bot.settled()
 
     assert len(bot.answerer.asked[1].history) == 2
