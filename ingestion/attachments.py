@@ -15,6 +15,7 @@ from ingestion.formats.reader import read_file
 from rag.files.reading import Reading
 from rag.text.decoding import decode
 from rag.text.logs import ANSI, Severity, cut, errors_in, without_colours
+from rag.text.sentences import cut_sentences
 
 MAX_PAGES = 300
 MAX_XML_MEGABYTES = 30
@@ -73,7 +74,9 @@ def _document(suffix: str, data: bytes) -> Reading:
         content = read_file(suffix, data, links_from(""))
     except (Unreadable, PdfiumError, zipfile.BadZipFile):
         return Reading(shortfall="damaged")
-    reading = _excerpt(content.text, least=Severity.ERROR)
+    # A PDF's lines are joined into paragraphs, in which an error no longer opens a line.
+    lines = (part.strip() for line in content.text.split("\n") for part in cut_sentences(line))
+    reading = _excerpt("\n".join(lines), least=Severity.ERROR)
     if content.left_out and not reading.shortfall:
         return replace(reading, shortfall="pages_left_out")
     return reading

@@ -150,8 +150,10 @@ async def a_sync_after_the_restarts_reaches_the_survivors(fleet, article):
 async def a_limit_is_counted_across_them(fleet):
     for chat in fleet.chats:
         first = await chat.say("2 + 2", direct=True)
-        for _ in range(5):
-            await chat.say("2 + 2", direct=True)
+        for sent in range(1, 6):
+            # A message that follows an unanswered one would become a part of it.
+            await chat.reply(first, min(sent, THREAD_LIMIT + 1))
+            await chat.say(f"{sent} + 3", direct=True)
         await chat.reply(first, THREAD_LIMIT + 1)
         await fleet.settled()
         is_notice = ["limit" in post.text for post in chat.posts_in(first.channel)]
