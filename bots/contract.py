@@ -1,6 +1,6 @@
 """What the desk and a platform's adapter say to each other."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +11,8 @@ from rag.exchange import OnStep
 
 REPLY_ACTION = "staff_reply"
 """A button with this action opens a form, and its `Click` comes with the text that was sent."""
+APPROVE_ACTION = "edit_approval"
+"""This one opens the approval form, and its `Click` comes with the form's three fields."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +172,10 @@ class Click:
     id: str = ""
     """Equal when one click reaches several replicas."""
     text: str = ""
-    """What was typed into the form of a `REPLY_ACTION` button."""
+    """What was typed into the form of a `REPLY_ACTION` or `APPROVE_ACTION` button."""
+    question: str = ""
+    expires_in: str = ""
+    """After the approval form, these and `text` are as in `Approval`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +192,33 @@ class Approval:
     id: str = ""
     private: bool = False
     """Not everyone in the workspace or server may read the message."""
+    text: str = ""
+    """The answer as edited. Empty where the form could not show it: the cleaned one is meant."""
+
+
+@dataclass(frozen=True, slots=True)
+class FormRequest:
+    """Someone opens the approval form: on a message, or by an `APPROVE_ACTION` button."""
+
+    place: Place
+    person: Person
+    message: Message | None = None
+    value: str = ""
+    """The button's."""
+
+
+@dataclass(frozen=True, slots=True)
+class FormDraft:
+    """What the approval form starts with."""
+
+    question: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: bytes = field(repr=False)
 
 
 class DeliveryError(CitedeskError):
@@ -230,6 +262,26 @@ class Inbox(Protocol):
 
     async def catch_up_since(self, platform: str) -> datetime | None:
         """From when to read missed messages after a new connection; None on the first start."""
+
+
+# What an inbox may be able to do besides. An adapter asks with `isinstance`.
+
+
+@runtime_checkable
+class FillsForms(Protocol):
+    async def form_draft(self, request: FormRequest) -> FormDraft:
+        """Empty for someone who is not staff. Not waited for beyond a second or two."""
+
+
+@runtime_checkable
+class Welcomes(Protocol):
+    """`place` is this person's direct conversation with the bot."""
+
+    async def home(self, place: Place, person: Person) -> Post:
+        """The bot's own page, as this person may see it now."""
+
+    async def suggestions(self, place: Place) -> Sequence[str]:
+        """A few questions to start with."""
 
 
 class Listener(Protocol):
@@ -286,6 +338,27 @@ class ReadsHistory(Protocol):
 
     async def read_channel(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
         """The latest outside threads."""
+
+
+@runtime_checkable
+class ReadsPastThreads(Protocol):
+    def past_threads(
+        self, place: Place, most: int, before: str = ""
+    ) -> AsyncIterator[Sequence[Message]]:
+        """At most `most` of the channel's threads, older than the thread with id `before`.
+
+        The newest comes first, and each is as from `read_thread`, with a reply at least. Waits out
+        rate limits, so it may take minutes. Raises DeliveryError.
+        """
+
+
+@runtime_checkable
+class SendsFiles(Protocol):
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        """For all who read the place, with the post's text, which is short, as its caption.
+
+        Raises DeliveryError, which names the fix for a missing right or a file that is too large.
+        """
 
 
 @runtime_checkable

@@ -14,6 +14,11 @@ T = TypeVar("T")
 
 
 class BotTable(BaseModel, extra="forbid", frozen=True):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=80)] = ""
+    """What the bot calls itself."""
+    company: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] = ""
+    instructions: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)] = ""
+    """House rules for the chat model."""
     hours: str = ""
     """When staff answer."""
     escalate: tuple[
