@@ -49,6 +49,8 @@ class State(TypedDict, total=False):
     searches: Annotated[list[Found], operator.add]
     draft: Draft
     verdict: Verdict
+    off_topic: bool
+    """The writer took the question to be about something else than the docs."""
     retries: int
     researches: int
     rewrite_failed: bool
