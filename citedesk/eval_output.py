@@ -15,6 +15,7 @@ from rag.text.markdown import shorten
 
 LONGEST_QUESTION = 200
 _LABELS = {
+    "median_characters": "median answer (characters)",
     "median_ms": "median latency (ms)",
     "p95_ms": "p95 latency (ms)",
     "llm_calls": "model calls per question",

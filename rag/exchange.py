@@ -156,6 +156,8 @@ class Reply:
     """The text offers a person, so the way to call one belongs under it."""
     escalates: bool = False
     """The question is on a subject for which a person is called as well."""
+    lacks: str = ""
+    """Beside an answer to a part of the question: what the help center does not say."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -167,7 +169,12 @@ class Reply:
             "llm_calls": self.llm_calls,
             "ms": self.ms,
             "log": list(self.log),
+            "related": [article_json(one) for one in self.related if self.outcome == "not_found"],
         }
+
+
+def article_json(passage: Passage) -> dict[str, str]:
+    return {name: getattr(passage, name) for name in ("doc_id", "source", "title", "url")}
 
 
 class Answerer(Protocol):

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, u
 from bots.contract import Message, Place
 from bots.ledger.database import upsert
 from bots.ledger.tables import Kind, State, citations, passages, questions
-from rag.exchange import Act, Citation, Intent, Outcome, Reply
+from rag.exchange import Act, Citation, Intent, Outcome, Reply, article_json
 from rag.passage import Passage
 
 APPROVED_SOURCE = "approved"
@@ -160,10 +160,7 @@ def store_reply(
         answer=reply.text,
         confidence=float(reply.confidence),
         memory=dict(reply.memory),
-        related=[
-            {name: getattr(passage, name) for name in ("source", "doc_id", "title", "url")}
-            for passage in reply.related
-        ],
+        related=[article_json(passage) for passage in reply.related],
         internal_sources=sorted(internal_sources),
         answered_at=now,
         **columns,

@@ -85,13 +85,11 @@ def evaluate(
 async def _run(evaluation: "Evaluation", limits: "list[Limit]", suggest: bool) -> "Record":
     from dataclasses import replace
 
-    from rag.evaluation.strictness import ACCEPTED_WRONG
-
     record = await evaluation.run()
     if not suggest:
         return record
     ceilings = [limit.value for limit in limits if limit.measure == "wrong" and not limit.is_floor]
-    suggestion = await evaluation.suggestion(min(ceilings, default=ACCEPTED_WRONG))
+    suggestion = await evaluation.suggestion(min(ceilings, default=None))
     return replace(record, suggestion=suggestion)
 
 

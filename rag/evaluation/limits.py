@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from rag.errors import UsageError
 from rag.evaluation.scoring import GRADED, SHARES, Metrics
 
-MEASURES = (*SHARES, "errors", "median_ms", "p95_ms", "llm_calls", "unreadable")
+MEASURES = (
+    *SHARES,
+    "errors",
+    "median_characters",
+    "median_ms",
+    "p95_ms",
+    "llm_calls",
+    "unreadable",
+)
 
 _LIMIT = re.compile(r"(?:([^=]+?) *= *)?(\d{1,12}(?:\.\d*)?|\.\d+) *(%?)")
 

@@ -55,7 +55,7 @@ class Evaluation:
             self.results, {**self.settings, "generation": self.index.view().generation}
         )
 
-    async def suggestion(self, accepted_wrong: float) -> Suggestion:
+    async def suggestion(self, accepted_wrong: float | None) -> Suggestion:
         """The strictness applies to excerpts, so these runs call no chat model."""
         runs = {}
         cases = [replace(c, question=replace(c.question, use_model=False)) for c in self.cases]

@@ -13,7 +13,7 @@ from rag.text.markdown import one_line
 
 Metrics = dict[str, float | None]
 
-SHARES = ("hit@1", "hit@5", "solved", "wrong", "declined", "faithfulness", "correctness")
+SHARES = ("hit@1", "hit@5", "solved", "wrong", "helped", "declined", "faithfulness", "correctness")
 GRADED = ("faithfulness", "correctness", "unreadable")
 
 
@@ -63,6 +63,11 @@ def is_wrong(case: Case, reply: Reply) -> bool:
     return reply.outcome == "answered" and not is_right(case, reply)
 
 
+def is_helped(case: Case, reply: Reply) -> bool:
+    offered = {one.doc_id for one in reply.related if reply.outcome == "not_found"}
+    return is_right(case, reply) or (case.answerable and not offered.isdisjoint(case.gold_docs))
+
+
 def is_hit(case: Case, reply: Reply, k: int) -> bool:
     return bool(set(reply.retrieved[:k]) & set(case.gold_docs))
 
@@ -72,6 +77,7 @@ def summarise(results: Sequence[Result]) -> Metrics:
     answerable = [r for r in results if r.case.answerable]
     sourced = [r for r in answerable if r.case.gold_docs]
     times = sorted(r.reply.ms for r in results)
+    lengths = [len(r.reply.text) for r in results if r.reply.outcome == "answered"]
     return {
         "questions": len(results),
         "answerable": len(answerable),
@@ -79,8 +85,10 @@ def summarise(results: Sequence[Result]) -> Metrics:
         "hit@5": mean(is_hit(r.case, r.reply, 5) for r in sourced),
         "solved": mean(is_right(r.case, r.reply) for r in answerable),
         "wrong": mean(is_wrong(r.case, r.reply) for r in results),
+        "helped": mean(is_helped(r.case, r.reply) for r in answerable),
         "declined": mean(r.reply.outcome not in ("answered", "error") for r in results),
         "errors": sum(r.reply.outcome == "error" for r in results),
+        "median_characters": statistics.median(lengths) if lengths else None,
         "median_ms": statistics.median(times) if times else None,
         "p95_ms": times[(95 * len(times) - 1) // 100] if times else None,
         "llm_calls": mean(r.reply.llm_calls for r in results),

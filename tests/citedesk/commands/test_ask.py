@@ -6,6 +6,7 @@ import pytest
 
 TWO_FACTOR = "how do I turn on 2FA?"
 FIELDS = ["id", "intent", "outcome", "text", "citations", "retrieved", "llm_calls", "ms", "log"]
+FIELDS += ["related"]
 
 
 @pytest.fixture

@@ -100,7 +100,7 @@ def test_each_strictness_is_tried_whatever_the_threshold(cli, monkeypatch):
     monkeypatch.setenv("CITEDESK_THRESHOLD", "1")
     write(REFUND, UNCOVERED)
     ran = cli("eval", "q.csv", "--suggest")
-    assert {"solved 0.000", "eager 1.000 0.000 0.500"} <= set(rows(ran.out))
+    assert {"solved 0.000", "eager 1.000 0.000 1.000 0.500"} <= set(rows(ran.out))
     assert "Suggested: CITEDESK_STRICTNESS=balanced" in ran.out
 
 

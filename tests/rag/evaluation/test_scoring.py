@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from rag.errors import UsageError
@@ -49,13 +51,26 @@ def test_the_totals_follow_their_definitions():
         "hit@5": 0.5,
         "solved": 0.25,
         "wrong": 0.4,
+        "helped": 0.25,
         "declined": 0.2,
         "errors": 1,
+        "median_characters": 19,
         "median_ms": 10,
         "p95_ms": 40,
         "llm_calls": 1.2,
     }
     assert summarise([Result(UNCOVERED, DECLINED)])["solved"] is None
+
+
+def test_a_notice_helps_if_it_offers_a_gold_article():
+    gold, other = (Passage("docs", name, "Title", "Text.") for name in ("refunds.md", "faq.md"))
+    offers = replace(DECLINED, related=(other, gold))
+    from_the_web = replace(offers, intent="web", outcome="answered")
+    replies = (offers, replace(DECLINED, related=(other,)), from_the_web, answer())
+    assert summarise([Result(COVERED, reply) for reply in replies])["helped"] == 0.5
+    article = {"doc_id": "refunds.md", "source": "docs", "title": "Title", "url": ""}
+    assert offers.to_json()["related"][1] == article
+    assert from_the_web.to_json()["related"] == []
 
 
 def test_runs_are_compared_by_wording_not_by_row():
@@ -88,13 +103,24 @@ def test_a_bad_limit_is_refused(text):
         read_limit(text, is_floor=True)
 
 
-@pytest.mark.parametrize(("accepted", "best"), [(0.1, "balanced"), (0.3, "eager"), (0, "strict")])
+def runs_of(answerable=100, **figures):
+    same = {"helped": 0, "declined": 0, "questions": 100, "answerable": answerable}
+    return {name: {"solved": a, "wrong": b, **same} for name, (a, b) in figures.items()}
+
+
+@pytest.mark.parametrize(
+    ("accepted", "best"), [(0.1, "balanced"), (0.3, "eager"), (0.05, "strict")]
+)
 def test_the_suggestion_solves_the_most_within_the_accepted_errors(accepted, best):
-    figures = {"balanced": (0.5, 0.1), "strict": (0.3, 0.02), "eager": (0.7, 0.25)}
-    runs = {
-        name: {"solved": solved, "wrong": wrong, "declined": 0, "questions": 50, "answerable": 50}
-        for name, (solved, wrong) in figures.items()
-    }
+    runs = runs_of(balanced=(0.5, 0.1), strict=(0.3, 0.02), eager=(0.7, 0.25))
     suggestion = suggest(runs, accepted)
     assert suggestion.strictness == best
     assert "Add questions that the docs don't cover" in suggestion.reason
+
+
+@pytest.mark.parametrize("accepted", [None, 0.1])
+def test_the_suggestion_weighs_right_replies_against_wrong_ones(accepted):
+    runs = runs_of(balanced=(0.8, 0.25), strict=(0.2, 0.17), eager=(0.85, 0.4))
+    assert suggest(runs, accepted).strictness == "balanced"
+    mostly_uncovered = runs_of(20, balanced=(0.8, 0.25), strict=(0.6, 0.12))
+    assert suggest(mostly_uncovered, accepted).strictness == "strict"
