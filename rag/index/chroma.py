@@ -1,5 +1,7 @@
 """Chroma, embedded or on a server. It holds one vector for each distinct passage."""
 
+import os
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,7 +23,22 @@ BATCH = 2500
 ID_PAGE = 20_000
 # Vectors have length 1, so the inner product is the cosine. The low threshold stores every
 # batch in the graph at once, which spares each reader from replaying it.
-CONFIGURATION: Any = {"hnsw": {"space": "ip", "sync_threshold": 2}}
+CONFIGURATION: Any = {"hnsw": {"space": "ip", "sync_threshold": 1}}
+GRAPH_HEADER = struct.Struct("<20xQQ")
+"""Of hnswlib's header.bin: how many vectors there are, and the bytes of each."""
+
+
+def blank_unused_room(folder: Path) -> None:
+    """For a closed database. hnswlib saves its spare room as it found it in memory, where a
+    token or a question may have been. It never uses the lengths for an inner product.
+    """
+    for header in folder.glob("*/header.bin"):
+        count, size = GRAPH_HEADER.unpack_from(header.read_bytes())
+        for name, used in ("data_level0.bin", count * size), ("length.bin", 0):
+            with header.with_name(name).open("r+b") as file:
+                whole = file.seek(0, os.SEEK_END)
+                file.truncate(used)
+                file.truncate(whole)
 
 
 @contextmanager

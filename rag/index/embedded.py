@@ -111,7 +111,7 @@ class EmbeddedStore(IndexStore):
         base: Generation | None,
         on_progress: OnProgress,
     ) -> tuple[str, int]:
-        from rag.index.chroma import Chroma
+        from rag.index.chroma import Chroma, blank_unused_room
 
         churn = None
         if base and base.manifest.space == space:
@@ -127,6 +127,7 @@ class EmbeddedStore(IndexStore):
             if shutil.disk_usage(folder).free < NEARLY_FULL_BYTES:
                 raise OSError(errno.ENOSPC, str(error)) from error
             raise
+        blank_unused_room(folder / CHROMA)
         return COLLECTION, churn or 0
 
     def sweep(self, keep: Collection[str] | None = None) -> None:

@@ -1,4 +1,6 @@
+import ctypes
 import gc
+import platform
 import shutil
 import subprocess
 import sys
@@ -127,3 +129,18 @@ def test_a_backup_restores_withdrawals_and_never_undoes_one(bench, tmp_path):
     assert state.sources["staff"]["location"] == "/staff"
     with pytest.raises(CitedeskError, match="damaged"):
         import_state(fresh, {"format": 1, "withdrawn": 3})
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc to mark free memory")
+@pytest.mark.parametrize("pages", [1, 5, 130])
+def test_no_leftovers_of_the_process_s_memory_reach_the_index_s_files(bench, tmp_path, pages):
+    mallopt, perturb = ctypes.CDLL(None).mallopt, -6
+    mallopt(perturb, 0x5A)  # New memory is filled with 0xA5, and freed memory with 0x5A.
+    try:
+        bench.sync(bench.pages(pages))
+        assert bench.nearest("word0", 1) == ["p0"]
+    finally:
+        mallopt(perturb, 0)
+    files = {path: path.read_bytes() for path in (tmp_path / "data").rglob("*.bin")}
+    assert any("readers" in path.parts for path in files)
+    assert [path for path, held in files.items() if b"\xa5" * 8 in held or b"Z" * 8 in held] == []
