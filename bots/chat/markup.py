@@ -15,7 +15,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from bots.chat.splitting import FENCE, LONGEST_SPAN, split
 from bots.contract import Post, SourceLink
-from rag.text.catalogue import catalogue, say
+from rag.text.catalogue import phrases, say
 from rag.text.markdown import CONTROL, shorten
 from rag.text.rendering import LONGEST_URL, parse, target_of, text_of
 
@@ -83,7 +83,7 @@ class _Writer:
         self._dialect = dialect
 
     def sources(self, post: Post) -> Iterator[_Line]:
-        if post.sources and post.language in catalogue()["sources"]:
+        if post.sources and post.language in phrases("sources"):
             yield _Line(self._dialect.style("strong", say("sources", post.language)))
         marks: dict[str, str] = {}
         for source in post.sources:

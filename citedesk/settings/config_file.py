@@ -2,11 +2,13 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, StringConstraints, TypeAdapter, ValidationError
+from pydantic import BaseModel, StringConstraints, TypeAdapter, ValidationError, model_validator
 
+from citedesk.settings.wording import check_wording
 from rag.errors import UsageError
+from rag.text.catalogue import Wording
 from rag.text.decoding import read_text
 
 SECTIONS = ("bot", "sources", "channels", "tools")
@@ -25,6 +27,22 @@ class BotTable(BaseModel, extra="forbid", frozen=True):
         Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...
     ] = ()
     """The subjects that call a person as well."""
+    wording: dict[str, dict[str, str]] = {}
+    """By language, then by the catalogue's key."""
+
+    @model_validator(mode="after")
+    def _wording_can_be_said(self) -> Self:
+        check_wording(self.wording, {"name": self.name, "company": self.company})
+        return self
+
+
+def read_wording(path: Path) -> Wording:
+    bot = read_bot(path)
+    replaced: dict[str, dict[str, str]] = {}
+    for language, table in bot.wording.items():
+        for key, text in table.items():
+            replaced.setdefault(key, {})[language] = text
+    return Wording(bot.name, bot.company, replaced)
 
 
 def read_bot(path: Path) -> BotTable:
@@ -41,6 +59,8 @@ def read_section(path: Path, name: str, shape: type[T]) -> T:
         cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             cause = "there is no such option"
+        elif problem["type"] == "dict_type" and problem["loc"][:1] == ("wording",):
+            cause = "phrases go in a table for their language, such as [bot.wording.en]"
         raise UsageError(f"{path}: {key}: {cause}.") from None
 
 

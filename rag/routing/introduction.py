@@ -1,0 +1,97 @@
+"""How the bot presents itself: who it is, what it helps with, and in which languages."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from rag.errors import CitedeskError
+from rag.index.reader import IndexReader
+from rag.models.encoders import Encoders
+from rag.notices import ask_in_notice
+from rag.text.catalogue import is_replaced, phrases, say, wording
+from rag.text.language import detect_language
+from rag.text.markdown import escape, one_line
+from rag.text.terms import terms
+
+TOPICS = 4
+MOST_TITLES = 2000
+LONGEST_TITLE = 60
+
+
+def who(language: str) -> str:
+    own = wording()
+    return say("who" + "_name" * bool(own.name) + "_company" * bool(own.company), language)
+
+
+@dataclass(frozen=True, slots=True)
+class Introduction:
+    """Reads the public docs alone, whoever asks. Every call blocks."""
+
+    index: IndexReader | None = None
+    encoders: Encoders | None = None
+
+    def hello(self, language: str, *, translates: bool = False) -> str:
+        """`translates`: a chat model puts questions into the docs' language."""
+        if is_replaced("hello", language):
+            return say("hello", language)
+        own = wording()
+        is_named = (own.name or own.company) and language in phrases("hello_named")
+        text = say("hello_named" if is_named else "hello", language, who=who(language))
+        return self._inviting(text, language, translates)
+
+    def abilities(self, language: str, *, translates: bool = False) -> str:
+        if is_replaced("abilities", language):
+            return say("abilities", language)
+        sentences = [who(language), say("abilities", language)]
+        if topics := ", ".join(f"“{escape(title)}”" for title in self.topics(language)):
+            sentences.append(say("topics", language, topics=topics))
+        return self._inviting(" ".join(sentences), language, translates)
+
+    def suggestions(self, language: str = "") -> list[str]:
+        """Questions to start with, as plain text; by default in the docs' main language."""
+        return [
+            title if title.endswith("?") else say("suggestion", detect_language(title), topic=title)
+            for title in self.topics(language)
+        ]
+
+    def topics(self, language: str = "") -> list[str]:
+        """A few titles that between them have the words that titles use most."""
+        titles = self._titles(language)
+        words = {title: set(terms(title)) for title in titles}
+        uses = Counter(word for each in words.values() for word in each)
+        chosen: list[str] = []
+        while words and len(chosen) < TOPICS:
+            best = max(words, key=lambda t: sum(uses[w] for w in words[t]) / (len(words[t]) + 2))
+            chosen.append(best)
+            for word in words.pop(best):
+                uses[word] = 0
+        return chosen
+
+    def ask_in(self, language: str) -> str:
+        """The docs' language if they cannot be searched in this one; else empty."""
+        if language == "en" or not (self.index and self.encoders):
+            return ""
+        try:
+            view = self.index.view()
+            main = max(view.languages, key=view.languages.__getitem__, default="en")
+            if language == main or self.encoders.embedder(view.embedding_model).multilingual:
+                return ""
+        except CitedeskError:
+            return ""
+        return main
+
+    def _inviting(self, text: str, language: str, translates: bool) -> str:
+        instead = "" if translates else self.ask_in(language)
+        return f"{text}\n\n{ask_in_notice(instead, language)}" if instead else text
+
+    def _titles(self, language: str) -> list[str]:
+        """The longest articles' first."""
+        try:
+            entries = list(self.index.view().documents().values()) if self.index else []
+        except CitedeskError:
+            return []
+        entries.sort(key=lambda entry: -entry.characters)
+        by_language: dict[str, list[str]] = {}
+        for entry in entries[:MOST_TITLES]:
+            if 0 < len(title := one_line(entry.title)) <= LONGEST_TITLE:
+                by_language.setdefault(detect_language(title), []).append(title)
+        return by_language.get(language) or max(by_language.values(), key=len, default=[])
