@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Protocol
 
-from bots.contract import Approval, Button, Click, Command, Person, Place, Post
+from bots.contract import (
+    Approval,
+    Button,
+    Click,
+    Command,
+    FormDraft,
+    FormRequest,
+    Person,
+    Place,
+    Post,
+)
 from bots.desk.door import ApprovedFor, Audience
 from bots.ledger.records import Record
 from rag.exchange import Question, Reply
@@ -45,6 +55,7 @@ class Host(Protocol):
 class AdminCommand:
     help: str
     run: Callable[[Command], Awaitable[None]]
+    for_staff: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +78,8 @@ class Plugin:
     """Shown to staff under "Why this answer?"."""
     approve: Callable[[Approval], Awaitable[None]] | None = None
     """For staff only. The approval's texts are already masked."""
+    form_draft: Callable[[FormRequest], Awaitable[FormDraft]] | None = None
+    """For staff only. It masks what it returns."""
     approved_for: ApprovedFor | None = None
     deleted: Callable[[Place, str], Awaitable[None]] | None = None
     """Told the id of every deleted message, on every replica that sees it."""

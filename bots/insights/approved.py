@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select
@@ -23,13 +23,6 @@ log = logging.getLogger(__name__)
 TITLE = "Approved by staff"
 MOST_ANSWERS = 2000
 LONGEST_ANSWER = 4000
-LONGEST_LIFE = timedelta(days=3650)
-_UNITS = {
-    timedelta(minutes=1): "m|mins?|minutes?|분",
-    timedelta(hours=1): "h|hrs?|hours?|시간",
-    timedelta(days=1): "d|days?|일",
-    timedelta(weeks=1): "w|weeks?|주",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,19 +54,6 @@ class Approved:
         headings = (self.question,) if self.question else ()
         doc_id = f"approved/{self.id}"
         return Passage(APPROVED_SOURCE, doc_id, TITLE, self.text, headings, self.link)
-
-
-def parse_lifetime(typed: str) -> timedelta | None:
-    """None for an empty text, which means for ever."""
-    text = typed.strip().lower()
-    if text in ("", "never"):
-        return None
-    for unit, names in _UNITS.items():
-        if match := re.fullmatch(rf"([0-9]{{1,7}}(?:\.[0-9]{{1,3}})?) *(?:{names})", text):
-            if timedelta(0) < (lifetime := unit * float(match[1])) <= LONGEST_LIFE:
-                return lifetime
-            break
-    raise UsageError("Give the expiry as 30m, 4h, 2d or 1w, up to ten years, or leave it empty.")
 
 
 def _unexpired(now: datetime) -> ColumnElement[bool]:

@@ -28,6 +28,7 @@ gap_questions = Table(
     Column("closed_at", Moment),
     Column("unannounced", Boolean, nullable=False, default=False, index=True),
     Column("sent_at", Moment),
+    Column("missed", Text, nullable=False, default=""),
 )
 
 outdated_answers = Table(
@@ -84,5 +85,23 @@ approved_answers = Table(
     Column("only_in", AnyText, nullable=False),
     Column("approved_at", Moment, nullable=False),
     Column("expires_at", Moment),
+    # The pair whose question it answers, where that is a past thread's.
+    Column("pair_key", Text, nullable=False, default=""),
+    sqlite_autoincrement=True,
+)
+
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("id", Id, primary_key=True),
+    question_id(nullable=False, index=True),
+    # The article is the right one for the question. Else the passage is barred for it.
+    Column("picked", Boolean, nullable=False),
+    Column("source", AnyText, nullable=False),
+    Column("doc_id", AnyText, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("title", AnyText, nullable=False),
+    Column("url", AnyText, nullable=False),
+    Column("taught_at", Moment, nullable=False),
     sqlite_autoincrement=True,
 )

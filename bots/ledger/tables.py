@@ -60,6 +60,18 @@ class Errand(StrEnum):
     """Staff's words to a direct message."""
 
 
+class PairState(StrEnum):
+    """How far a question with staff's answer has come on its way to approval."""
+
+    OPEN = "open"
+    """Its case is not resolved yet."""
+    FOUND = "found"
+    """In a past thread. It waits until staff ask for the next."""
+    OFFERED = "offered"
+    SETTLED = "settled"
+    """Approved, dismissed, or not worth offering."""
+
+
 UNFINISHED = (State.QUEUED, State.POSTING)
 
 
@@ -133,6 +145,7 @@ questions = Table(
     Column("pointed_at", JSON, nullable=False, default=dict),
     Column("closed_at", Moment),
     _text("closed_as"),
+    _text("lacks"),
     Index("ix_questions_queue", "state", "turn"),
     Index("ix_questions_conversation", "conversation", "asked_at"),
     Index("ix_questions_outcome", "outcome", "answered_at"),
@@ -203,6 +216,37 @@ readings = Table(
 )
 """Whose messages were read for a question. Their words are not kept here."""
 
+pairs = Table(
+    "pairs",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    question_id(index=True),
+    Column("place", JSON, nullable=False),
+    _text("user_id"),
+    # Only of a past thread's question, which has no row in `questions`.
+    _text("text"),
+    _text("link"),
+    _list("internal_sources"),
+    Column("asked_at", Moment, nullable=False),
+    Column("state", Text, nullable=False, default=PairState.OPEN, index=True),
+    sqlite_autoincrement=True,
+)
+"""The questions that staff answered in the bot's stead."""
+
+staff_answers = Table(
+    "staff_answers",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("pair_id", Id, ForeignKey("pairs.id", ondelete="CASCADE"), nullable=False, index=True),
+    _text("user_id"),
+    _text("text"),
+    _text("link"),
+    Column("said_at", Moment, nullable=False),
+    sqlite_autoincrement=True,
+)
+
 threads = Table(
     "threads",
     metadata,
@@ -251,3 +295,12 @@ pauses = Table(
     Column("channel", AnyText, primary_key=True),
     Column("since", Moment, nullable=False),
 )
+
+overrides = Table(
+    "overrides",
+    metadata,
+    Column("name", AnyText, primary_key=True),
+    _text("value"),
+    Column("expires_at", Moment),
+)
+"""What was set from chat: channels' modes, and the incident notice."""

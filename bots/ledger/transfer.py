@@ -14,7 +14,7 @@ from rag.exchange import Citation
 Values = dict[str, Any]
 Contents = Callable[[Table], Iterable[Values]]
 
-_MERGED = (tables.marks, pauses, tables.jobs)
+_MERGED = (tables.marks, pauses, tables.overrides, tables.jobs)
 """What the running bot knows here stays true, whatever is restored."""
 _POSITIONS = ("heard:", "sync-news", "pulse")
 """Going back to these would answer or announce a second time what came after the backup."""

@@ -98,6 +98,7 @@ def build_plugin(
 ) -> "Plugin":
     from bots.insights.chat.context import Context, Options
     from bots.insights.chat.plugin import insights_plugin
+    from citedesk.wiring.chat_model import build_chat_model
 
     day = settings.digest_day
     options = Options(
@@ -108,4 +109,5 @@ def build_plugin(
         staff_channels=settings.staff_channel,
     )
     review = build_review(settings, ledger, index, clock)
-    return insights_plugin(Context(review, host, options, open_store(settings).history))
+    history, chat_model = open_store(settings).history, cache(partial(build_chat_model, settings))
+    return insights_plugin(Context(review, host, options, history, chat_model))

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from bots.contract import Approval, Basis, Button, Click, Command, Place, Post
 from bots.desk.door import Audience
+from bots.desk.durations import parse_lifetime
 from bots.insights import approved
 from bots.insights.approved import Approved
 from bots.insights.chat.cards import short_link
@@ -36,7 +37,7 @@ async def on_approve(context: Context, approval: Approval) -> None:
 
 def _store(db: Connection, context: Context, approval: Approval, now: datetime) -> Approved:
     message, place = approval.message, approval.message.place
-    lifetime = approved.parse_lifetime(approval.expires_in)
+    lifetime = parse_lifetime(approval.expires_in)
     typed = shorten(approval.question, LONGEST_QUESTION)
     opening = None if typed else records.opening(db, place)
     internal = sorted(context.host.audience(place).allowed or ())

@@ -16,19 +16,19 @@ def short_link(text: str, url: str = "") -> str:
     return link(shorten(text, 150), url)
 
 
-def _article(article: Article | None) -> str:
+def article_link(article: Article | None) -> str:
     return short_link(article.title, article.url) if article else "an internal article"
 
 
-def _threads(links: Sequence[str]) -> str:
+def thread_links(links: Sequence[str]) -> str:
     return " ".join(short_link(f"thread {n}", url) for n, url in enumerate(links[:3], 1))
 
 
 def closed_gap_card(gap: Gap) -> Post:
     text = (
         f"**The docs now answer:** {short_link(gap.topic)}\n"
-        f"{_article(gap.article)} closes this gap for {count_of(gap.askers, 'asker')}. "
-        f"{_threads(gap.links)}"
+        f"{article_link(gap.article)} closes this gap for {count_of(gap.askers, 'asker')}. "
+        f"{thread_links(gap.links)}"
     )
     send = Button("send_answer", gap.id, f"Send the answer to {count_of(gap.asked, 'thread')}")
     return Post(text.strip(), buttons=(send,))
@@ -47,7 +47,7 @@ def outdated_card(edit: str, answers: Sequence[Outdated], *, may_quote: bool) ->
         f"**The docs said:** {old}",
         f"**They now say:** {new}",
         "",
-        *_list([short_link(answer.question, answer.link) for answer in answers]),
+        *bullets([short_link(answer.question, answer.link) for answer in answers]),
     )
     buttons = (
         Button("correct", edit, f"Correct {count_of(len(answers), 'answer')}"),
@@ -73,13 +73,13 @@ def report_card(report: Report, title: str, unsent: int) -> Post:
         "Doc gaps": [_gap_line(gap) for gap in report.gaps],
         "Outdated answers": [short_link(one.question, one.link) for one in report.outdated],
         "Articles that draw down-votes": [
-            f"{_article(one.article)}: {one.unhelpful} unhelpful" for one in report.downvoted
+            f"{article_link(one.article)}: {one.unhelpful} unhelpful" for one in report.downvoted
         ],
         "Hand-offs still waiting": [short_link(one.question, one.link) for one in report.handoffs],
     }
     for heading, items in sections.items():
         if items or heading == "Doc gaps":
-            lines += ["", f"**{heading}**" + ("" if items else ": none"), *_list(items)]
+            lines += ["", f"**{heading}**" + ("" if items else ": none"), *bullets(items)]
     return Post("\n".join(lines), buttons=review_buttons(len(report.outdated), unsent))
 
 
@@ -98,11 +98,11 @@ def review_buttons(outdated: int, closed_gaps: int) -> tuple[Button, ...]:
 
 
 def _gap_line(gap: Gap) -> str:
-    nearest = f"; nearest: {_article(gap.article)}" if gap.article else ""
+    nearest = f"; nearest: {article_link(gap.article)}" if gap.article else ""
     asked = f"{short_link(gap.topic)} ({count_of(gap.askers, 'asker')}{nearest})"
-    return f"{asked} {_threads(gap.links)}".strip()
+    return f"{asked} {thread_links(gap.links)}".strip()
 
 
-def _list(items: Sequence[str]) -> list[str]:
+def bullets(items: Sequence[str]) -> list[str]:
     more = len(items) - LISTED
     return [f"- {item}" for item in (*items[:LISTED], *[f"and {more:,} more"] * (more > 0))]

@@ -8,6 +8,7 @@ from bots.desk.plugin import Host
 from bots.insights.review import Review
 from bots.ledger.database import Ledger
 from rag.index.history import SyncRecord
+from rag.models.chat import ChatModel
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,7 @@ class Context:
     options: Options
     sync_history: Callable[[], Sequence[SyncRecord]]
     """Blocks."""
+    chat_model: Callable[[], ChatModel | None] = lambda: None
 
     @property
     def ledger(self) -> Ledger:

@@ -22,10 +22,12 @@ def insights_plugin(context: Context) -> Plugin:
             "gaps": AdminCommand(
                 "doc gaps, outdated answers and the week's figures",
                 partial(digest.on_gaps, context),
+                for_staff=True,
             ),
             "approved": AdminCommand(
                 "list approved answers; `remove NUMBER` removes one",
                 partial(approvals.on_command, context),
+                for_staff=True,
             ),
         },
         actions={

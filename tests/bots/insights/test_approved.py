@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bots.insights.approved import ApprovedStore, parse_lifetime
+from bots.desk.durations import parse_lifetime
+from bots.insights.approved import ApprovedStore
 from bots.ledger import erasure
 from bots.ledger.database import LedgerError
 from rag.errors import UsageError

@@ -1,0 +1,60 @@
+"""Takes out of a message what was meant for one person, so that it can be shown to the next."""
+
+import re
+from collections.abc import Iterable
+
+from rag.text.markdown import mask_code
+
+NO_ADDRESS = "[email]"
+
+_ADDRESS = re.compile(  # `git@host:path` is none.
+    r"(?<![\w.+%-])(?:mailto:)?[\w.+%-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}+(?!:\w)", re.ASCII
+)
+_MENTION = re.compile(
+    r"(?:\b(?i:cc):? )?(?<![\w/.-])@[!&]?(?>[\w-]+(?:\.[\w-]+)*)(?!/)(?: ?님(?![가-힣]))?"
+)
+_GONE = "\0"
+_WORD = r"[A-ZÀ-Þ][\w'’-]*"
+_NO_NAME = r"(?!(?:I|I['’]\w+|[Tt]here|[Aa]ll|[Tt]eam|[Ee]veryone|[Ff]olks|again|guys|support)\b)"
+_NAME = rf"{_NO_NAME}(?:(?:Mr|Mrs|Ms|Dr)\.? )?{_WORD}(?: {_WORD}){{0,2}}"
+_PAUSE = r"(?= ?(?:[,!.:;~\n–—-]|$))"
+_HELLO = r"(?i:hi|hiya|hey|hello|dear|good (?:morning|afternoon|evening))"
+_COURTESY = (
+    r"(?i:thanks|thank you|sorry|apologies|(?:good|great) question|no problem|cheers)"
+    r"(?: [a-z]+){0,5},|(?i:thanks|thank you|sorry)"
+)
+_NAMED = re.compile(
+    rf"(^[\s{_GONE}]*{_HELLO}(?: there| again)?)"
+    rf"(?:,? {_NAME}{_PAUSE}| {_NO_NAME}(?:[a-z]+{_PAUSE}|{_WORD}))"
+    rf"|(\b(?:{_COURTESY})) {_NAME}{_PAUSE}"
+    rf"|(?:\b(?i:my name is)|(?<=^(?i:hi), )(?:I['’]m|this is)) {_NAME}(?:[,.!]| and\b|$)"
+)
+_TITLES = "고객|회원|사장|선생|대표|관리자|담당자|사용자|[팀과부실]장|부모|기사|교수"
+_KOREAN_NAMED = re.compile(
+    rf"(?<![\w])(?!(?:{_TITLES}|스승|어머|아버|사모)님)(?:[가-힣]{{2,6}}|[A-Za-z]{{2,20}} ?)님"
+    rf"|(?:^|(?<=안녕하세요[ ,.!])) ?(?!안녕)[가-힣]{{2,4}} (?:{_TITLES})?님"
+)
+_SEAM = re.compile(rf"(^)?[ ,]*{_GONE}[ ,{_GONE}]*([:–—-] )?", re.MULTILINE)
+
+
+def impersonal(text: str, names: Iterable[str] = ()) -> str:
+    """Without mentions, e-mail addresses, names in greetings, and `names` where they address."""
+    text = _ADDRESS.sub(NO_ADDRESS, text.replace(_GONE, "")).strip()
+    for mention in reversed(list(_MENTION.finditer(mask_code(text)))):
+        text = text[: mention.start()] + _GONE + text[mention.end() :]
+    text = _NAMED.sub(lambda match: (match[1] or match[2] or "").rstrip(",") + _GONE, text)
+    text = _KOREAN_NAMED.sub(lambda match: " " * match[0].startswith(" ") + "고객님", text)
+    known = {part for name in names for part in (name, *name.split()) if len(part) > 1}
+    if choice := "|".join(map(re.escape, sorted(known, key=len, reverse=True))):
+        addressed = rf"(?:^|(?<=[,.!?] ))(?:{choice})(?=[,.!?]|$)"
+        text = re.sub(addressed, _GONE, text, flags=re.MULTILINE | re.IGNORECASE)
+    return _SEAM.sub(_mended, text).strip()
+
+
+def _mended(seam: re.Match[str]) -> str:
+    following = seam.string[seam.end() : seam.end() + 1]
+    if seam[1] is not None or following in ".!?:;)":
+        return ""
+    if following == "\n":
+        return "," * ("," in seam[0])
+    return ", " if "," in seam[0] or seam[2] else " "
