@@ -44,7 +44,10 @@ class GraphAnswerer:
         self.parts.has_searched = True
 
     async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:
-        question = _well_formed(question)
+        with self.parts.wording.in_use():
+            return await self._answer(_well_formed(question), on_step)
+
+    async def _answer(self, question: Question, on_step: OnStep | None) -> Reply:
         budget = self._budget
         run = Run(budget.seconds, budget.llm_calls, _language(question), on_step, budget.clock)
         state: State = {"question": question, "run": run, "retries": 0, "researches": 0}

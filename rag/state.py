@@ -9,9 +9,11 @@ from rag.branches import Branches
 from rag.cache import AnswerCache
 from rag.drafts.verdict import Draft, Verdict
 from rag.exchange import Question, Reply
+from rag.routing.introduction import Introduction
 from rag.routing.understanding import Understander, Understanding
 from rag.run import Run
 from rag.search.results import ApprovedAnswers, Found, Searcher
+from rag.text.catalogue import Wording
 
 if TYPE_CHECKING:
     from rag.drafts.writer import Writer
@@ -27,6 +29,8 @@ class Parts:
     understander: Understander = field(default_factory=Understander)
     escalate: tuple[str, ...] = ()
     """The subjects for which a person is called as well."""
+    wording: Wording = field(default_factory=Wording)
+    introduction: Introduction = field(default_factory=Introduction)
     has_searched: bool = False
 
     def writer_for(self, question: Question) -> "Writer | None":

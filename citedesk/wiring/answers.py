@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from citedesk.settings import Settings
-from citedesk.settings.config_file import read_bot
+from citedesk.settings.config_file import read_bot, read_wording
 from citedesk.wiring.approved import build_approved
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.chat_model import build_chat_model
@@ -12,6 +12,7 @@ from citedesk.wiring.search import build_encoders, build_searcher
 from rag.answerer import Budget, GraphAnswerer
 from rag.cache import AnswerCache
 from rag.index.reader import IndexReader
+from rag.routing.introduction import Introduction
 from rag.routing.understanding import Understander
 from rag.search.results import ApprovedAnswers
 from rag.state import Parts
@@ -30,8 +31,18 @@ def build_answerer(
     writer = build_writer(settings)
     branches = build_branches(settings, searcher, index, writer)
     cache, escalate = AnswerCache(settings.cached_answers), read_bot(settings.config).escalate
-    understander = Understander(build_encoders(settings), index)
-    parts = Parts(searcher, writer, branches, cache, approved, understander, escalate)
+    encoders = build_encoders(settings)
+    parts = Parts(
+        searcher,
+        writer,
+        branches,
+        cache,
+        approved,
+        Understander(encoders, index),
+        escalate,
+        read_wording(settings.config),
+        Introduction(index, encoders),
+    )
     return GraphAnswerer(parts, Budget(settings.deadline_seconds, settings.max_model_calls))
 
 
@@ -41,7 +52,9 @@ def build_docs_answerer(settings: Settings, index: IndexReader) -> GraphAnswerer
         build_searcher(settings, index),
         Understander(build_encoders(settings), index),
     )
-    return GraphAnswerer(Parts(searcher, cache=AnswerCache(0), understander=understander))
+    wording = read_wording(settings.config)
+    parts = Parts(searcher, cache=AnswerCache(0), understander=understander, wording=wording)
+    return GraphAnswerer(parts)
 
 
 def build_writer(settings: Settings) -> "Writer | None":
