@@ -85,6 +85,13 @@ class IndexView:
             return list(self._cut[key])
         return [] if key in self._hidden else self._generation.document(key)
 
+    def neighbours(self, passage: Passage) -> tuple[Passage | None, Passage | None]:
+        """Those right before and after it in its document; none for one that is not shown here."""
+        at = {each.position: each for each in self.document(passage.source, passage.doc_id)}
+        if at.get(passage.position) != passage:
+            return None, None
+        return at.get(passage.position - 1), at.get(passage.position + 1)
+
     def documents(self) -> Mapping[DocumentKey, Entry]:
         """The visible ones. Each one's `digest` changes with its text."""
         entries = {key: e for key, e in self._generation.entries.items() if key not in self._hidden}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rag.index.reader import IndexView
 from rag.models.encoders import Reranker
 from rag.passage import Passage
 from rag.search.headings import heading_bonus
@@ -53,6 +54,10 @@ class Ranking:
     others: list[Ranked]
     multilingual: bool
     """Whether that was the multilingual reranker."""
+    view: IndexView | None = None
+    """What was searched, unless the passages came from outside the index."""
+    second_part: "Ranking | None" = None
+    """Of a message that asks two things, and only if the docs answer the second elsewhere."""
 
 
 def shortlist(candidates: Sequence[Candidate], query: Query, keywords: Keywords) -> list[Ranked]:

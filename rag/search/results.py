@@ -60,6 +60,11 @@ class Searcher(Protocol):
     def search(self, question: Question, query: str) -> Found:
         """Searches for `query`, with the question's history and within its visibility."""
 
+    def neighbours(
+        self, question: Question, passage: Passage
+    ) -> tuple[Passage | None, Passage | None]:
+        """The passages right before and after it in its article, if this asker may see them."""
+
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
         """The best excerpt of passages that are not in the index."""
 

@@ -119,7 +119,12 @@ class HybridSearcher:
         candidates += unindexed(approved, meaning, keywords, asked.language, approved=True)
         shown = Shown(question)
         candidates = [each for each in candidates if not shown.holds(each.passage)]
-        return self._ranking(candidates, asked, meaning, keywords)
+        return replace(self._ranking(candidates, asked, meaning, keywords), view=view)
+
+    def neighbours(
+        self, question: Question, passage: Passage
+    ) -> tuple[Passage | None, Passage | None]:
+        return self._index.view(question.internal_sources).neighbours(passage)
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
         asked = read_query(question.text, question.history, self.understander)

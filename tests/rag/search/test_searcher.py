@@ -1,6 +1,6 @@
 """The whole search, with the real local models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -137,6 +137,18 @@ def test_passages_outside_the_index_are_judged(searcher):
     assert excerpt.answers and excerpt.parts == ((pages[1], texts[1]),)
     assert not searcher.judge(Question("Who wrote Hamlet?"), pages).answers
     assert searcher.judge(Question("Who wrote Hamlet?"), []) is None
+
+
+def test_a_passage_has_the_neighbours_of_its_own_article(searcher, sample_index):
+    first, second, third, *_ = next(
+        sample_index.view().document(*key)
+        for key in sample_index.view().documents()
+        if key[1] == "refunds.md"
+    )
+    question = Question("refund")
+    assert searcher.neighbours(question, first) == (None, second)
+    assert searcher.neighbours(question, second) == (first, third)
+    assert searcher.neighbours(question, replace(second, text="Since edited.")) == (None, None)
 
 
 def test_english_docs(index_pages):
