@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.markdown import Markdown
 
-from rag.exchange import Answerer, Question, Reply, Turn
+from rag.exchange import Answerer, Citation, Question, Reply, Turn
 from rag.text.catalogue import say
 from rag.text.markdown import CONTROL
 
@@ -34,6 +34,15 @@ def source_lines(reply: Reply) -> list[str]:
     return [f"{numbers} {source}" for source, numbers in marks.items()]
 
 
+def _offered(reply: Reply) -> dict[str, Reply]:
+    """What typing an article's number shows."""
+    articles = enumerate(zip(reply.related, reply.excerpts, strict=False), 1)
+    return {
+        str(n): Reply("document", "answered", excerpt, (Citation(1, passage, excerpt),))
+        for n, (passage, excerpt) in articles
+    }
+
+
 class Terminal:
     """One conversation. Replies go to stdout, and the steps to stderr."""
 
@@ -41,15 +50,16 @@ class Terminal:
         self._answerer = answerer
         self._history: deque[Turn] = deque(maxlen=HISTORY_TURNS)
         self._memory: Mapping[str, Any] = {}
+        self._offered: dict[str, Reply] = {}
         self._out = Console(markup=False, highlight=False, emoji=False)
         self._steps = Console(stderr=True, markup=False, highlight=False, emoji=False, style="dim")
 
-    def chat(self) -> None:
+    def chat(self, greeting: str = "") -> None:
         """Greets, then answers until the person leaves."""
-        self._say("\n".join(say("terminal_greeting", language) for language in ("en", "ko")))
+        self._say(greeting or "\n".join(say("terminal_greeting", one) for one in ("en", "ko")))
         with asyncio.Runner() as runner:
             while text := self._read():
-                self._show(runner.run(self._ask(text)))
+                self._show(self._offered.get(text) or runner.run(self._ask(text)))
 
     def exchange(self, opening: str) -> Reply:
         """Sends `opening`, and goes on while the bot awaits a reply. Returns its last one."""
@@ -75,7 +85,7 @@ class Terminal:
         question = Question(text, tuple(self._history), memory=self._memory)
         reply = await self._answerer.answer(question, self._show_step)
         self._history += [Turn("user", text), Turn("assistant", reply.text)]
-        self._memory = reply.memory
+        self._memory, self._offered = reply.memory, _offered(reply)
         return reply
 
     def _show_step(self, step: str) -> None:
@@ -91,6 +101,8 @@ class Terminal:
             self._out.print(Markdown(text, hyperlinks=False))
         if sources := source_lines(reply):
             self._say("\n" + printable("\n".join(sources)))
+        if reply.excerpts:
+            self._say("\n" + say("terminal_excerpt", reply.language))
         if reply.offers_person and reply.act != "wants_person":
             self._say("\n" + say("terminal_no_human", reply.language))
         if reply.fault:

@@ -158,6 +158,8 @@ class Reply:
     """The question is on a subject for which a person is called as well."""
     lacks: str = ""
     """Beside an answer to a part of the question: what the help center does not say."""
+    excerpts: tuple[str, ...] = ()
+    """For each of `related`, the quotation that is shown on request, with the mark [1]."""
 
     def to_json(self) -> dict[str, Any]:
         return {

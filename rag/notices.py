@@ -4,9 +4,12 @@ import re
 from collections.abc import Sequence
 
 from rag.passage import Passage
-from rag.text.catalogue import catalogue, say
+from rag.text.catalogue import is_replaced, phrases, say
 from rag.text.language import LANGUAGE_NAMES
-from rag.text.markdown import link
+from rag.text.markdown import link, literal, plain, shorten, unstruck
+from rag.text.sentences import split_sentences
+
+LINE_CHARACTERS = 160
 
 _STORED_VERDICT = re.compile(r"verify: (?:pass \((unjudged)|(pass|retry|research|giveup))")
 
@@ -22,12 +25,26 @@ def readable_checks(stored: Sequence[str], language: str) -> list[str]:
 
 
 def ask_in_notice(docs_language: str, language: str) -> str:
-    names = catalogue().get(f"language_{docs_language}", {})
+    names = phrases(f"language_{docs_language}")
     name = names.get(language) or LANGUAGE_NAMES.get(docs_language, docs_language)
     return say("ask_in", language, language=name)
 
 
-def not_found_notice(related: Sequence[Passage], language: str) -> str:
-    articles = "\n".join(f"- {link(one.title or one.doc_id, one.url)}" for one in related)
-    suggestion = f"\n\n{say('related', language)}\n{articles}" if related else ""
-    return say("not_found", language) + suggestion
+def may_help_notice(parts: Sequence[tuple[Passage, str]], language: str) -> str:
+    items = []
+    for n, (passage, excerpt) in enumerate(parts, 1):
+        title = link(passage.cited_as, passage.url)
+        items.append(f"{n}. " + ": ".join(filter(None, [f"**{title}**", _opening(excerpt)])))
+    return "\n\n".join([say("related", language), "\n".join(items), *own_not_found(language)])
+
+
+def own_not_found(language: str) -> list[str]:
+    """The operator's notice, if any: it usually says where else to turn."""
+    return [say("not_found", language)] if is_replaced("not_found", language) else []
+
+
+def _opening(excerpt: str) -> str:
+    """Its first words, as one line of text."""
+    sentences = (one.text for one in split_sentences(unstruck(excerpt)) if not one.is_code)
+    words = " ".join(plain(sentence).strip("| ") for sentence in sentences)
+    return literal(shorten(words, LINE_CHARACTERS))

@@ -25,7 +25,7 @@ MAX_LINES = 15
 
 
 class AnswerButtons:
-    actions = frozenset({"helpful", "unhelpful", "why", "human"})
+    actions = frozenset({"helpful", "unhelpful", "why", "human", "excerpt"})
 
     def __init__(self, context: Context, plugin: Plugin) -> None:
         self._context = context
@@ -33,8 +33,9 @@ class AnswerButtons:
 
     async def pressed(self, click: Click) -> None:
         context = self._context
-        if click.action == "why":
-            await click.respond(await self._why(click))
+        if click.action in ("why", "excerpt"):
+            show = self._why if click.action == "why" else self._excerpt
+            await click.respond(await show(click))
             return
         post, solved = await context.ledger.change(self._act, click)
         context.signals.questions.set()
@@ -45,7 +46,7 @@ class AnswerButtons:
 
     def _find(self, db: Connection, click: Click) -> Record | None:
         """A button counts only where it was posted: in the thread, or in the staff channel."""
-        record = records.by_key(db, click.value)
+        record = records.by_key(db, click.value.partition("/")[0])
         places = [record.place, *self._context.staff_places()] if record else []
         return record if channel_of(click.place) in map(channel_of, places) else None
 
@@ -84,6 +85,23 @@ class AnswerButtons:
         return isinstance(turn, int) and bool(
             records.add(db, vote, Kind.FOLLOW_UP, turn=turn, act="pushes_back")
         )
+
+    async def _excerpt(self, click: Click) -> Post:
+        context = self._context
+        record = await context.ledger.fetch(self._find, click)
+        if record is None:
+            return Post(say("gone", "en"))
+        offered = {f"{record.key}/{n}": one for n, one in enumerate(record.related, 1)}
+        article = offered.get(click.value, {})
+        if not (record.answer and "excerpt" in article):
+            return Post(say("retracted", record.language))
+        post = posts.excerpt_post(record, article)
+        audience = context.door.audience(click.place, record.place, person=click.person)
+        if not await context.door.allows(post.basis, audience):
+            return Post(say("hidden", record.language), language=record.language)
+        if click.person.id == record.user_id:
+            await context.ledger.change(records.mark_opened, record, article)
+        return post
 
     async def _why(self, click: Click) -> Post:
         context = self._context

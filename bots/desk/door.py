@@ -11,9 +11,20 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from bots.contract import Basis, DeliveryError, Person, Place, Platform, Post, Respond, SourceLink
+from bots.contract import (
+    Basis,
+    DeliveryError,
+    File,
+    Person,
+    Place,
+    Platform,
+    Post,
+    Respond,
+    SendsFiles,
+    SourceLink,
+)
 from bots.desk.policy import Policy
-from bots.ledger import records
+from bots.ledger import pairs, records
 from bots.ledger.database import Ledger
 from bots.ledger.records import APPROVED_SOURCE, Record
 from bots.ledger.tables import Kind, State
@@ -114,7 +125,7 @@ class Door:
             drawn_up_for = Audience(frozenset(basis.internal_sources), self._index)
             if drawn_up_for.report_basis().report_of != basis.report_of:
                 return False
-        return all(records.by_key(db, key) for key in basis.questions) and all(
+        return all(pairs.is_kept(db, key) for key in basis.questions) and all(
             self.approved_for and doc_id in self.approved_for(db, audience)
             if source == APPROVED_SOURCE
             else audience.may_open(source, doc_id, digest)
@@ -136,6 +147,8 @@ class Door:
             return False
         is_overheard = record.kind == Kind.AUTO and record.message_id == place.thread_id
         mode = self._policy.channel(place).mode
+        if records.SENT_BY_STAFF in record.notes:
+            return mode != "off"
         return mode == "auto" or (mode == "mention" and not is_overheard)
 
     @staticmethod
@@ -159,6 +172,14 @@ class Door:
     async def open_thread(self, place: Place, post: Post) -> tuple[Place, str, str]:
         cleared = await self.clear(post, self.audience(place))
         return await self._platforms[place.platform].open_thread(place, cleared)
+
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        """The post is the caption, and its basis is the file's too, so `otherwise` is not used."""
+        platform = self._platforms[place.platform]
+        if not isinstance(platform, SendsFiles):
+            raise DeliveryError(f"Files cannot be sent to {place.platform.title()}.", "final")
+        cleared = await self.clear(replace(post, otherwise=None), self.audience(place))
+        await platform.send_file(place, file, cleared)
 
     def private(self, respond: Respond, place: Place, person: Person) -> Respond:
         async def checked(post: Post) -> None:

@@ -1,11 +1,12 @@
 """Turns replies and notices into posts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from bots.contract import Basis, Button, Post, SourceLink
-from bots.ledger.records import Record, is_from_command
+from bots.ledger.records import Record, is_from_command, related_of
 from rag.exchange import Citation, Reply
 from rag.text.catalogue import say
 from rag.text.language import detect_language
@@ -14,6 +15,7 @@ from rag.text.markdown import link, quote, shorten
 NOTES = ("attachment", "cut", "masked")
 VOTES = ("helpful", "unhelpful")
 TITLE_CHARACTERS = 90
+LABEL_CHARACTERS = 32
 WITHHELD = (
     "What was said there is not repeated here: it rests on something that this channel may not "
     "read, or has been erased."
@@ -31,26 +33,51 @@ def words_basis(record: Record) -> Basis:
 
 def stored_basis(record: Record, cited: Sequence[Citation]) -> Basis:
     """Of the question with its stored reply."""
-    related = [(article["source"], article["doc_id"], "") for article in record.related]
-    return replace(words_basis(record), documents=(*related, *_documents(record.intent, cited)))
-
-
-def _documents(intent: str | None, cited: Iterable[Citation]) -> list[tuple[str, str, str]]:
-    """What a tool or the web said is in no index."""
-    passages = [one.passage for one in cited] if intent in ("document", "quiz") else []
-    return [(passage.source, passage.doc_id, passage.digest) for passage in passages]
+    # What a tool or the web said is in no index.
+    passages = [one.passage for one in cited] if record.intent in ("document", "quiz") else []
+    quoted = [(passage.source, passage.doc_id, passage.digest) for passage in passages]
+    related = [(one["source"], one["doc_id"], one.get("digest", "")) for one in record.related]
+    return replace(words_basis(record), documents=(*related, *quoted))
 
 
 def answer_post(record: Record, reply: Reply, preface: str = "") -> Post:
     """The record's `internal_sources` are those that were searched for this reply."""
+    record = replace(record, intent=reply.intent, related=related_of(reply))
+    return _post(record, reply, preface)
+
+
+def stored_post(record: Record, cited: Sequence[Citation], preface: str = "") -> Post:
+    """The same, from what the ledger holds."""
+    if record.intent is None or record.outcome is None:
+        return in_thread(record, record.answer, record.language)
+    cited = tuple(cited)
+    reply = Reply(record.intent, record.outcome, record.answer, cited, language=record.language)
+    return _post(record, reply, preface)
+
+
+def excerpt_post(record: Record, article: dict[str, Any]) -> Post:
+    """One of the articles that were offered."""
+    post = in_thread(record, article["excerpt"], record.language, VOTES)
+    source = SourceLink(1, article["title"] or article["doc_id"], article["url"])
+    basis = stored_basis(replace(record, related=[article]), ())
+    return replace(post, key="", reply_to="", sources=(source,), basis=basis)
+
+
+def _post(record: Record, reply: Reply, preface: str) -> Post:
     notes = [f"*{say(note, reply.language)}*" for note in NOTES if note.upper() in record.notes]
     text = "\n\n".join(filter(None, [preface, reply.text, *notes]))
     post = in_thread(record, text, reply.language, _buttons_for(reply))
-    related = [(passage.source, passage.doc_id, "") for passage in reply.related]
-    documents = (*related, *_documents(reply.intent, reply.citations))
-    return replace(
-        post, sources=_sources(reply), basis=replace(words_basis(record), documents=documents)
-    )
+    buttons = (*_excerpt_buttons(record, reply.language), *post.buttons)
+    basis = stored_basis(record, reply.citations)
+    return replace(post, sources=_sources(reply), buttons=buttons, basis=basis)
+
+
+def _excerpt_buttons(record: Record, language: str) -> Iterator[Button]:
+    for n, article in enumerate(record.related, 1):
+        if "excerpt" in article:
+            title = shorten(article["title"] or article["doc_id"], LABEL_CHARACTERS)
+            label = say("show_excerpt", language, n=n, title=title)
+            yield Button("excerpt", f"{record.key}/{n}", label)
 
 
 def language_of(texts: Sequence[str]) -> str:
@@ -70,6 +97,8 @@ def draft_post(record: Record, reply: Reply) -> Post:
     preface = f"**Draft** for {where(record)} ({verdict}):\n\n{quote(shorten(record.text, 500))}"
     post = answer_post(record, reply, preface)
     buttons = tuple(button for button in post.buttons if button.action != "human")
+    if reply.outcome == "answered" or reply.related:
+        buttons = (Button("send_draft", record.key, "Send to the customer"), *buttons)
     fix = f" {LIST_THE_SOURCES}" if record.internal_sources else ""
     brief = Post(f"**No draft** for {where(record)}. {WITHHELD}{fix}")
     key = f"{record.key}:draft"

@@ -19,6 +19,8 @@ APPROVED_SOURCE = "approved"
 NO_MESSAGE = "command:"
 RESTORED = "RESTORED"
 """A note on a question that was unfinished in a backup, and may have been answered since."""
+SENT_BY_STAFF = "SENT_BY_STAFF"
+"""A note on a shadow draft that staff have sent on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +51,11 @@ class Record:
     generation: str
     internal_sources: Sequence[str]
     """The internal sources that the search was allowed to read."""
-    related: Sequence[dict[str, str]]
-    """The source, doc_id, title and url of the closest articles."""
+    related: Sequence[dict[str, Any]]
+    """The source, doc_id, title and url of the closest articles.
+
+    One that was offered also has its passage's digest, its excerpt, and whether it was opened.
+    """
     memory: dict[str, Any]
     posted: Sequence[str]
     """The platform's references to the parts of the posted reply."""
@@ -63,6 +68,8 @@ class Record:
     """References to its attachments, until it is answered."""
     pointed_at: dict[str, Any] = field(default_factory=dict)
     """The message that it replies to or forwards, until it is answered."""
+    lacks: str = ""
+    """What the help center does not say, beside an answer to the rest."""
 
     @classmethod
     def of(cls, row: Row[Any]) -> Self:
@@ -155,17 +162,30 @@ def store_reply(
         question_id,
         **{
             name: getattr(reply, name)
-            for name in (*copied, "llm_calls", "tokens", "checks", "off_topic", "act")
+            for name in (*copied, "llm_calls", "tokens", "checks", "off_topic", "act", "lacks")
         },
         answer=reply.text,
         confidence=float(reply.confidence),
         memory=dict(reply.memory),
-        related=[article_json(passage) for passage in reply.related],
+        related=related_of(reply),
         internal_sources=sorted(internal_sources),
         answered_at=now,
         **columns,
     )
     _add_citations(db, question_id, reply.citations)
+
+
+def related_of(reply: Reply) -> list[dict[str, Any]]:
+    offered = [
+        {**article_json(passage), "digest": passage.digest, "excerpt": excerpt}
+        for passage, excerpt in zip(reply.related, reply.excerpts, strict=False)
+    ]
+    return offered or [article_json(passage) for passage in reply.related]
+
+
+def mark_opened(db: Connection, record: Record, article: dict[str, Any]) -> None:
+    related = [{**one, "opened": True} if one == article else one for one in record.related]
+    set_columns(db, record.id, related=related)
 
 
 def replace_citations(db: Connection, question_id: int, cited: Sequence[Citation]) -> None:

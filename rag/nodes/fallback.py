@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from rag.errors import CitedeskError
 from rag.exchange import Reply
-from rag.nodes.replies import ask_back, excerpt_reply, with_search
+from rag.nodes.replies import ask_back, excerpt_reply, unsure_reply, with_search
 from rag.nodes.retrieve import is_out_of_scope, search_for
 from rag.nodes.rewrite import local_query
-from rag.notices import ask_in_notice, not_found_notice
+from rag.notices import ask_in_notice
 from rag.search.results import Found
 from rag.state import Parts, State
 from rag.text.catalogue import say
@@ -25,7 +25,8 @@ async def fallback(state: State, parts: Parts) -> State:
         return _notice(with_search(reply, best), "fallback: another language", state, parts)
     # A subject for which the operator calls a person is the business's own, covered or not.
     escalates = state.get("escalates", False)
-    off_topic = is_out_of_scope(state["searches"]) and not escalates
+    is_outside = is_out_of_scope(state["searches"]) or state.get("off_topic", False)
+    off_topic = is_outside and not escalates
     nothing_close = off_topic or not (best.answers or best.related or escalates)
     read = parts.understander.likely_small_talk
     if nothing_close and (kind := await asyncio.to_thread(read, state["question"].text)):
@@ -41,9 +42,7 @@ async def fallback(state: State, parts: Parts) -> State:
     if off_topic:
         reply = Reply("scope", "out_of_scope", say("scope", language), off_topic=True)
         return _notice(with_search(reply, best), "route: scope", state, parts)
-    related = best.related
-    reply = Reply("document", "not_found", not_found_notice(related, language), related=related)
-    update = _notice(with_search(reply, best), "fallback: not_found", state, parts)
+    update = _notice(unsure_reply(best, language), "fallback: not_found", state, parts)
     return {**update, "cache_key": None} if drafts_failed else update
 
 

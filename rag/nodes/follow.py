@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from rag.exchange import Question, Reply, Turn
 from rag.nodes.replies import ask_back
+from rag.notices import own_not_found
 from rag.routing.understanding import Understander, Understanding
 from rag.search.repeats import Case, was_said
 from rag.state import Parts, State
@@ -38,7 +39,10 @@ def was_in_vain(question: Question, state: State) -> bool:
         case = Case.of(question)
         is_remark = case != Case() and not understood.seeks_help
         was_asked_for = bool(case.rounds and question.memory.get("awaiting"))
-        return is_notice and understood.act == "asks" and (is_remark or was_asked_for)
+        if is_notice and understood.act == "asks" and (is_remark or was_asked_for):
+            return True
+        if not (is_notice and reply.related):
+            return False
     is_whole = understood.seeks_help and not (understood.leans_on_thread or "pointed" in state)
     is_afresh = is_whole and bool(question_terms(question.text)) and not question.in_thread
     return not is_afresh and was_said(reply.text, question)
@@ -75,9 +79,11 @@ def conclude(state: State, reply: Reply) -> Reply:
         lead = [offer, say("meanwhile", language)] if offers else tried
         reply = replace(reply, text="\n\n".join([*lead, reply.text]), offers_person=offers)
     elif not reply.fault:
-        reply = replace(reply, intent="document", related=(), off_topic=False, offers_person=offers)
+        reply = replace(reply, related=(), excerpts=())
+        reply = replace(reply, intent="document", off_topic=False, offers_person=offers)
         if offers:
-            reply = replace(reply, outcome="not_found", text=offer, memory={})
+            text = "\n\n".join([*own_not_found(language), offer])
+            reply = replace(reply, outcome="not_found", text=text, memory={})
         else:
             back = ask_back(question, language, "ask_detail")
             reply = replace(reply, outcome=back.outcome, text=back.text, memory=back.memory)

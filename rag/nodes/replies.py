@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rag.exchange import Question, Reply
+from rag.notices import may_help_notice
 from rag.quotation import quotation
 from rag.search.results import Found
 from rag.text.catalogue import say
@@ -18,6 +19,15 @@ def with_search(reply: Reply, search: Found) -> Reply:
     return replace(
         reply, retrieved=search.doc_ids, generation=search.generation, confidence=search.confidence
     )
+
+
+def unsure_reply(search: Found, language: str) -> Reply:
+    """The articles that may help, or with none the plain notice."""
+    parts = [(one, search.previews.get(one, one.text)) for one in search.related]
+    text = may_help_notice(parts, language) if parts else say("not_found", language)
+    excerpts = tuple(quotation([part])[0] for part in parts)
+    reply = Reply("document", "not_found", text, related=search.related, excerpts=excerpts)
+    return with_search(reply, search)
 
 
 def excerpt_reply(search: Found, preface: str = "") -> Reply:

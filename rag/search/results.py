@@ -1,7 +1,7 @@
 """What the graph needs from search. Every call blocks, so callers run it in a thread."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from rag.exchange import Question
@@ -32,6 +32,8 @@ class Found:
     ask_in: str | None = None
     """The docs' language, when the encoders cannot read the query's."""
     excerpt: Excerpt | None = None
+    previews: Mapping[Passage, str] = field(default_factory=dict)
+    """What to quote from each of `related`, if not all of it."""
 
     @property
     def quotable(self) -> Excerpt | None:

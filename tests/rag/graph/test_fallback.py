@@ -46,7 +46,7 @@ async def test_nothing_that_answers_gives_a_notice_with_related_articles(graph_o
     reply = await bot.ask(QUESTION)
     assert (reply.outcome, reply.citations, reply.retrieved) == ("not_found", (), ("1.md",))
     assert reply.text.endswith(
-        "- [Refunds \\[new\\]](https://help.example/a%20%281%29)\n- Exchanges"
+        "1. **[Refunds \\[new\\]](https://help.example/a%20%281%29)**\n2. **Exchanges**"
     )
     assert bot.searcher.queries == [QUESTION, "one", "two"]
 
