@@ -4,6 +4,7 @@ display_information:
   description: Answers from the help center, with sources.
 features:
   app_home:
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   bot_user:
@@ -32,6 +33,7 @@ oauth_config:
     - chat:write
     - commands
     - files:read
+    - files:write
     - groups:history
     - groups:read
     - im:history
@@ -43,6 +45,7 @@ oauth_config:
 settings:
   event_subscriptions:
     bot_events:
+    - app_home_opened
     - app_mention
     - message.channels
     - message.groups

@@ -12,6 +12,9 @@ log = logging.getLogger(__name__)
 READ_SECONDS = 8.0
 MOST_MISSED = 1000
 """In one channel or thread."""
+PAST_THREAD_MESSAGES = 100
+PAST_PAGES = 10
+"""Of a channel's messages on Slack, and of its archived threads on Discord."""
 
 
 @asynccontextmanager

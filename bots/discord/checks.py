@@ -15,7 +15,7 @@ from bots.discord.api import (
     seconds_without_sessions,
     translated,
 )
-from bots.discord.invite import PERMISSIONS, invite_link_for
+from bots.discord.invite import OPTIONAL_PERMISSIONS, PERMISSIONS, invite_link_for
 from bots.discord.staff_checks import StaffChecks
 from rag.text.plurals import count_of
 
@@ -85,10 +85,17 @@ async def check_setup(options: DiscordOptions) -> dict[str, str | None]:
 def _check_servers(guilds: Sequence[Mapping[str, Any]], invite: str) -> str | None:
     if not guilds:
         return f"The bot is in no server. Invite it: {invite}"
+    if lacking := _lacking(guilds, PERMISSIONS):
+        return f"{lacking} Invite it again: {invite}"
+    if lacking := _lacking(guilds, OPTIONAL_PERMISSIONS):
+        return Advice(f"{lacking} It works, but cannot send the report. Invite it again: {invite}")
+    return None
+
+
+def _lacking(guilds: Sequence[Mapping[str, Any]], wanted: Mapping[str, int]) -> str | None:
     for guild in guilds:
         granted = discord.Permissions(int(guild.get("permissions", 0)))
-        missing = [name for name, bit in PERMISSIONS.items() if not granted.value & bit]
+        missing = [name for name, bit in wanted.items() if not granted.value & bit]
         if missing and not granted.administrator:
-            lacking = f"In {guild['name']} the bot lacks {', '.join(missing)}."
-            return f"{lacking} Invite it again: {invite}"
+            return f"In {guild['name']} the bot lacks {', '.join(missing)}."
     return None

@@ -1,12 +1,13 @@
-"""Reads a thread or a channel while someone waits for an answer."""
+"""Reads threads and channels back."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import discord
 
 from bots.chat.pointing import visible_id
-from bots.chat.reading import opening_and_latest
+from bots.chat.reading import PAST_PAGES, PAST_THREAD_MESSAGES, opening_and_latest
 from bots.contract import Message, Place
 from bots.discord.api import DiscordError, translated
 from bots.discord.client import Client
@@ -34,6 +35,39 @@ async def read_channel(client: Client, place: Place, limit: int, before: str) ->
         return []
     channel = _channel(client, place, place.channel_id)
     return await _messages(client, await _latest(channel, limit, before))
+
+
+async def past_threads(
+    client: Client, place: Place, most: int, before: str
+) -> AsyncIterator[list[Message]]:
+    """The SDK keeps to Discord's rate limits."""
+    older = [id_ for id_ in await _public_threads(client, place) if not before or id_ < int(before)]
+    for thread_id in sorted(older, reverse=True)[:most]:
+        inside = replace(place, thread_id=str(thread_id))
+        if len(thread := await read_thread(client, inside, PAST_THREAD_MESSAGES, "")) > 1:
+            yield thread
+
+
+async def _public_threads(client: Client, place: Place) -> set[int]:
+    """Those archived come by their time of archiving, so all are listed before any is chosen."""
+    if place.direct:
+        return set()
+    with translated():
+        threads = (await client.http.get_active_threads(place.server_id))["threads"]
+        archived_before = None
+        for _ in range(PAST_PAGES):
+            page = await client.http.get_public_archived_threads(
+                place.channel_id, archived_before, 100
+            )
+            threads += page["threads"]
+            if not (page["threads"] and page.get("has_more")):
+                break
+            archived_before = page["threads"][-1]["thread_metadata"]["archive_timestamp"]
+    private = discord.ChannelType.private_thread.value
+    found = [t for t in threads if str(t["parent_id"]) == place.channel_id and t["type"] != private]
+    for thread in found:
+        client.channels.remember(int(thread["id"]), int(place.channel_id), thread["name"])
+    return {int(thread["id"]) for thread in found}
 
 
 @contextmanager

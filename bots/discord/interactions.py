@@ -12,9 +12,21 @@ import discord
 from cachetools import LRUCache
 
 from bots.chat import wording
+from bots.chat.forms import approval_fields, filled_in
 from bots.chat.pointing import by_shortcut
 from bots.chat.private import apologise_on_failure
-from bots.contract import REPLY_ACTION, Approval, Click, Command, Inbox, Message, Place, Post
+from bots.contract import (
+    APPROVE_ACTION,
+    REPLY_ACTION,
+    Approval,
+    Click,
+    Command,
+    FormRequest,
+    Inbox,
+    Message,
+    Place,
+    Post,
+)
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import parts_of
 from bots.discord.events import Channels, person
@@ -25,6 +37,7 @@ Json = dict[str, Any]
 _SLASH, _MESSAGE_MENU = 1, 3
 _SUBCOMMAND, _STRING = 1, 3
 _SERVER, _DIRECT = 0, 1
+LONGEST_INPUT = 4000
 
 
 def command_definitions() -> list[Json]:
@@ -83,7 +96,7 @@ class Interactions:
         is_click = interaction.type is discord.InteractionType.component
         try:
             with translated():
-                if form := self._form_for(interaction, data):
+                if form := await self._form_for(interaction, data):
                     await interaction.response.send_modal(form)
                     return
                 await interaction.response.defer(ephemeral=True, thinking=not is_click)
@@ -101,20 +114,21 @@ class Interactions:
     ) -> None:
         who, request = person(interaction.user), str(interaction.id)
         action, _, value = data.get("custom_id", "").partition(":")
-        if interaction.type is discord.InteractionType.component or action == REPLY_ACTION:
-            text = _fields(data.get("components", [])).get(wording.REPLY_FIELD.name, "")
+        typed = _typed(data.get("components", []))
+        if interaction.type is discord.InteractionType.component or action in (
+            REPLY_ACTION,
+            APPROVE_ACTION,
+        ):
             place = await self._place(interaction)
-            await self._inbox.click(Click(place, who, action, value, respond, request, text))
+            await self._inbox.click(Click(place, who, action, value, respond, request, **typed))
         elif data.get("type") == _MESSAGE_MENU:
             target = await self._channels.read(_target(interaction, data))
             await self._inbox.receive(by_shortcut(target, who, request))
         elif interaction.type is discord.InteractionType.modal_submit:
             if message := await self._approved_message(data):
-                fields = _fields(data["components"])
-                question, expires_in = fields.get("question", ""), fields.get("expires_in", "")
                 private = _is_private(interaction)
                 await self._inbox.approve(
-                    Approval(message, who, question, expires_in, respond, request, private)
+                    Approval(message, who, respond=respond, id=request, private=private, **typed)
                 )
             else:
                 await respond(Post(wording.APPROVE_LOST))
@@ -136,16 +150,34 @@ class Interactions:
         message = self._being_approved.pop(data["custom_id"], None)
         return await self._channels.read(message) if message else None
 
-    def _form_for(self, interaction: discord.Interaction, data: Json) -> discord.ui.Modal | None:
+    async def _form_for(
+        self, interaction: discord.Interaction, data: Json
+    ) -> discord.ui.Modal | None:
         if data.get("type") == _MESSAGE_MENU and data["name"] == wording.APPROVE:
             custom_id = f"approve:{interaction.id}"
-            self._being_approved[custom_id] = _target(interaction, data)
-            return _form(wording.APPROVE, custom_id, wording.APPROVE_FIELDS, required=False)
-        is_click = interaction.type is discord.InteractionType.component
-        if is_click and data["custom_id"].partition(":")[0] == REPLY_ACTION:
-            long = discord.TextStyle.paragraph
-            return _form(wording.REPLY, data["custom_id"], [wording.REPLY_FIELD], style=long)
+            self._being_approved[custom_id] = target = _target(interaction, data)
+            return await self._approval_form(interaction, custom_id, target)
+        if interaction.type is not discord.InteractionType.component:
+            return None
+        action = data["custom_id"].partition(":")[0]
+        if action == APPROVE_ACTION:
+            return await self._approval_form(interaction, data["custom_id"], None)
+        if action == REPLY_ACTION:
+            return _form(wording.REPLY, data["custom_id"], [wording.REPLY_FIELD])
         return None
+
+    async def _approval_form(
+        self, interaction: discord.Interaction, custom_id: str, target: discord.Message | None
+    ) -> discord.ui.Modal:
+        async def request() -> FormRequest:
+            place, who = await self._place(interaction), person(interaction.user)
+            if target is None:
+                return FormRequest(place, who, value=custom_id.partition(":")[2])
+            message = await self._channels.read(target)
+            return FormRequest(message.place, who, message)
+
+        fields = await approval_fields(self._inbox, request, LONGEST_INPUT)
+        return _form(wording.APPROVE, custom_id, fields)
 
 
 def _target(interaction: discord.Interaction, data: Json) -> discord.Message:
@@ -156,15 +188,17 @@ def _target(interaction: discord.Interaction, data: Json) -> discord.Message:
     )
 
 
-def _form(
-    title: str, custom_id: str, fields: Iterable[wording.Field], **options: Any
-) -> discord.ui.Modal:
+def _form(title: str, custom_id: str, fields: Iterable[wording.Field]) -> discord.ui.Modal:
     form = discord.ui.Modal(title=title, custom_id=custom_id)
     for field in fields:
         box: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
-            custom_id=field.name, placeholder=field.hint, max_length=field.longest, **options
+            custom_id=field.name,
+            style=discord.TextStyle.paragraph if field.multiline else discord.TextStyle.short,
+            default=field.value or None,
+            required=field.required,
+            max_length=field.longest,
         )
-        form.add_item(discord.ui.Label(text=field.label, component=box))
+        form.add_item(discord.ui.Label(text=field.label, description=field.hint, component=box))
     form.stop()
     return form
 
@@ -181,6 +215,6 @@ def _is_private(interaction: discord.Interaction) -> bool:
     return not known.permissions_for(guild.default_role).view_channel
 
 
-def _fields(rows: list[Json]) -> dict[str, str]:
+def _typed(rows: list[Json]) -> dict[str, str]:
     boxes = [box for row in rows for box in row.get("components") or [row["component"]]]
-    return {box["custom_id"]: (box.get("value") or "").strip() for box in boxes}
+    return filled_in({box["custom_id"]: box.get("value") for box in boxes})

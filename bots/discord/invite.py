@@ -12,6 +12,7 @@ PERMISSIONS = {
     "Create Public Threads": 1 << 35,
     "Send Messages in Threads": 1 << 38,
 }
+OPTIONAL_PERMISSIONS = {"Attach Files": 1 << 15}
 
 
 def invite_link(token: str) -> str:
@@ -29,7 +30,8 @@ def invite_link(token: str) -> str:
 
 
 def invite_link_for(application_id: int) -> str:
+    permissions = sum((PERMISSIONS | OPTIONAL_PERMISSIONS).values())
     return (
         f"https://discord.com/oauth2/authorize?client_id={application_id}"
-        f"&scope=bot+applications.commands&permissions={sum(PERMISSIONS.values())}"
+        f"&scope=bot+applications.commands&permissions={permissions}"
     )

@@ -13,7 +13,7 @@ from bots.chat.checks import Advice
 from bots.chat.downloading import Downloader
 from bots.chat.reading import in_time
 from bots.chat.tasks import Tasks
-from bots.contract import Attachment, Inbox, Message, Place, Post
+from bots.contract import Attachment, DeliveryError, File, Inbox, Message, Place, Post
 from bots.discord import forums, history
 from bots.discord.api import DiscordError, DiscordOptions
 from bots.discord.checks import CLOSE_FIXES, INTENT_FIX, TOKEN_FIX, check_setup, sessions_fix
@@ -26,6 +26,10 @@ from rag.exchange import OnStep
 log = logging.getLogger(__name__)
 
 LOGIN_WAIT_SECONDS = 15
+CONTENT_NEEDED = (
+    "Discord shows past messages only with the Message Content intent. Switch it on, on the "
+    "application's Bot page, and set CITEDESK_DISCORD_MESSAGE_CONTENT=true."
+)
 FILE_HOSTS = ("cdn.discordapp.com", "media.discordapp.net")
 
 
@@ -82,6 +86,17 @@ class DiscordPlatform:
     async def read_channel(self, place: Place, limit: int, before: str = "") -> Sequence[Message]:
         async with in_time():
             return await history.read_channel(await self._ready(), place, limit, before)
+
+    async def past_threads(
+        self, place: Place, most: int, before: str = ""
+    ) -> AsyncIterator[Sequence[Message]]:
+        if not self._options.message_content:
+            raise DeliveryError(CONTENT_NEEDED, "final")
+        async for thread in history.past_threads(await self._ready(), place, most, before):
+            yield thread
+
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        await (await self._ready()).poster.send_file(place, file, post)
 
     async def download(self, file: Attachment, most_bytes: int, seconds: float) -> bytes:
         """A file's address is signed, so it needs no token."""

@@ -1,15 +1,17 @@
 """Posting on Discord, each part at most once."""
 
+import io
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from http import HTTPStatus
 from typing import Any
 
 import discord
 
 from bots.chat.markup import disarm
 from bots.chat.pointing import visible_id
-from bots.contract import Place, Post
+from bots.contract import DeliveryError, File, Place, Post
 from bots.discord import api
 from bots.discord.api import DiscordError, translated
 from bots.discord.content import Part, parts_of
@@ -63,6 +65,25 @@ class Poster:
             place = replace(place, thread_id=str(first.id))
         link = f"https://discord.com/channels/{place.server_id or '@me'}/{first.channel.id}"
         return place, str(first.id), f"{link}/{first.id}"
+
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        channel_id = await self._destination(place, post)
+        first, *rest = parts_of(post, place.thread_id or place.channel_id)
+        attached = discord.File(io.BytesIO(file.content), file.name)
+        try:
+            await self._send(channel_id, first, None, file=attached)
+        except DiscordError as error:
+            if error.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                size = f"{len(file.content) / 2**20:.1f} MiB"
+                raise DeliveryError(
+                    f"At {size}, the file is too large for Discord.", "final"
+                ) from None
+            if error.code == api.MISSING_PERMISSIONS:
+                fix = "The bot may not send files here. Give it Attach Files and Send Messages."
+                raise DeliveryError(fix, "final") from None
+            raise
+        for part in rest:
+            await self._send(channel_id, part, None)
 
     def _message(self, reference: str) -> discord.PartialMessage:
         channel_id, message_id = map(int, reference.split("/"))
@@ -122,17 +143,16 @@ class Poster:
                 raise
             return False
 
-    async def _send(self, channel_id: int, part: Part, question: int | None) -> str:
-        reply: dict[str, Any] = {}
+    async def _send(self, channel_id: int, part: Part, question: int | None, **more: Any) -> str:
         if question:
-            reply["reference"] = discord.MessageReference(
+            more["reference"] = discord.MessageReference(
                 message_id=question, channel_id=channel_id, fail_if_not_exists=True
             )
         channel = self._client.get_partial_messageable(channel_id)
         try:
             with translated():
                 message = await channel.send(
-                    **part.arguments(), **reply, nonce=part.nonce, suppress_embeds=True
+                    **part.arguments(), **more, nonce=part.nonce, suppress_embeds=True
                 )
         except DiscordError as error:
             if question and error.code == api.REPLY_NEEDS_HISTORY:

@@ -12,8 +12,9 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.logger.messages import warning_client_prioritized_and_token_skipped
 
 from bots.chat.tasks import Tasks
-from bots.contract import REPLY_ACTION
+from bots.contract import APPROVE_ACTION, REPLY_ACTION
 from bots.slack.api import Json, SlackApi
+from bots.slack.home import Home
 from bots.slack.intake import Intake
 from bots.slack.interactions import Interactions
 from bots.slack.manifest import ANSWER_CALLBACK, APPROVE_CALLBACK
@@ -24,7 +25,9 @@ _QUESTION = re.compile(r"\s*(?:ask|quiz)\s", re.I)
 _ANY = re.compile(".*")
 
 
-def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: Tasks) -> AsyncApp:
+def build_app(
+    api: SlackApi, intake: Intake, interactions: Interactions, home: Home, tasks: Tasks
+) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         # Bolt's own check would acknowledge, and so lose, each event while auth.test fails.
         return AuthorizeResult(enterprise_id=None, team_id=None, bot_token=api.options.bot_token)
@@ -34,6 +37,8 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
         if body.get("type") != "event_callback":
             await next_()
             return None
+        if (body.get("event") or {}).get("type") == "app_home_opened":
+            tasks.start(home.opened(body), "Slack's Home tab")
         await intake.take(body)
         return BoltResponse(status=200, body="")
 
@@ -67,7 +72,8 @@ def build_app(api: SlackApi, intake: Intake, interactions: Interactions, tasks: 
     app.message_shortcut(APPROVE_CALLBACK)(acknowledged(interactions.open_form))
     app.view_submission(APPROVE_CALLBACK)(acknowledged(interactions.submit_form))
     app.message_shortcut(ANSWER_CALLBACK)(acknowledged(interactions.answer_this))
-    app.view_submission(REPLY_ACTION)(acknowledged(interactions.submit_reply))
+    for action in (REPLY_ACTION, APPROVE_ACTION):
+        app.view_submission(action)(acknowledged(interactions.submit_click))
     return app
 
 

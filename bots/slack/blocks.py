@@ -2,16 +2,19 @@
 
 import hashlib
 import re
+from collections.abc import Iterable, Sequence
 from uuid import uuid4
 
-from bots.chat import wording
 from bots.chat.markup import Dialect, disarm, render
 from bots.chat.splitting import split
-from bots.contract import REPLY_ACTION, Button, Post
+from bots.chat.wording import Field
+from bots.contract import Button, Post
 from bots.slack.api import Json
-from bots.slack.manifest import APPROVE_CALLBACK
+from rag.text.catalogue import say
 from rag.text.markdown import shorten
 
+ASK_ACTION = "ask_suggested"
+LONGEST_INPUT = 3000
 MARKER_EVENT = "citedesk_post"
 MOST_BUTTONS = 25
 UPDATE_BYTES = 4000
@@ -98,37 +101,41 @@ def _label(text: str) -> Json:
     return {"type": "plain_text", "text": text}
 
 
-def approval_form(about: str) -> Json:
+def home_view(post: Post, questions: Sequence[str], conversation: str) -> Json:
+    """A click on it names no channel, so the view keeps the person's direct conversation."""
+    blocks = [block for part in messages(post) for block in part["blocks"]]
+    if questions:
+        asks = [_button(n, Button(ASK_ACTION, text, text)) for n, text in enumerate(questions)]
+        hint = {"type": "section", "text": _label(say("try_asking", post.language))}
+        blocks += [hint, {"type": "actions", "elements": asks}]
+    return {"type": "home", "private_metadata": conversation, "blocks": blocks}
+
+
+def form(callback: str, title: str, submit: str, fields: Iterable[Field], about: str) -> Json:
     """`about` comes back with the form, so any replica can take it."""
     return {
         "type": "modal",
-        "callback_id": APPROVE_CALLBACK,
+        "callback_id": callback,
         "private_metadata": about,
-        "title": _label(wording.APPROVE),
-        "submit": _label("Approve"),
-        "blocks": [_field(*field) for field in wording.APPROVE_FIELDS],
+        "title": _label(title),
+        "submit": _label(submit),
+        "blocks": [_field(field) for field in fields],
     }
 
 
-def reply_form(about: str) -> Json:
-    box: Json = _field(*wording.REPLY_FIELD) | {"optional": False}
-    box["element"]["multiline"] = True
-    return {
-        "type": "modal",
-        "callback_id": REPLY_ACTION,
-        "private_metadata": about,
-        "title": _label(wording.REPLY),
-        "submit": _label("Send"),
-        "blocks": [box],
+def _field(field: Field) -> Json:
+    box = {
+        "type": "plain_text_input",
+        "action_id": field.name,
+        "max_length": field.longest,
+        "multiline": field.multiline,
+        **({"initial_value": field.value} if field.value else {}),
     }
-
-
-def _field(name: str, label: str, hint: str, longest: int) -> Json:
     return {
         "type": "input",
-        "block_id": name,
-        "optional": True,
-        "label": _label(label),
-        "hint": _label(hint),
-        "element": {"type": "plain_text_input", "action_id": name, "max_length": longest},
+        "block_id": field.name,
+        "optional": not field.required,
+        "label": _label(field.label),
+        "hint": _label(field.hint),
+        "element": box,
     }

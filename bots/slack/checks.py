@@ -42,7 +42,7 @@ async def check_staff(api: SlackApi, staff: StaffIds) -> dict[str, str | None]:
 
 
 async def _check_channel(api: SlackApi, channel: str) -> str | None:
-    invite = "Check CITEDESK_STAFF_CHANNEL, and type `/invite @citedesk` there."
+    invite = "Check CITEDESK_STAFF_CHANNEL, and add the bot there with `/invite`."
     try:
         info = (await api.once("conversations.info", channel=channel))["channel"] or {}
     except SlackError as error:
@@ -97,8 +97,8 @@ def _check_scopes(granted: set[str]) -> str | None:
     if "mpim:history" not in granted:
         fix += ", and the bot event message.mpim under Event Subscriptions"
     fix += ", then reinstall the app."
-    if "files:read" not in granted:
-        fix += " Pasting the current manifest does that, and adds the “Answer this” shortcut."
+    if not granted >= {"files:read", "files:write"}:
+        fix += " Pasting the current manifest does that, and adds the Home tab and “Answer this”."
     return Advice(f"The bot works, and could do more. {fix}") if granted >= set(SCOPES) else fix
 
 

@@ -5,13 +5,25 @@ import logging
 from dataclasses import replace
 
 from bots.chat import wording
+from bots.chat.forms import approval_fields, filled_in
 from bots.chat.pointing import by_shortcut
 from bots.chat.private import apologise_on_failure
-from bots.contract import REPLY_ACTION, Approval, Click, Command, Inbox, Place, Post
+from bots.contract import (
+    APPROVE_ACTION,
+    REPLY_ACTION,
+    Approval,
+    Click,
+    Command,
+    FormRequest,
+    Inbox,
+    Place,
+    Post,
+)
 from bots.slack.api import Json, SlackApi, SlackError
-from bots.slack.blocks import approval_form, reply_form
+from bots.slack.blocks import ASK_ACTION, LONGEST_INPUT, form
 from bots.slack.events import Identity, place_of, plain_text, to_message
 from bots.slack.groups import Groups
+from bots.slack.manifest import APPROVE_CALLBACK
 from bots.slack.responding import PrivateReply
 
 log = logging.getLogger(__name__)
@@ -42,25 +54,39 @@ class Interactions:
     async def click(self, body: Json) -> None:
         # A private message is described only by its container.
         body = body | {"message": body.get("message") or body.get("container") or {}}
+        if (view := body.get("view") or {}).get("type") == "home":
+            body["channel"] = {"id": view["private_metadata"]}
         pressed = body["actions"][0]
         action, value = pressed["action_id"].partition(":")[0], pressed.get("value", "")
         if action == REPLY_ACTION:
-            await self._open(body, reply_form(_about(body, value=value)))
+            about = _about(body, value=value)
+            await self._open(
+                body, form(action, wording.REPLY, "Send", [wording.REPLY_FIELD], about)
+            )
+        elif action == APPROVE_ACTION:
+            await self._open_approval(body, action, value)
+        elif action == ASK_ACTION:
+            await self._ask(body, value)
         else:
             await self._click(body, action, value, body.get("trigger_id", ""))
 
-    async def submit_reply(self, body: Json) -> None:
-        body = body | json.loads(body["view"]["private_metadata"])
-        text = _typed(body, wording.REPLY_FIELD.name)
-        await self._click(body, REPLY_ACTION, body["value"], body["view"]["id"], text)
+    async def _ask(self, body: Json, question: str) -> None:
+        place = _place(body, {"channel_type": "im"})
+        person, respond = self._groups.person(body["user"]["id"]), self._respond(body, place, {})
+        command = Command(place, body["trigger_id"], person, "ask", question, respond)
+        await apologise_on_failure(self._inbox.command(command), respond)
 
-    async def _click(
-        self, body: Json, action: str, value: str, request: str, text: str = ""
-    ) -> None:
+    async def submit_click(self, body: Json) -> None:
+        """A form that a button opened."""
+        view = body["view"]
+        body = body | json.loads(view["private_metadata"])
+        await self._click(body, view["callback_id"], body["value"], view["id"], **_typed(view))
+
+    async def _click(self, body: Json, action: str, value: str, request: str, **typed: str) -> None:
         place, _ = await self._describe(_place(body, body["message"]))
         respond = self._respond(body, place, body["message"])
         person = self._groups.person(body["user"]["id"], name=body["user"].get("username", ""))
-        click = Click(place, person, action, value, respond, request, text)
+        click = Click(place, person, action, value, respond, request, **typed)
         await apologise_on_failure(self._inbox.click(click), respond)
 
     async def answer_this(self, body: Json) -> None:
@@ -85,10 +111,22 @@ class Interactions:
         return False
 
     async def open_form(self, body: Json) -> None:
-        await self._open(body, approval_form(_about(body)))
+        await self._open_approval(body, APPROVE_CALLBACK)
 
-    async def _open(self, body: Json, form: Json) -> None:
-        await self._api.once("views.open", trigger_id=body["trigger_id"], view=form)
+    async def _open_approval(self, body: Json, callback: str, value: str = "") -> None:
+        async def request() -> FormRequest:
+            place, person = _place(body, body["message"]), self._groups.person(body["user"]["id"])
+            if callback == APPROVE_ACTION:
+                return FormRequest(place, person, value=value)
+            message = to_message(body["message"], place, self._bot, self._groups)
+            return FormRequest(place, person, message)
+
+        fields = await approval_fields(self._inbox, request, LONGEST_INPUT)
+        about = _about(body, value=value)
+        await self._open(body, form(callback, wording.APPROVE, "Approve", fields, about))
+
+    async def _open(self, body: Json, view: Json) -> None:
+        await self._api.once("views.open", trigger_id=body["trigger_id"], view=view)
 
     async def submit_form(self, body: Json) -> None:
         body = body | json.loads(body["view"]["private_metadata"])
@@ -103,11 +141,12 @@ class Interactions:
         if payload is None:
             await respond(Post(wording.APPROVE_LOST))
             return
-        question, expires_in = _typed(body, "question"), _typed(body, "expires_in")
         message = to_message(payload, place, self._bot, self._groups)
-        person, form = self._groups.person(body["user"]["id"]), body["view"]["id"]
+        person, view = self._groups.person(body["user"]["id"]), body["view"]
         await self._inbox.approve(
-            Approval(message, person, question, expires_in, respond, form, private)
+            Approval(
+                message, person, respond=respond, id=view["id"], private=private, **_typed(view)
+            )
         )
 
     async def _read(self, place: Place, ts: str) -> Json | None:
@@ -159,5 +198,6 @@ def _about(body: Json, **more: str) -> str:
     return json.dumps(about | more)
 
 
-def _typed(body: Json, field: str) -> str:
-    return (body["view"]["state"]["values"][field][field].get("value") or "").strip()
+def _typed(view: Json) -> dict[str, str]:
+    boxes = view["state"]["values"]
+    return filled_in({name: box[name].get("value") for name, box in boxes.items()})

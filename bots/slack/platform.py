@@ -4,15 +4,16 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+from math import inf
 
 from bots.chat.backoff import Backoff
 from bots.chat.reading import in_time
 from bots.chat.tasks import Tasks
-from bots.contract import Attachment, Inbox, Message, Place, Post
-from bots.slack import files
+from bots.contract import Attachment, File, Inbox, Message, Place, Post
+from bots.slack import files, uploading
 from bots.slack.api import TOKEN_ERRORS, Json, Pacer, SlackApi, SlackError, SlackOptions
 from bots.slack.app import build_app
 from bots.slack.catch_up import RESENT_SECONDS, CatchUp
@@ -27,6 +28,7 @@ from bots.slack.connection import WATCH_SECONDS, Connection
 from bots.slack.events import NAME, Identity
 from bots.slack.groups import Groups
 from bots.slack.history import History
+from bots.slack.home import Home
 from bots.slack.indicator import Indicator
 from bots.slack.intake import Intake
 from bots.slack.interactions import Interactions
@@ -85,6 +87,16 @@ class SlackPlatform:
         async with in_time():
             return await (await self._history()).channel(place, limit, before)
 
+    async def past_threads(
+        self, place: Place, most: int, before: str = ""
+    ) -> AsyncIterator[Sequence[Message]]:
+        history = replace(await self._history(), patience=inf)
+        async for thread in history.past_threads(place, most, before, self._reading_back[0]):
+            yield thread
+
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        await uploading.send_file(self._api, place, file, post)
+
     async def _history(self) -> History:
         return History(self._api, await self._identify(), self._groups)
 
@@ -110,7 +122,8 @@ class SlackPlatform:
         try:
             intake = self._intake(inbox, await self._identify())
             interactions = Interactions(self._api, inbox, intake.bot, self._groups)
-            app = build_app(self._api, intake, interactions, self._tasks)
+            home = Home(self._api, inbox, self._groups)
+            app = build_app(self._api, intake, interactions, home, self._tasks)
             await self._groups.refresh()
             socket = Connection(app, self._api.options, await self._socket_url())
         except SlackError as error:

@@ -12,14 +12,16 @@ ENV_FILE = Path(".env")
 def init() -> None:
     """Ask for the help center's address and the tokens, and write them to .env."""
     from bots.discord.invite import invite_link
-    from bots.slack.manifest import create_app_link
+    from bots.slack.manifest import create_app_link, manifest
     from citedesk.settings.env_file import read_env_file
 
     values = read_env_file(ENV_FILE)
     typer.echo("Press Enter to skip a question, or to keep what .env already has.\n", err=True)
     _ask(values, "CITEDESK_SOURCES", "Your help center's address, or a folder", _check_sources)
 
-    typer.echo(f"\nFor Slack, create the app from this link and install it:\n{create_app_link()}\n")
+    typer.echo(
+        f"\nFor Slack, create the app from this link and install it:\n{create_app_link(manifest())}\n"
+    )
     _ask(values, "SLACK_BOT_TOKEN", "Slack bot token (OAuth & Permissions)", _prefix("xoxb-"))
     if values.get("SLACK_BOT_TOKEN"):
         where = "Basic Information, with the scope connections:write"

@@ -47,6 +47,8 @@ class Said:
     """Whom it would notify."""
     deleted: bool = False
     edits: int = 0
+    files: dict = field(default_factory=dict, repr=False)
+    """Of those that the bot sent: each one's name with its bytes."""
 
     @property
     def conversation(self):
@@ -119,7 +121,7 @@ class ChatStandIn:
         self._tasks = set()
 
     async def __aenter__(self):
-        app = web.Application()
+        app = web.Application(client_max_size=2**26)
         self._add_routes(app.router)
         app.router.add_get("/files/{id}", self._download)
         app.router.add_route("*", "/{rest:.*}", self._unknown_route)
@@ -145,8 +147,26 @@ class ChatStandIn:
             "CITEDESK_HANDOFF": self.GROUP,
         }
 
-    # What people do. Subclasses add: say, deliver, edit, delete, command, click, approve,
-    # answer_this, send_form.
+    # What people do. Subclasses add: say, deliver, edit, delete, command, click,
+    # open_approval, answer_this.
+
+    async def approve(self, said, *, user=None, **typed):
+        """Chooses "Approve as answer", and sends its form with these boxes changed."""
+        return await self.submit(await self.open_approval(said, user=user or self.STAFF), **typed)
+
+    async def send_form(self, post, action, reply=None, *, user=None, **typed):
+        """Presses a button that opens a form, and sends it."""
+        typed |= {} if reply is None else {"reply": reply}
+        return await self.submit(await self.click(post, action, user=user or self.STAFF), **typed)
+
+    async def form(self, interaction):
+        """Waits for the form, and returns what each of its boxes shows."""
+        return self._boxes(await until(lambda: interaction.form, "the form"))
+
+    async def submit(self, interaction, **typed):
+        shown = await self.form(interaction)
+        assert typed.keys() <= shown.keys()
+        return await self._submit(interaction, shown | typed)
 
     def _host(self, upload):
         """Returns the file's id and address."""

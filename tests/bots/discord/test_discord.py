@@ -20,7 +20,7 @@ def chat(discord):
 async def test_the_invite_link_comes_from_the_token(chat):
     assert invite_link(chat.token) == (
         f"https://discord.com/oauth2/authorize?client_id={chat.BOT}"
-        "&scope=bot+applications.commands&permissions=309237730304"
+        "&scope=bot+applications.commands&permissions=309237763072"
     )
 
 

@@ -21,7 +21,7 @@ def chat(slack):
 
 def test_the_manifest_in_deploy_and_in_the_link_is_the_one_in_code():
     shipped = Path(__file__).parents[3] / "deploy" / "slack-manifest.yaml"
-    [linked] = parse_qs(urlsplit(create_app_link()).query)["manifest_json"]
+    [linked] = parse_qs(urlsplit(create_app_link(manifest())).query)["manifest_json"]
 
     assert yaml.safe_load(shipped.read_text()) == json.loads(linked) == manifest()
 

@@ -1,5 +1,6 @@
 """The REST routes that the bot may call."""
 
+import json
 import time
 from functools import partial
 
@@ -11,9 +12,9 @@ from tests.standins.discord.world import TEXT, World
 
 EPHEMERAL, NO_PREVIEWS, CONTENT_INTENT_FLAG = 64, 4, 1 << 19
 DEFERRED_REPLY, FORM = 5, 9
-MANAGE_THREADS = 1 << 34
+ATTACH_FILES, MANAGE_THREADS, PRIVATE_THREAD = 1 << 15, 1 << 34, 12
 _STATUS = dict.fromkeys([10003, 10004, 10007, 10008, 10013, 10015, 10062], 404)
-_STATUS |= dict.fromkeys([50001, 50013, 160005], 403)
+_STATUS |= dict.fromkeys([50001, 50013, 160005], 403) | {40005: 413}
 
 
 class Refused(Exception):
@@ -28,6 +29,8 @@ class Rest(World):
         self.is_public = False
         self.departed = set()
         """Users who have left the servers."""
+        self.largest_file = 10 * 2**20
+        self.page_size = 100
         self.nonces = {}
         """Clear it to let the nonces lapse."""
         self.thinking = set()
@@ -46,6 +49,8 @@ class Rest(World):
             ("GET", "/oauth2/applications/@me", "info", self._application),
             ("PUT", f"/applications/{self.BOT}/commands", "commands", self._register),
             ("GET", "/channels/{channel}", "info", self._existing),
+            ("GET", "/guilds/{guild}/threads/active", "threads", self._active_threads),
+            ("GET", "/channels/{channel}/threads/archived/public", "threads", self._archived),
             ("PATCH", "/channels/{channel}", "unarchive", self._change_thread),
             ("POST", "/channels/{channel}/typing", "working", self._typing),
             ("GET", "/channels/{channel}/messages", "history", self._history),
@@ -69,7 +74,12 @@ class Rest(World):
         return json_response({"code": code, "message": "Refused", **errors}, _STATUS.get(code, 400))
 
     async def _call(self, operation, handler, request):
-        body = await request.json() if request.can_read_body else None
+        if request.content_type == "multipart/form-data":
+            parts = dict(await request.post())
+            body = json.loads(parts.pop("payload_json"))
+            body["files"] = {part.filename: part.file.read() for part in parts.values()}
+        else:
+            body = await request.json() if request.can_read_body else None
 
         async def perform():
             authorized = request.headers.get("Authorization") == f"Bot {self.token}"
@@ -177,6 +187,24 @@ class Rest(World):
         page = found[:limit] if "after" in call else found[-limit:]
         return [self._as_seen(self.messages[message].raw) for message in reversed(page)]
 
+    def _active_threads(self, call):
+        return {"threads": self._guild(call["guild"])["threads"], "members": []}
+
+    def _archived(self, call):
+        def archived_at(thread):
+            return thread["thread_metadata"]["archive_timestamp"]
+
+        found = [
+            thread
+            for thread in sorted(self.threads.values(), key=archived_at, reverse=True)
+            if thread["parent_id"] == self._existing(call)["id"]
+            and thread["type"] != PRIVATE_THREAD
+            if thread["thread_metadata"]["archived"]
+            and archived_at(thread) < call.get("before", "9")
+        ]
+        limit = min(int(call["limit"]), self.page_size)
+        return {"threads": found[:limit], "members": [], "has_more": len(found) > limit}
+
     def _written(self, said, body):
         self._refuse_any(rules.problems(body))
         said.raw |= {"content": body["content"].strip()}
@@ -193,7 +221,13 @@ class Rest(World):
             self._reopen(channel)
         if not body.get("flags", 0) & NO_PREVIEWS:
             self.violations.append("a post that allows link previews")
+        files = body.get("files", {})
+        if files and not self.permissions & ATTACH_FILES:
+            raise Refused(50013)
+        if any(len(data) > self.largest_file for data in files.values()):
+            raise Refused(40005)
         post = self._written(self._new_message(call["channel"], self.BOT, ""), body)
+        post.files = files
         if reference := body.get("message_reference"):
             if not self._found(call["channel"], reference["message_id"]):
                 raise Refused(50035, "message_reference")
@@ -236,6 +270,7 @@ class Rest(World):
             raise Refused(40060)
         interaction.ack_seconds = time.monotonic() - interaction.sent_at
         if body["type"] == FORM:
+            self._refuse_any(rules.form_problems(body["data"]))
             interaction.form = body["data"]
         elif body["type"] == DEFERRED_REPLY:
             self._refuse_any([] if body["data"]["flags"] & EPHEMERAL else ["a public deferral"])

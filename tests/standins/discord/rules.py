@@ -32,7 +32,20 @@ def problems(message):
         yield "custom_id over 100 or label over 80"
 
 
+def form_problems(form):
+    if len(form["title"]) > 45 or len(form["custom_id"]) > 100 or len(form["components"]) > 5:
+        yield "a form's title, id or number of boxes"
+    for label in form["components"]:
+        box = label["component"]
+        if len(label["label"]) > 45 or len(label.get("description", "")) > 100:
+            yield "a label over 45, or its description over 100"
+        if not units(box.get("value", "")) <= box["max_length"] <= 4000:
+            yield "a box over 4,000, or with more text than it holds"
+
+
 def command_problems(command):
+    if len(command.get("options", ())) > 25:
+        yield "over 25 options"
     is_menu = command.get("type") == 3 and "description" not in command
     if not re.fullmatch(r".{1,32}" if is_menu else r"[a-z_-]{1,32}", command["name"]):
         yield f"the name {command['name']}"

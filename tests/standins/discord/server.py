@@ -164,17 +164,15 @@ class DiscordStandIn(Rest):
         data = {"custom_id": f"{action}:{post.buttons[action]}", "component_type": 2}
         return await self._interact(CLICK, user, post.raw["channel_id"], data, message=post.raw)
 
-    async def approve(self, said, *, question="", expires_in="", user=STAFF):
-        """Chooses the context menu and sends its form."""
-        opened = await self._choose("Approve as answer", said, user)
-        return await self._submit(opened, {"question": question, "expires_in": expires_in})
+    async def open_approval(self, said, *, user=STAFF):
+        return await self._choose("Approve as answer", said, user)
 
     async def answer_this(self, said, *, user=USER):
         return await self._choose("Answer this", said, user)
 
-    async def send_form(self, post, action, text, *, user=STAFF):
-        """Presses a button that opens a form, and sends it."""
-        return await self._submit(await self.click(post, action, user=user), {"reply": text})
+    def _boxes(self, form):
+        boxes = [label["component"] for label in form["components"]]
+        return {box["custom_id"]: box.get("value", "") for box in boxes}
 
     async def _choose(self, name, said, user):
         commands = await until(lambda: self.commands, "the commands to be registered")
@@ -183,7 +181,7 @@ class DiscordStandIn(Rest):
         return await self._interact(COMMAND, user, said.raw["channel_id"], menu | target)
 
     async def _submit(self, opened, typed):
-        form = await until(lambda: opened.form, "the form")
+        form = opened.form
         boxes = [label["component"] for label in form["components"]]
         rows = [{"type": 18, "component": b | {"value": typed[b["custom_id"]]}} for b in boxes]
         data = {"custom_id": form["custom_id"], "components": rows}

@@ -27,7 +27,7 @@ class World(Gateway):
     def __init__(self):
         super().__init__()
         self.token = base64.b64encode(self.BOT.encode()).decode().rstrip("=") + ".standin.token"
-        self.permissions = 309237730304
+        self.permissions = 309237763072
         self.roles = {}
         """The role ids of each user who has any."""
         self.group_is_mentionable = True

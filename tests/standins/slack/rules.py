@@ -48,6 +48,14 @@ def _block_problems(block):
         yield f"a {block['type']} block, whose limits the stand-in does not know"
 
 
+def form_problems(view):
+    if len(view["title"]["text"]) > 24 or len(view["private_metadata"]) > 3000:
+        yield "a form's title or metadata is too long"
+    for box in (block["element"] for block in view["blocks"]):
+        if not units(box.get("initial_value", "")) <= box["max_length"] <= 3000:
+            yield "a box over 3,000, or with more text than it holds"
+
+
 def _repeats(values):
     return len(set(values)) < len(values)
 

@@ -1,5 +1,6 @@
 """The Web API methods that the bot may call."""
 
+import json
 import time
 
 from aiohttp import web
@@ -32,6 +33,10 @@ class WebApi(SocketMode):
         self.groups = {self.GROUP: [self.STAFF]}
         """The members of each user group."""
         self.files = {}
+        self.homes, self.prompts = {}, {}
+        """Each person's Home tab, and each direct conversation's suggested prompts."""
+        self.largest_file = 2**30
+        self._slots = {}
         self.page_size = 1000
         self._last_microsecond = 0
         self._methods = {
@@ -51,11 +56,16 @@ class WebApi(SocketMode):
             "reactions.add": ("working", "reactions:write", self._indicate),
             "reactions.remove": ("working", "reactions:write", lambda _: {}),
             "views.open": ("form", None, self._open_view),
+            "views.publish": ("home", None, self._publish),
+            "assistant.threads.setSuggestedPrompts": ("prompts", "assistant:write", self._suggest),
+            "files.getUploadURLExternal": ("slot", "files:write", self._slot),
+            "files.completeUploadExternal": ("share", "files:write", self._share_file),
         }
 
     def _add_routes(self, router):
         router.add_get("/link", self._link)
         router.add_post("/respond/{id}", self._respond)
+        router.add_post("/upload/{id}", self._upload)
         for method in self._methods:
             router.add_route("*", f"/api/{method}", self._call)
 
@@ -218,11 +228,53 @@ class WebApi(SocketMode):
 
     def _open_view(self, arguments):
         view = arguments["view"]
-        if len(view["title"]["text"]) > 24 or len(view["private_metadata"]) > 3000:
-            self.violations.append("a form's title or metadata is too long")
+        if problems := list(rules.form_problems(view)):
+            self.violations += problems
             raise Refused("invalid_arguments")
         self.interactions[arguments["trigger_id"]].form = view
         return {}
+
+    def _publish(self, arguments):
+        view, user = arguments["view"], arguments["user_id"]
+        if view["type"] != "home":
+            raise Refused("invalid_arguments")
+        self.homes[user] = self._written(view, Said("", f"D{user[1:]}", "", self.BOT, raw=view))
+        return {}
+
+    def _suggest(self, arguments):
+        if "thread_ts" in arguments or not 1 <= len(arguments["prompts"]) <= 4:
+            self.violations.append("an agent's prompts in a thread, or not 1 to 4 of them")
+        self.prompts[arguments["channel_id"]] = [each["message"] for each in arguments["prompts"]]
+        return {}
+
+    def _slot(self, arguments):
+        if not 0 < (length := int(arguments["length"])) <= self.largest_file:
+            raise Refused("file_upload_size_restricted" if length else "missing_argument")
+        file_id = f"F{next(self._numbers)}"
+        self._slots[file_id] = {"name": arguments["filename"], "length": length, "data": b""}
+        return {"file_id": file_id, "upload_url": f"{self.url}/upload/{file_id}"}
+
+    async def _upload(self, request):
+        data = await request.read()
+
+        async def perform():
+            self._slots[request.match_info["id"]]["data"] = data
+            return web.Response(text=f"OK - {len(data)}")
+
+        return await self._serve(request, "upload", perform)
+
+    def _share_file(self, arguments):
+        [file] = json.loads(arguments["files"])
+        slot, channel = self._slots.pop(file["id"]), arguments["channel_id"]
+        if len(slot["data"]) != slot["length"]:
+            self.violations.append("a file that is shared before all of it has arrived")
+        if channel in self.closed_channels:
+            raise Refused("not_in_channel")
+        ts, thread = self._new_ts(), arguments.get("thread_ts", "")
+        raw = {"ts": ts, "user": self.BOT, "text": arguments.get("initial_comment", "")}
+        said = self.messages[ts] = Said(ts, channel, raw["text"], self.BOT, thread, raw)
+        said.pings, said.files = rules.pings(raw), {slot["name"]: slot["data"]}
+        return {"files": [file]}
 
     def _show_privately(self, interaction, arguments):
         said = Said(
@@ -267,6 +319,8 @@ class WebApi(SocketMode):
         is_heard = f"message.{prefix}" in self.events and f"{prefix}:history" in self.scopes
         # The history scope of public channels is taken away only to refuse reading.
         if event["type"] == "message" and not is_heard and prefix != "channels":
+            return
+        if event["type"] == "app_home_opened" and event["type"] not in self.events:
             return
         payload = {
             "type": "event_callback",

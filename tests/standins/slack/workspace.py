@@ -164,23 +164,44 @@ class SlackStandIn(WebApi):
         details |= {"message": post.raw} if post.id in self.messages else {}
         return await self._interact(user, post, details)
 
-    async def approve(self, said, *, question="", expires_in="", user=STAFF):
-        """Chooses the message shortcut and sends its form."""
+    async def open_approval(self, said, *, user=STAFF):
         shortcut = {"type": "message_action", "callback_id": "approve_answer", "message": said.raw}
-        interaction = await self._interact(user, said, shortcut)
-        return await self._submit(interaction, {"question": question, "expires_in": expires_in})
+        return await self._interact(user, said, shortcut)
 
     async def answer_this(self, said, *, user=USER):
         shortcut = {"type": "message_action", "callback_id": "answer_this", "message": said.raw}
         return await self._interact(user, said, shortcut | {"action_ts": self._new_ts()})
 
-    async def send_form(self, post, action, text, *, user=STAFF):
-        """Presses a button that opens a form, and sends it."""
-        return await self._submit(await self.click(post, action, user=user), {"reply": text})
+    async def open_app(self, tab, *, user=USER):
+        await self.event(f"D{user[1:]}", {"type": "app_home_opened", "user": user, "tab": tab})
+
+    async def home(self, *, user=USER):
+        """Opens the Home tab, and waits until it is written anew."""
+        self.homes.pop(user, None)
+        await self.open_app("home", user=user)
+        return await until(lambda: self.homes.get(user), "the Home tab")
+
+    async def click_at_home(self, action, *, user=USER):
+        """Such a click comes with the view, and without a channel or an address to reply to."""
+        view = self.homes[user].raw
+        interaction, _ = self._begin(user, f"D{user[1:]}")
+        payload = {
+            "type": "block_actions",
+            "trigger_id": interaction.id,
+            "user": {"id": user},
+            "team": {"id": self.TEAM},
+            "container": {"type": "view", "view_id": "V0"},
+            "view": view,
+            "actions": [rules.buttons(view)[action] | {"block_id": "b"}],
+        }
+        await self.send("interactive", payload, interaction=interaction)
+        return interaction
+
+    def _boxes(self, form):
+        return {b["block_id"]: b["element"].get("initial_value", "") for b in form["blocks"]}
 
     async def _submit(self, interaction, typed):
-        form, user = await until(lambda: interaction.form, "the form"), interaction.user
-        assert set(typed) == {block["block_id"] for block in form["blocks"]}
+        form, user = interaction.form, interaction.user
         values = {name: {name: {"value": value or None}} for name, value in typed.items()}
         view = form | {"id": f"V{next(self._numbers)}", "state": {"values": values}}
         payload = {"type": "view_submission", "user": {"id": user}, "team": {"id": self.TEAM}}
