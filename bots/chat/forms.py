@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 
 from bots.chat import wording
-from bots.chat.splitting import units
+from bots.chat.splitting import size
 from bots.chat.wording import Field
 from bots.contract import FillsForms, FormDraft, FormRequest, Inbox
 from rag.text.markdown import one_line
@@ -22,9 +22,9 @@ async def approval_fields(
     """What does not fit its box is left out rather than cut, and so is approved whole."""
     draft = await _draft(inbox, request)
     question, answer = wording.QUESTION_FIELD, wording.ANSWER_FIELD._replace(longest=longest)
-    if units(asked := one_line(draft.question)) <= question.longest:
+    if size(asked := one_line(draft.question)) <= question.longest:
         question = question._replace(value=asked)
-    if units(draft.text) > longest:
+    if size(draft.text) > longest:
         answer = answer._replace(hint=wording.ANSWER_TOO_LONG)
     elif draft.text:
         answer = answer._replace(value=draft.text, hint=wording.ANSWER_SHOWN, required=True)

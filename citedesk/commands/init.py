@@ -20,7 +20,7 @@ def init() -> None:
     _ask(values, "CITEDESK_SOURCES", "Your help center's address, or a folder", _check_sources)
 
     typer.echo(
-        f"\nFor Slack, create the app from this link and install it:\n{create_app_link(manifest())}\n"
+        f"\nFor Slack, create and install the app from here:\n{create_app_link(manifest())}\n"
     )
     _ask(values, "SLACK_BOT_TOKEN", "Slack bot token (OAuth & Permissions)", _prefix("xoxb-"))
     if values.get("SLACK_BOT_TOKEN"):

@@ -16,8 +16,8 @@ T = TypeVar("T")
 
 
 class BotTable(BaseModel, extra="forbid", frozen=True):
-    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=80)] = ""
-    """What the bot calls itself."""
+    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=35)] = ""
+    """What the bot calls itself. The limit is Slack's, for an app's name."""
     company: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] = ""
     instructions: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)] = ""
     """House rules for the chat model."""

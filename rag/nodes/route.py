@@ -57,7 +57,8 @@ def _understand(question: Question, parts: Parts) -> tuple[Understanding, bool]:
 async def _by_act(understood: Understanding, state: State, parts: Parts) -> State:
     question, language = state["question"], state["run"].language
     if understood.act == "chats" or understood.act in COURTESIES:
-        text = say(COURTESIES.get(understood.act) or understood.small_talk or "hello", language)
+        key = COURTESIES.get(understood.act) or understood.small_talk or "hello"
+        text = await _small_talk(key, state, parts)
         offers = understood.act == "wants_person"
         return _reply(Reply("greeting", "answered", text, offers_person=offers))
     if (sum_ := calculate(question.text)) and not await _is_documented_code(state, parts):
@@ -75,6 +76,14 @@ async def _by_act(understood: Understanding, state: State, parts: Parts) -> Stat
         if at is None:
             return _reply(ask_back(question, language), "clarify: too vague to search")
     return {"next": "document", "query": question.text, "log": ["route: document"]}
+
+
+async def _small_talk(key: str, state: State, parts: Parts) -> str:
+    language, translates = state["run"].language, bool(parts.writer_for(state["question"]))
+    introductions = {"hello": parts.introduction.hello, "abilities": parts.introduction.abilities}
+    if key not in introductions:
+        return say(key, language)
+    return await asyncio.to_thread(introductions[key], language, translates=translates)
 
 
 def _wanted(name: str, state: State, parts: Parts) -> bool:

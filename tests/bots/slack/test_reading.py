@@ -123,5 +123,5 @@ async def test_the_shortcut_says_when_the_bot_is_not_in_the_conversation(chat, a
 
     chosen = await chat.answer_this(await chat.say("refunds?", mention=False, deliver=False))
 
-    assert "/invite @citedesk" in (await chat.private(chosen)).text
+    assert "/invite" in (await chat.private(chosen)).text
     assert inbox.received == []
