@@ -1,11 +1,12 @@
 """The desk's services to a plug-in."""
 
 import secrets
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bots.contract import DeliveryError, Person, Place, Post
+from bots.contract import DeliveryError, File, Message, Person, Place, Post, ReadsPastThreads
 from bots.desk import posts, recall
 from bots.desk.context import Context
 from bots.desk.door import Audience
@@ -13,6 +14,7 @@ from bots.ledger import marks, outbox, queue, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, questions
 from rag.exchange import Question, Reply
+from rag.routing.understanding import Understanding
 
 
 class DeskHost:
@@ -43,6 +45,18 @@ class DeskHost:
         for place in places[:1] if about else places:
             await self._send(place, post, about)
         return bool(places)
+
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        await self._context.door.send_file(place, file, post)
+
+    def past_threads(self, place: Place, most: int) -> AsyncIterator[Sequence[Message]]:
+        platform = self._context.platforms[place.platform]
+        if not isinstance(platform, ReadsPastThreads):
+            raise DeliveryError(f"{place.platform.title()} cannot read past threads.", "final")
+        return platform.past_threads(place, most)
+
+    async def understand(self, text: str) -> Understanding:
+        return await self._context.understand(text)
 
     async def follow_up(self, record: Record, reply: Reply, preface: str, key: str) -> bool:
         if record.kind == Kind.PRIVATE or not await self.may_answer(record):
@@ -100,5 +114,5 @@ def _replace_answer(db: Connection, record: Record, reply: Reply | None) -> None
         return
     queue.cancel(db, questions.c.id == record.id)
     text = reply.text if reply else ""
-    records.set_columns(db, record.id, answer=text, posted=list(record.posted))
+    records.set_columns(db, record.id, answer=text, lacks="", posted=list(record.posted))
     records.replace_citations(db, record.id, reply.citations if reply else ())

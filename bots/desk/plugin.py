@@ -1,6 +1,6 @@
 """How a feature outside the desk adds commands, buttons and jobs to it."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Protocol
@@ -10,8 +10,10 @@ from bots.contract import (
     Button,
     Click,
     Command,
+    File,
     FormDraft,
     FormRequest,
+    Message,
     Person,
     Place,
     Post,
@@ -19,6 +21,7 @@ from bots.contract import (
 from bots.desk.door import ApprovedFor, Audience
 from bots.ledger.records import Record
 from rag.exchange import Question, Reply
+from rag.routing.understanding import Understanding
 
 
 class Host(Protocol):
@@ -43,6 +46,14 @@ class Host(Protocol):
 
     async def tell_staff(self, post: Post, about: Record | None = None) -> bool:
         """Posts in every staff channel, or in the one nearest to `about`. False if none is set."""
+
+    async def send_file(self, place: Place, file: File, post: Post) -> None:
+        """At once, with the post as its caption and its basis. Raises DeliveryError."""
+
+    def past_threads(self, place: Place, most: int) -> AsyncIterator[Sequence[Message]]:
+        """The channel's newest threads, at the platform's pace. Raises DeliveryError."""
+
+    async def understand(self, text: str) -> Understanding: ...
 
     async def follow_up(self, record: Record, reply: Reply, preface: str, key: str) -> bool:
         """Posts a newer reply in the question's thread. False if it is gone or unwanted there."""
