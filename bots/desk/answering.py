@@ -99,7 +99,7 @@ class Answering(LeaseWorker):
         understood = await self._understand(record, briefing)
         is_draft = record.kind == Kind.SHADOW and context.policy.channel(record.place).mode != "off"
         if not (is_draft or context.door.may_answer(record)):
-            await self.settle(claim, outcomes.decline, row, record, None)
+            await self.settle(claim, outcomes.decline, context, row, record, None)
         elif free_at := self._rest_expected_by(record, understood, briefing):
             await self.settle(claim, outcomes.postpone, row, free_at)
         elif await self._is_for_staff(claim, record, understood):
@@ -109,9 +109,9 @@ class Answering(LeaseWorker):
         elif briefing.is_waiting and _is_nudge(record, understood):
             await self.settle(claim, outcomes.reassure, context, row, record)
         elif briefing.adds_to_handoff and understood.act not in manners.ENDINGS:
-            await self.settle(claim, outcomes.acknowledge, row, record)
+            await self.settle(claim, outcomes.acknowledge, context, row, record)
         elif briefing.paused:
-            await self.settle(claim, outcomes.decline, row, record, "paused")
+            await self.settle(claim, outcomes.decline, context, row, record, "paused")
         else:
             await self._read_and_answer(claim, record, understood, briefing)
 
@@ -165,7 +165,7 @@ class Answering(LeaseWorker):
             said = await reading.pointed_at(context, record, thread)
             if said is None or (said and Note.WITHHELD in said[0].notes):
                 notice = "pointed_withheld" if said else "pointed_unread"
-                await self.settle(claim, outcomes.decline, row, record, notice)
+                await self.settle(claim, outcomes.decline, context, row, record, notice)
                 return
             if said:
                 adopted = await context.persist(reading.adopt, row, record, said)
@@ -179,7 +179,7 @@ class Answering(LeaseWorker):
             await self._answer(claim, record, briefing, around)
         else:
             hint = next(filter(None, map(EMPTY_HINTS.get, record.notes)), "empty")
-            await self.settle(claim, outcomes.decline, row, record, hint)
+            await self.settle(claim, outcomes.decline, context, row, record, hint)
 
     async def _answer(
         self, claim: Claim, record: Record, briefing: Briefing, thread: Sequence[Said]

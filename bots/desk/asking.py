@@ -4,13 +4,12 @@ import asyncio
 from dataclasses import replace
 
 from bots.contract import Command, DeliveryError, Message, Post
-from bots.desk import admission, manners, posts
+from bots.desk import admission, incident, manners, posts
 from bots.desk.cleaning import clean
 from bots.desk.context import Context
 from bots.ledger import marks, records
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
-from rag.exchange import Reply
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 from rag.text.markdown import quote, shorten
@@ -94,10 +93,9 @@ class Asking:
                 record = await ledger.fetch(records.by_id, queued.id)
         if record is None or not record.answer:
             return Post(say("error", detect_language(queued.text)))
+        notice = await ledger.fetch(incident.notice, self._context, record.language)
         if record.intent is None or record.outcome is None:
-            return Post(record.answer)
-        cited = tuple((await ledger.fetch(records.citations_of, [record.id]))[record.id])
-        reply = Reply(record.intent, record.outcome, record.answer, cited, language=record.language)
+            return Post(f"{notice}\n\n{record.answer}".lstrip())
+        cited = (await ledger.fetch(records.citations_of, [record.id]))[record.id]
         hidden = Post(say("hidden", record.language))
-        post = posts.answer_post(record, reply)
-        return replace(post, basis=posts.stored_basis(record, cited), otherwise=hidden)
+        return replace(posts.stored_post(record, cited, notice), otherwise=hidden)

@@ -18,6 +18,7 @@ from bots.desk.policy import Policy
 from bots.ledger import outbox
 from bots.ledger.database import Ledger, LedgerError
 from rag.routing.understanding import Understander, Understanding
+from rag.text.catalogue import Wording
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")
@@ -77,6 +78,9 @@ class Context:
     hide_secrets: Callable[[str], str] = str
     metrics: Metrics = field(default_factory=Metrics)
     signals: Signals = field(default_factory=Signals)
+    hears_only_mentions: frozenset[str] = frozenset()
+    """The platforms that withhold the text of other messages."""
+    wording: Wording = field(default_factory=Wording)
     usable: set[str] = field(default_factory=set)
     """The platforms that have connected and not failed since."""
     ledger_works: bool = True

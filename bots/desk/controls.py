@@ -21,6 +21,10 @@ class Controls:
         self._syncs = syncs
 
     async def status(self, command: Command) -> None:
+        here = escape(self._context.policy.describe_mode(command.place))
+        await command.respond(Post(f"{await self.status_text()}\n- {here}"))
+
+    async def status_text(self) -> str:
         context = self._context
         figures = await context.ledger.fetch(totals, context.clock())
         lines = (await self._syncs.status()).summary.splitlines() if self._syncs else []
@@ -29,9 +33,7 @@ class Controls:
             f"{name.title()}: {'connected' if platform.connected else 'not connected'}."
             for name, platform in context.platforms.items()
         ]
-        lines.append(f"Mode here: {context.policy.channel(command.place).mode}.")
-        text = "\n".join(f"- {escape(context.hide_secrets(line))}" for line in lines if line)
-        await command.respond(Post(text))
+        return "\n".join(f"- {escape(context.hide_secrets(line))}" for line in lines if line)
 
     async def pause(self, command: Command) -> None:
         scope = _scope(command)

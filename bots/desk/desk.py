@@ -2,26 +2,55 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from bots.contract import Approval, Click, Command, Message, Place
+from bots.contract import (
+    Approval,
+    Click,
+    Command,
+    FormDraft,
+    FormRequest,
+    Message,
+    Person,
+    Place,
+    Post,
+)
 from bots.desk.answering import Answering
 from bots.desk.connections import Connections
 from bots.desk.context import Context
 from bots.desk.controls import Controls
 from bots.desk.courier import Courier
+from bots.desk.home import Home
 from bots.desk.host import DeskHost
 from bots.desk.intake import Intake
 from bots.desk.jobs import Jobs
+from bots.desk.modes import Modes
 from bots.desk.plugin import Job, Plugin, PluginBuilder
 from bots.desk.requests import Requests
 from bots.desk.syncs import SyncDesk, Syncs
 from rag.exchange import Answerer
+from rag.routing.introduction import Introduction
 
 log = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _worded(
+    method: Callable[Concatenate["Desk", P], Awaitable[T]],
+) -> Callable[Concatenate["Desk", P], Coroutine[Any, Any, T]]:
+    """An adapter may call from a task that knows nothing of the operator's wording."""
+
+    @wraps(method)
+    async def run(desk: "Desk", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with desk.context.wording.in_use():
+            return await method(desk, *args, **kwargs)
+
+    return run
 
 
 class Desk:
@@ -31,6 +60,7 @@ class Desk:
         answerer: Answerer,
         syncs: Syncs | None = None,
         plugin: PluginBuilder | None = None,
+        introduction: Introduction | None = None,
     ) -> None:
         self.context = context
         self.host = DeskHost(context)
@@ -39,7 +69,10 @@ class Desk:
         context.door.approved_for = self._plugin.approved_for
         self._syncing = SyncDesk(context, syncs) if syncs else None
         self._intake = Intake(context)
-        self._requests = Requests(context, self._plugin, Controls(context, syncs), self._syncing)
+        self._modes = Modes(context)
+        controls = Controls(context, syncs)
+        self._requests = Requests(context, self._plugin, controls, self._modes, self._syncing)
+        self._home = Home(context, controls, introduction or Introduction(None))
         self._connections = Connections(context)
         self._answering = Answering(context, answerer)
         self._courier = Courier(context)
@@ -49,9 +82,11 @@ class Desk:
             jobs.append(Job("sync news", every, self._syncing.announce))
         self._jobs = Jobs(context, jobs)
 
+    @_worded
     async def receive(self, message: Message) -> None:
         await self._intake.receive(message)
 
+    @_worded
     async def edited(self, message: Message) -> None:
         await self._intake.edited(message)
 
@@ -60,20 +95,37 @@ class Desk:
         if self._plugin.deleted:
             await self._plugin.deleted(place, message_id)
 
+    @_worded
     async def command(self, command: Command) -> None:
         await self._requests.command(command)
 
+    @_worded
     async def click(self, click: Click) -> None:
         await self._requests.click(click)
 
+    @_worded
     async def approve(self, approval: Approval) -> None:
         await self._requests.approve(approval)
+
+    async def form_draft(self, request: FormRequest) -> FormDraft:
+        is_staff, fill = self.context.policy.is_staff(request.person), self._plugin.form_draft
+        return await fill(request) if fill and is_staff else FormDraft()
+
+    @_worded
+    async def home(self, place: Place, person: Person) -> Post:
+        return await self._home.page(place, person, self._requests.help_text(person))
+
+    @_worded
+    async def suggestions(self, place: Place) -> Sequence[str]:
+        return await self._home.suggestions()
 
     async def catch_up_since(self, platform: str) -> datetime | None:
         return await self._connections.heard_until(platform)
 
+    @_worded
     async def run(self, stop: asyncio.Event) -> None:
         """Serves until `stop`, then drains. Raises CitedeskError once every platform has failed."""
+        await self._modes.load()
         stopped = asyncio.create_task(stop.wait())
         platforms = asyncio.create_task(self._connections.run(self))
         workers = [asyncio.create_task(work) for work in self._work()]
@@ -91,7 +143,7 @@ class Desk:
             await _cancel(platforms)
 
     def _work(self) -> list[Coroutine[Any, Any, None]]:
-        parts = (self._intake, self._answering, self._courier, self._jobs, self._syncing)
+        parts = self._intake, self._answering, self._courier, self._jobs, self._modes, self._syncing
         return [self._connections.keep_pulse(), *(part.run() for part in parts if part)]
 
     async def _drain(self) -> None:

@@ -13,7 +13,7 @@ from bots.contract import Message, Place
 from bots.desk import admission, manners
 from bots.desk.cleaning import Cleaned, Note, clean
 from bots.desk.context import Context
-from bots.ledger import erasure, marks, queue, records
+from bots.ledger import erasure, marks, pairs, queue, records
 from bots.ledger.database import LedgerError
 from bots.ledger.tables import Kind, State
 
@@ -130,6 +130,7 @@ class Intake:
         """An edit that adds the mention asks the question, unless it already has a reply."""
         message = cleaned.message
         key = records.key_of(message.place, message.id)
+        pairs.reword(db, message)
         record = records.by_key(db, key)
         mode = self._context.policy.channel(message.place).mode
         kind = manners.kind_of_addressed(mode) if message.mentions_bot else None

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from bots.contract import Message, Place
 from bots.desk import floor
 from bots.desk.policy import Mode, Policy
-from bots.ledger import cases, marks, records, threads
+from bots.ledger import cases, marks, pairs, records, threads
 from bots.ledger.cases import Handoff
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
@@ -63,6 +63,7 @@ def kind_of_reply(
         return None
     own = threads.latest_of(db, place, message.author.id)
     if policy.is_staff(message.author) and not _is_staff_asking(message, opening, own):
+        pairs.note_answer(db, message, policy.channel(place).internal_sources)
         for key in threads.staff_replied(db, place, message.author, message.sent_at):
             log.info("Cancelled: staff replied", extra={"question_id": key})
         return None

@@ -9,13 +9,13 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from bots.contract import DeliveryError, MarksSolved, Post
-from bots.desk import handoff, posts
+from bots.desk import handoff, incident, posts
 from bots.desk.context import Context
 from bots.desk.door import UNASKED
 from bots.desk.manners import ENDINGS
 from bots.ledger import cases, leases, outbox, queue, records, threads
 from bots.ledger.erasure import ECHO_TURNS
-from bots.ledger.records import RESTORED, Record
+from bots.ledger.records import APPROVED_SOURCE, RESTORED, Record
 from bots.ledger.tables import Kind, State, questions
 from rag.exchange import Reply
 from rag.text.catalogue import say
@@ -37,6 +37,9 @@ def store(
     if reply.act == "wants_person" and record.kind not in UNASKED:
         return call_human(db, context, row, record)
     staff = context.staff_places(record.place.platform)
+    notice = incident.above(db, context, reply)
+    if notice and any(cited.passage.source != APPROVED_SOURCE for cited in reply.citations):
+        reply = replace(reply, sure=False)  # The docs know nothing of the incident.
     state = _state_for(record, reply, has_staff_channel=bool(staff))
     if not _finish(db, row, state, kind=record.kind):
         return False
@@ -46,7 +49,7 @@ def store(
     if reply.fault:
         _report_fault(db, context, record, context.hide_secrets(reply.fault))
     maybe_sent = RESTORED in record.notes
-    shown = replace(reply, text="\n\n".join(filter(None, [preface, reply.text, *notes])))
+    shown = replace(reply, text="\n\n".join(filter(None, [notice, preface, reply.text, *notes])))
     if state == State.POSTING:
         post = posts.answer_post(record, shown)
         outbox.add(db, record.place, post, record.id, is_answer=True, maybe_sent=maybe_sent)
@@ -60,7 +63,9 @@ def store(
     return True
 
 
-def decline(db: Connection, row: Row[Any], record: Record, notice: str | None) -> None:
+def decline(
+    db: Connection, context: Context, row: Row[Any], record: Record, notice: str | None
+) -> None:
     if not _finish(db, row, State.DECLINED):
         return
     reason = notice or "the channel is off"
@@ -68,7 +73,8 @@ def decline(db: Connection, row: Row[Any], record: Record, notice: str | None) -
     is_told = record.kind not in UNASKED and (record.kind, notice) != (Kind.FOLLOW_UP, "paused")
     if notice and is_told:
         language, offer_human = _language(db, record), notice != "empty"
-        _tell(db, record, posts.notice_post(record, notice, language, offer_human=offer_human))
+        post = posts.notice_post(record, notice, language, offer_human=offer_human)
+        _tell(db, context, record, post)
 
 
 def postpone(db: Connection, row: Row[Any], until: datetime) -> None:
@@ -77,18 +83,18 @@ def postpone(db: Connection, row: Row[Any], until: datetime) -> None:
 
 def call_human(db: Connection, context: Context, row: Row[Any], record: Record) -> bool:
     if is_held := _finish(db, row, State.DECLINED, act="wants_person"):
-        _say(db, record, handoff.call_person(db, context, record, record.user_id))
+        _say(db, context, record, handoff.call_person(db, context, record, record.user_id))
     return is_held
 
 
 def reassure(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
     if _finish(db, row, State.DECLINED, act="chats"):
-        _say(db, record, handoff.still_waiting(db, context, record))
+        _say(db, context, record, handoff.still_waiting(db, context, record))
 
 
-def acknowledge(db: Connection, row: Row[Any], record: Record) -> None:
+def acknowledge(db: Connection, context: Context, row: Row[Any], record: Record) -> None:
     if _finish(db, row, State.DECLINED, act="chats"):
-        _say(db, record, say("noted_for_team", _language(db, record)))
+        _say(db, context, record, say("noted_for_team", _language(db, record)))
 
 
 def pass_on(db: Connection, context: Context, row: Row[Any], record: Record) -> bool:
@@ -121,9 +127,9 @@ def _report_fault(db: Connection, context: Context, record: Record, fault: str) 
     context.alert_staff(db, Post(f"**The bot cannot answer.** {escape(fault)}", key))
 
 
-def _say(db: Connection, record: Record, text: str) -> None:
+def _say(db: Connection, context: Context, record: Record, text: str) -> None:
     if text:
-        _tell(db, record, posts.in_thread(record, text, _language(db, record)))
+        _tell(db, context, record, posts.in_thread(record, text, _language(db, record)))
 
 
 def _language(db: Connection, record: Record) -> str:
@@ -131,9 +137,11 @@ def _language(db: Connection, record: Record) -> str:
     return posts.language_of([*(one.text for one in earlier), record.text])
 
 
-def _tell(db: Connection, record: Record, post: Post) -> None:
+def _tell(db: Connection, context: Context, record: Record, post: Post) -> None:
     records.set_columns(db, record.id, answer=post.text, language=post.language)
     if record.kind != Kind.PRIVATE:
+        text = "\n\n".join(filter(None, [incident.notice(db, context, post.language), post.text]))
+        post = replace(post, text=text)
         outbox.add(db, record.place, post, record.id, maybe_sent=RESTORED in record.notes)
 
 

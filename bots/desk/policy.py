@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from bots.contract import Person, Place
 from bots.desk.team import Team
+from bots.ledger.records import channel_of
 
 Mode = Literal["off", "mention", "auto", "shadow"]
+MODES: tuple[Mode, ...] = get_args(Mode)
 DEFAULT = "default"
 DIRECT_MESSAGES = "dm"
 
@@ -32,6 +34,12 @@ class Limits:
     retention: timedelta | None
 
 
+@dataclass(slots=True)
+class SetFromChat:
+    modes: Mapping[str, str] = field(default_factory=dict)
+    """By `channel_of`, as last read from the ledger. They override the file's."""
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     limits: Limits
@@ -42,13 +50,26 @@ class Policy:
     handoff_groups: tuple[str, ...] = ()
     discord_servers: frozenset[str] = frozenset()
     team: Team = field(default_factory=Team)
+    set_from_chat: SetFromChat = field(default_factory=SetFromChat)
 
     def channel(self, place: Place) -> Channel:
+        channel = self._in_the_file(place)
+        if mode := self.set_from_chat.modes.get(channel_of(place)):
+            channel = replace(channel, mode=cast(Mode, mode))
+        return channel if self.allows_server(place) else Channel(mode="off")
+
+    def describe_mode(self, place: Place) -> str:
+        said = f"Mode here: {self.channel(place).mode}"
+        if channel_of(place) in self.set_from_chat.modes:
+            said += f", set from chat; it overrides the file's {self._in_the_file(place).mode}"
+        return f"{said}."
+
+    def _in_the_file(self, place: Place) -> Channel:
         listed = self.channels.get(DIRECT_MESSAGES if place.direct else place.channel_id)
         channel = listed or self.channels.get(DEFAULT, Channel())
         if not listed or place.direct or place.external:
-            channel = replace(channel, internal_sources=frozenset())
-        return channel if self.allows_server(place) else Channel(mode="off")
+            return replace(channel, internal_sources=frozenset())
+        return channel
 
     def allows_server(self, place: Place) -> bool:
         # The settings name a staff channel without its server.
@@ -59,7 +80,8 @@ class Policy:
         return not is_restricted or place.server_id in self.discord_servers
 
     def is_unlisted_shared(self, place: Place) -> bool:
-        return place.external and not place.direct and place.channel_id not in self.channels
+        chosen = place.channel_id in self.channels or channel_of(place) in self.set_from_chat.modes
+        return place.external and not place.direct and not chosen
 
     def is_admin(self, person: Person) -> bool:
         return not self.admins.isdisjoint({person.id, *person.role_ids})

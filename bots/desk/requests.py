@@ -5,15 +5,28 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
-from bots.contract import Approval, Basis, Click, Command, DeliveryError, Place, Post
+from bots.contract import (
+    APPROVE_ACTION,
+    Approval,
+    Basis,
+    Click,
+    Command,
+    DeliveryError,
+    Person,
+    Place,
+    Post,
+)
+from bots.desk import drafts, incident
 from bots.desk.asking import Asking
 from bots.desk.clicks import AnswerButtons
 from bots.desk.context import Context
 from bots.desk.controls import Controls
 from bots.desk.handoff_staff import StaffDesk
 from bots.desk.masking import mask
+from bots.desk.modes import Modes
 from bots.desk.plugin import AdminCommand, Plugin
 from bots.desk.syncs import CONFIRM, SyncDesk
 from bots.ledger import marks
@@ -29,20 +42,37 @@ REPEATS_ARRIVE_WITHIN = timedelta(hours=1)
 
 class Requests:
     def __init__(
-        self, context: Context, plugin: Plugin, controls: Controls, syncing: SyncDesk | None
+        self,
+        context: Context,
+        plugin: Plugin,
+        controls: Controls,
+        modes: Modes,
+        syncing: SyncDesk | None,
     ) -> None:
         self._context = context
         self._plugin = plugin
         self._syncing = syncing
         self._buttons = AnswerButtons(context, plugin)
         self._staff = StaffDesk(context)
-        self._staff_actions = {
+        self._staff_actions: dict[str, Callable[[Click], Awaitable[None]]] = {
             **dict.fromkeys(self._staff.actions, self._staff.pressed),
+            drafts.SEND: partial(drafts.on_send, context),
             **plugin.actions,
         }
         asking = Asking(context)
         self._open = {"ask": asking.ask, "quiz": asking.quiz, "help": self._help}
-        self._admin = {**_admin_commands(controls, syncing), **plugin.commands}
+        self._commands = {
+            "waiting": AdminCommand(
+                "the hand-offs that nobody has resolved", self._staff.waiting, for_staff=True
+            ),
+            "incident": AdminCommand(
+                "put a notice above every reply; `off` ends it",
+                partial(incident.on_command, context),
+                for_staff=True,
+            ),
+            **_admin_commands(controls, modes, syncing),
+            **plugin.commands,
+        }
 
     async def command(self, command: Command) -> None:
         await self._serve(command, command.place, self._run_command)
@@ -82,18 +112,17 @@ class Requests:
         name = command.name.lower()
         if name in self._open:
             await self._open[name](command)
-        elif name == "waiting":
-            is_staff = self._context.policy.is_staff(command.person)
-            await (
-                self._staff.waiting(command) if is_staff else command.respond(_notice("staff_only"))
-            )
-        elif name not in self._admin:
+        elif not (entry := self._commands.get(name)):
             unknown = say("unknown_command", "en", name=escape(shorten(mask(command.name), 40)))
-            await command.respond(Post(f"{unknown} {self._help_text(command)}"))
-        elif self._context.policy.is_admin(command.person):
-            await self._admin[name].run(command)
+            await command.respond(Post(f"{unknown} {self.help_text(command.person)}"))
+        elif self._may_use(entry, command.person):
+            await entry.run(command)
         else:
-            await command.respond(_notice("admins_only"))
+            await command.respond(_notice("staff_only" if entry.for_staff else "admins_only"))
+
+    def _may_use(self, entry: AdminCommand, person: Person) -> bool:
+        policy = self._context.policy
+        return policy.is_staff(person) if entry.for_staff else policy.is_admin(person)
 
     async def _run_click(self, click: Click) -> None:
         policy = self._context.policy
@@ -106,6 +135,8 @@ class Requests:
             )
         elif action := self._staff_actions.get(click.action):
             is_staff = policy.is_staff(click.person)
+            if click.action == APPROVE_ACTION:
+                click = replace(click, text=mask(click.text), question=mask(click.question))
             await (action(click) if is_staff else click.respond(_notice("staff_only")))
         else:
             await click.respond(_notice("stale_button"))
@@ -117,20 +148,25 @@ class Requests:
             await approval.respond(Post("Approved answers are not set up."))
         else:
             message = replace(approval.message, text=mask(approval.message.text))
-            masked = replace(approval, message=message, question=mask(approval.question))
-            await self._plugin.approve(masked)
+            question, text = mask(approval.question), mask(approval.text)
+            await self._plugin.approve(
+                replace(approval, message=message, question=question, text=text)
+            )
 
     async def _help(self, command: Command) -> None:
-        await command.respond(Post(self._help_text(command)))
+        await command.respond(Post(self.help_text(command.person)))
 
-    def _help_text(self, command: Command) -> str:
-        text = say("command_help", "en")
-        if self._context.policy.is_staff(command.person):
-            text += "\n\nFor staff:\n- `/citedesk waiting`: the hand-offs that nobody has resolved"
-        if not self._context.policy.is_admin(command.person):
-            return text
-        lines = [f"- `/citedesk {name}`: {entry.help}" for name, entry in self._admin.items()]
-        return "\n".join([text, "", "For admins:", *lines])
+    def help_text(self, person: Person) -> str:
+        sections = [say("command_help", "en")]
+        for heading, for_staff in ("For staff:", True), ("For admins:", False):
+            lines = [
+                f"- `/citedesk {name}`: {entry.help}"
+                for name, entry in self._commands.items()
+                if entry.for_staff == for_staff and self._may_use(entry, person)
+            ]
+            if lines:
+                sections.append("\n".join([heading, *lines]))
+        return "\n\n".join(sections)
 
 
 def _notice(key: str) -> Post:
@@ -138,9 +174,14 @@ def _notice(key: str) -> Post:
     return Post(say(key, "en"))
 
 
-def _admin_commands(controls: Controls, syncing: SyncDesk | None) -> dict[str, AdminCommand]:
+def _admin_commands(
+    controls: Controls, modes: Modes, syncing: SyncDesk | None
+) -> dict[str, AdminCommand]:
     commands = {
         "status": AdminCommand("the index, the queue and the connections", controls.status),
+        "mode": AdminCommand(
+            "this channel's: off, mention, auto, shadow or default", modes.command
+        ),
         "pause": AdminCommand("stop answering; add `here` for this channel only", controls.pause),
         "resume": AdminCommand("answer again", controls.resume),
     }

@@ -2,6 +2,7 @@
 
 from bots.ledger.marks import EVERYWHERE
 from bots.ledger.totals import Totals
+from rag.text.markdown import one_line
 
 
 def status_lines(totals: Totals, daily_model_calls: int) -> list[str]:
@@ -21,4 +22,9 @@ def status_lines(totals: Totals, daily_model_calls: int) -> list[str]:
         lines.append("Paused everywhere.")
     elif totals.paused:
         lines.append(f"Paused in {', '.join(totals.paused)}.")
+    if totals.modes:
+        modes = ", ".join(f"{mode} in {channel}" for channel, mode in sorted(totals.modes.items()))
+        lines.append(f"Modes set from chat, which override citedesk.toml: {modes}.")
+    if totals.incident:
+        lines.append(f"Incident notice: {one_line(totals.incident)}")
     return lines

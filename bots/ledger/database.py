@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -105,7 +106,9 @@ class Ledger:
             with self.read() as db:
                 return work(db, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._readers, copy_context().run, run
+        )
 
     async def change(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -114,7 +117,9 @@ class Ledger:
             with self.write() as db:
                 return work(db, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._writers, run)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._writers, copy_context().run, run
+        )
 
     async def probe(self) -> None:
         """Cheap. Raises LedgerError unless a write commits, or if any use has met damage."""

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, select
 
-from bots.ledger import cases, marks, queue
+from bots.ledger import cases, marks, overrides, queue
 from bots.ledger.tables import State, questions
 
 DAY = timedelta(days=1)
@@ -22,6 +22,9 @@ class Totals:
     model_calls_today: int = 0
     handoffs_waiting: int = 0
     paused: list[str] = field(default_factory=list)
+    modes: dict[str, str] = field(default_factory=dict)
+    """Those set from chat, by channel."""
+    incident: str = ""
 
 
 def count_model_calls(db: Connection, now: datetime, calls: int) -> int:
@@ -48,6 +51,8 @@ def totals(db: Connection, now: datetime) -> Totals:
         model_calls_today=model_calls_today(db, now),
         handoffs_waiting=db.scalar(waiting) or 0,
         paused=marks.paused_channels(db),
+        modes=overrides.modes(db),
+        incident=overrides.incident(db, now),
     )
 
 

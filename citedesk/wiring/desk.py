@@ -13,10 +13,12 @@ from bots.desk.syncs import Syncs
 from bots.ledger.database import Ledger
 from citedesk.logs import hide_secrets
 from citedesk.settings import Settings
+from citedesk.settings.config_file import read_wording
 from citedesk.wiring.attachments import build_attachments
 from citedesk.wiring.channels import build_policy
 from rag.exchange import Answerer
 from rag.index.reader import IndexReader
+from rag.routing.introduction import Introduction
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +46,11 @@ def build_desk(
         timings or Timings(lease=settings.lease_seconds, drain=settings.drain_seconds),
         clock,
         hide_secrets,
+        hears_only_mentions=frozenset(() if settings.discord_message_content else ["discord"]),
+        wording=read_wording(settings.config),
         attachments=build_attachments(settings),
     )
-    return Desk(context, answerer, syncs, plugin)
+    return Desk(context, answerer, syncs, plugin, Introduction(library))
 
 
 def unowned_ids(settings: Settings, platforms: Sequence[Platform]) -> list[str]:
