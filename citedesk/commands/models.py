@@ -16,10 +16,11 @@ def models(
     """Fetch the local models ahead, for a machine without a network."""
     from citedesk.settings import load_settings
     from citedesk.wiring.search import model_cache, needed_models
+    from rag.models.encoders import REVISIONS
     from rag.models.store import ModelStore
 
     settings = load_settings()
-    store = ModelStore(to.expanduser() if to else model_cache(settings))
+    store = ModelStore(to.expanduser() if to else model_cache(settings), REVISIONS)
     for name, role in needed_models(settings, multilingual=not english):
         size = sum(file.stat().st_size for file in store.prepared(name, role).iterdir())
         typer.echo(f"{name}: {size / 1e6:.0f} MB")

@@ -9,9 +9,10 @@ from rag.index.reader import IndexReader
 from rag.models.card import Role
 from rag.models.cores import available_cores
 from rag.models.encoders import ENGLISH_EMBEDDER, EncoderOptions, Encoders
+from rag.models.inference import Inference, entailment_model_for
 from rag.search.results import ApprovedAnswers, Searcher
 
-_shared_encoders = cache(Encoders)
+_shared_encoders, _shared_inference = cache(Encoders), cache(Inference)
 """However many searchers a process builds, each model is in memory once."""
 
 
@@ -32,6 +33,11 @@ def build_encoders(settings: Settings, cores: int | None = None) -> Encoders:
     )
 
 
+def build_entailment(settings: Settings) -> Inference:
+    """For the claim check. Loads nothing yet."""
+    return _shared_inference(build_encoders(settings).store)
+
+
 def spare_cores(settings: Settings) -> int:
     """For indexing beside a bot. Niceness does nothing against a container's quota."""
     return max(1, (settings.cores or available_cores()) - 1)
@@ -46,6 +52,7 @@ def needed_models(settings: Settings, *, multilingual: bool) -> list[tuple[str, 
     models.append((ENGLISH_EMBEDDER, "embedder"))  # For understanding messages.
     for language in ("en", "ko") if multilingual else ("en",):
         models.append((encoders.embedding_model_for({language: 1}), "embedder"))
+        models.append((entailment_model_for(language), "classifier"))
         models.append((encoders.reranking_model_for(language != "en"), "reranker"))
     return sorted(set(models))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from rag.claims.conflicts import confirms, contradicts
+from rag.claims.entailment import LIKELY, Chances, Entailment, Reader
 from rag.claims.facts import Facts, lacking, lacking_code
 from rag.claims.source import Source, Wording
 from rag.claims.support import Signs, doubts, in_context, signs_of
@@ -28,6 +29,8 @@ class Claim:
     """Its passages' numbers, each with its closest words there, the best first."""
     unfounded: bool = False
     """Too many of its words are in no passage."""
+    chances: Chances | None = None
+    """None if no entailment model read it."""
 
     @property
     def doubted(self) -> bool:
@@ -60,6 +63,14 @@ class ClaimReport:
     def supported(self) -> bool:
         return all(claim.supported for claim in self.claims)
 
+    @property
+    def vouched(self) -> bool:
+        """Fit to be posted with no judge: the entailment model found each sentence to follow."""
+        return self.supported and all(
+            claim.chances and claim.chances.entailed >= LIKELY > claim.chances.contradicted
+            for claim in self.claims
+        )
+
     def quote(self, passage: int) -> str:
         """The stretch of this passage that the claims rest on; all of it when that is unknown."""
         quotes = [quote for claim in self.claims for n, quote in claim.quotes if n == passage]
@@ -69,7 +80,12 @@ class ClaimReport:
 
 
 def check_claims(
-    answer: str, passages: Sequence[Passage | str], question: str = "", *, marks: bool = True
+    answer: str,
+    passages: Sequence[Passage | str],
+    question: str = "",
+    *,
+    marks: bool = True,
+    entailment: Entailment | None = None,
 ) -> ClaimReport:
     """Mark [1] names the first passage. A sentence without a mark is checked against all that
     the answer cites, and an answer without marks, or with `marks` off, against all passages."""
@@ -83,14 +99,14 @@ def check_claims(
     def facts_of(numbers: tuple[int, ...]) -> Facts:
         return Facts("\n\n".join(sources[n].text for n in numbers))
 
-    claims = []
+    claims, reader = [], Reader(entailment, language) if entailment else None
     for sentence in sentences:
         cited = {n: sources[n] for n in sentence.cited or all_cited if n in sources}
         if sentence.is_code:
             missing = lacking_code(sentence.text, facts_of(tuple(cited)))
         else:
             missing = lacking(sentence.text, facts_of(tuple(cited)), asked_facts)
-        claims.append(_claim(sentence, tuple(missing), cited, asked, language))
+        claims.append(_claim(sentence, tuple(missing), cited, asked, language, reader))
     signs = in_context([claim.signs for claim in claims])
     weighed = (
         replace(claim, signs=one, unfounded=doubt or claim.unfounded)
@@ -105,6 +121,7 @@ def _claim(
     cited: dict[int, Source],
     asked: Source,
     language: str,
+    reader: Reader | None,
 ) -> Claim:
     claim = Wording(sentence.text)
     quotes = [(n, quote) for n, source in cited.items() if (quote := source.closest(claim))]
@@ -116,8 +133,11 @@ def _claim(
     languages = {language, detect_language(claim.text, language)}
     if sentence.is_code or not languages <= {source.language for source in cited.values()}:
         whole = [(n, Wording(source.body)) for n, source in cited.items()]
-        return Claim(claim.text, missing, False, None, tuple(quotes or whole))
-    contradicted = contradicts(claim, [s for source in cited.values() for s in source.sentences])
+        copied = Chances(1, 0) if sentence.is_code and reader else None
+        return Claim(claim.text, missing, False, None, tuple(quotes or whole), chances=copied)
+    statements = [s for source in cited.values() for s in source.statements]
+    contradicted = contradicts(claim, statements)
+    chances = reader.read(claim, statements) if reader else None
     repeatable = [] if confirms(claim.text, asked.text) else [asked]
     signs = signs_of(claim, [*cited.values(), *repeatable])
-    return Claim(claim.text, missing, contradicted, signs, tuple(quotes))
+    return Claim(claim.text, missing, contradicted, signs, tuple(quotes), chances=chances)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rag.text.facts.amounts import Quantity, read_amounts
 from rag.text.facts.dates import Moment, months_named
-from rag.text.facts.literals import holds, squeezed, take_literals
+from rag.text.facts.literals import holds, parts_of, paths_and_chords, squeezed, take_literals
 from rag.text.facts.numerals import DIGITS, ORDINALS, value_of
 from rag.text.facts.units import units_named
 from rag.text.facts.words import NEGATION
@@ -100,9 +100,11 @@ def lacking(claim: str, source: Facts, question: Facts) -> list[str]:
         may_repeat = bool(denies) or amount.kind in compared or not is_counted
         return source.has_quantity(amount) or (may_repeat and question.has_quantity(amount))
 
+    # With no part in the source, a path may be a translation.
+    paths = [p for p in paths_and_chords(prose) if any(map(source.has_code, parts_of(p)))]
     return [
         *(a for a in foreign_links(claim, [source.text]) if "/" in a or not question.has_code(a)),
-        *(c for c in literals.code if not any(f.has_code(c) for f in known)),
+        *(part for code in (*literals.code, *paths) for part in _lacking_parts(code, *known)),
         *(i for i in literals.identifiers if not any(f.has_identifier(i) for f in known)),
         *(m.text for m in moments if not any(f.has_moment(m) for f in known)),
         *(amount.text for amount in amounts if not is_given(amount)),
@@ -112,4 +114,9 @@ def lacking(claim: str, source: Facts, question: Facts) -> list[str]:
 def lacking_code(block: str, source: Facts) -> list[str]:
     """The lines of a code block that the source does not have. Brackets alone state nothing."""
     lines = (line.strip().rstrip(",;\\ ") for line in block.split("\n"))
-    return [line for line in lines if re.search(r"\w", line) and not source.has_code(line)]
+    stating = (line for line in lines if re.search(r"\w", line))
+    return [part for line in stating for part in _lacking_parts(line, source)]
+
+
+def _lacking_parts(code: str, *known: Facts) -> list[str]:
+    return [part for part in parts_of(code) if not any(facts.has_code(part) for facts in known)]

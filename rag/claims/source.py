@@ -1,18 +1,21 @@
 """A passage as the claim check reads it: sentence by sentence, each of which can be evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from rag.claims.tables import cell_sentences
 from rag.claims.vocabulary import claim_terms
 from rag.passage import Passage
 from rag.text.facts.statements import Statement
 from rag.text.language import detect_language
-from rag.text.markdown import unstruck
+from rag.text.markdown import unmarked, unstruck
 from rag.text.sentences import split_sentences
 from rag.text.terms import terms
 
 NEAR = 4
 """Terms up to this far apart count as said together."""
+MOST_COVERING = 4
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Source:
             passage if isinstance(passage, str) else f"{passage.search_text}\n\n{passage.url}"
         )
         """What may be relied on: also the headings and the address."""
+        self._headings = "" if isinstance(passage, str) else passage.heading_path
 
     @cached_property
     def language(self) -> str:
@@ -77,10 +81,39 @@ class Source:
                 position = start + len(sentence.text)
         return list(found.values())
 
+    @cached_property
+    def statements(self) -> list[Wording]:
+        """What its sentences say, without markup, and a table cell by cell. Each has the `start`
+        of the sentence or row that it came from."""
+        table = cell_sentences(self.body, self.language) if "|" in self.body else {}
+        found = [
+            Wording(said, start=sentence.start)
+            for sentence in self.sentences
+            for said in table.get(sentence.text, [unmarked(unstruck(sentence.text))])
+        ]
+        return [Wording(f"{self._headings}:"), *found] if self._headings else found
+
     def closest(self, claim: Wording) -> Wording | None:
         """None when no sentence has anything in common with the claim."""
         best = max(self.sentences, key=claim.overlap, default=None)
         return best if best and claim.overlap(best) else None
+
+
+def covering(claim: Wording, statements: Sequence[Wording]) -> list[int]:
+    """The places of the few that have the claim's words and figures between them, closest first."""
+    words, figures, found = set(claim.distinct), set(claim.figures), []
+
+    def gain(at: int) -> int:
+        shared = len(figures.intersection(statements[at].figures)) if figures else 0
+        return len(words & statements[at].distinct) + 2 * shared
+
+    for _ in range(MOST_COVERING if statements else 0):
+        if not gain(best := max(range(len(statements)), key=gain)):
+            break
+        found.append(best)
+        words -= statements[best].distinct
+        figures -= statements[best].figures.keys()
+    return found
 
 
 def root(term: str) -> str:

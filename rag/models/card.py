@@ -5,13 +5,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["embedder", "reranker"]
+Role = Literal["embedder", "reranker", "classifier"]
 
 FORMAT_VERSION = 2
 CARD_FILE = "card.json"
 NETWORK_FILE = "network.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 WORDS_FILE = "words.npy"
+
+DEBERTA = "deberta-v2"
+"""The `model_type` of version 3 too."""
 
 # English vocabularies have 30,000 to 50,000 entries, multilingual ones 100,000 and more.
 MULTILINGUAL_VOCABULARY = 100_000

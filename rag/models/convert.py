@@ -1,5 +1,6 @@
 """Builds an int8 ONNX network from a BERT-like model's safetensors file, without PyTorch."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper, save_model
 from safetensors import safe_open
 
-from rag.models.card import NETWORK_FILE, WORDS_FILE
+from rag.models.card import DEBERTA, NETWORK_FILE, WORDS_FILE
 
 # Without VNNI, x86 adds pairs of products in 16 bits, which 8-bit weights overflow.
 WEIGHT_RANGE = 63
@@ -69,18 +70,23 @@ class _Graph:
         matrix = np.concatenate([self.weights[f"{layer}.weight"] for layer in layers])
         bias = np.concatenate([self.weights[f"{layer}.bias"] for layer in layers])
         values, scales = _quantise(matrix, WEIGHT_RANGE)
-        return self.add("ms.DynamicQuantizeMatMul", x, values.T.copy(), scales, "", bias)
+        return self.product(x, values.T.copy(), scales, bias)
+
+    def product(self, x: str, values: NDArray[np.int8], scales: Floats, bias: Floats) -> str:
+        return self.add("ms.DynamicQuantizeMatMul", x, values, scales, "", bias)
 
     def exact_dense(self, x: str, layer: str) -> str:
         product = self.add("MatMul", x, self.weights[f"{layer}.weight"].T.copy())
         return self.add("Add", product, self.weights[f"{layer}.bias"])
 
-    def add_and_normalise(self, x: str, other: str, layer: str) -> str:
+    def normalise(self, x: str, layer: str) -> str:
         gain, shift = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
         epsilon = self.config.get("layer_norm_eps", 1e-12)
+        return self.add("LayerNormalization", x, gain, shift, epsilon=epsilon)
+
+    def add_and_normalise(self, x: str, other: str, layer: str) -> str:
         # Five times as fast as the fused SkipLayerNormalization.
-        total = self.add("Add", x, other)
-        return self.add("LayerNormalization", total, gain, shift, epsilon=epsilon)
+        return self.normalise(self.add("Add", x, other), layer)
 
     def first_token(self, x: str) -> str:
         return self.add("Gather", x, np.array([0]), axis=1)
@@ -98,13 +104,16 @@ class _Graph:
         widens = "embeddings_project.weight" in self.weights
         return self.exact_dense(x, "embeddings_project") if widens else x
 
-    def layer(self, x: str, name: str, first_token_only: bool) -> str:
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+    def attention(self, x: str, name: str, first_token_only: bool) -> str:
+        parts = [f"{name}.{part}" for part in ("query", "key", "value")]
         query, key, value = self.add_many("Split", 3, self.dense(x, *parts), axis=2)
-        if first_token_only:
-            x, query = self.first_token(x), self.first_token(query)
+        query = self.first_token(query) if first_token_only else query
         heads = self.config["num_attention_heads"]
-        attended = self.add("ms.MultiHeadAttention", query, key, value, num_heads=heads)
+        return self.add("ms.MultiHeadAttention", query, key, value, num_heads=heads)
+
+    def layer(self, x: str, name: str, first_token_only: bool) -> str:
+        attended = self.attention(x, f"{name}.attention.self", first_token_only)
+        x = self.first_token(x) if first_token_only else x
         attended = self.dense(attended, f"{name}.attention.output.dense")
         x = self.add_and_normalise(attended, x, f"{name}.attention.output.LayerNorm")
         wide = self.add("ms.Gelu", self.dense(x, f"{name}.intermediate.dense"))
@@ -123,15 +132,85 @@ class _Graph:
         x = self.embeddings()
         count = self.config["num_hidden_layers"]
         for index in range(count):
-            # A reranker's score is read from the first token, so the last layer skips the others.
-            x = self.layer(x, f"encoder.layer.{index}", role == "reranker" and index == count - 1)
-        return self.classifier(x) if role == "reranker" else x
+            # A score is read from the first token, so the last layer skips the others.
+            x = self.layer(x, f"encoder.layer.{index}", role != "embedder" and index == count - 1)
+        return x if role == "embedder" else self.classifier(x)
+
+
+class _DebertaGraph(_Graph):
+    """DeBERTa v3 adds no positions to its words. Attention is biased by how far apart they are."""
+
+    def product(self, x: str, values: NDArray[np.int8], scales: Floats, bias: Floats) -> str:
+        """Each token has a scale of its own, or a few huge values round the others away."""
+        largest = self.add("ReduceMax", self.add("Abs", x), axes=[2])
+        scaled = self.add("ms.DynamicQuantizeMatMul", self.add("Div", x, largest), values, scales)
+        return self.add("Add", self.add("Mul", scaled, largest), bias)
+
+    def embeddings(self) -> str:
+        return self.normalise("words", "embeddings.LayerNorm")
+
+    def attention(self, x: str, name: str, first_token_only: bool) -> str:
+        parts = [f"{name}.{part}_proj" for part in ("query", "key", "value")]
+        query, key, value = self.add_many("Split", 3, self.dense(x, *parts), axis=2)
+        heads = self.config["num_attention_heads"]
+        scale = (3 * self.config["hidden_size"] / heads) ** -0.5
+        first, end, buckets = self._buckets
+
+        def by_distance(tokens: str, layer: str, axis: int) -> str:
+            table = self._distances @ self.weights[f"{layer}.weight"].T
+            table = (table + self.weights[f"{layer}.bias"]) * np.float32(scale)
+            table = table.reshape(len(table), heads, -1).transpose(1, 2, 0).copy()
+            in_use = self.add("Slice", table, first, end, np.array([2]))
+            split = self.add("Reshape", tokens, np.array([0, 0, heads, -1]))
+            scores = self.add("MatMul", self.add("Transpose", split, perm=[0, 2, 1, 3]), in_use)
+            scores = scores if axis == 3 else self.add("Transpose", scores, perm=[0, 1, 3, 2])
+            return self.add("GatherElements", scores, buckets, axis=axis)
+
+        bias = self.add("Add", by_distance(query, parts[1], 3), by_distance(key, parts[0], 2))
+        attended = self.add(
+            "ms.MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads, scale=scale
+        )
+        return self.first_token(attended) if first_token_only else attended
+
+    def classifier(self, x: str) -> str:
+        pooled = self.add("ms.Gelu", self.exact_dense(x, "pooler.dense"))
+        return self.exact_dense(pooled, "classifier")
+
+    @cached_property
+    def _distances(self) -> Floats:
+        """A vector for each bucket of distances."""
+        rows = self.weights["encoder.rel_embeddings.weight"]
+        spread = np.sqrt(rows.var(axis=1, keepdims=True) + self.config["layer_norm_eps"])
+        normal: Floats = (rows - rows.mean(axis=1, keepdims=True)) / spread
+        gain, shift = (self.weights[f"encoder.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return normal * gain + shift
+
+    @cached_property
+    def _buckets(self) -> tuple[str, str, str]:
+        """The range of buckets that a text uses, and each pair of tokens' place in that range."""
+        longest, span = self.config["max_position_embeddings"], self.config["position_buckets"]
+        apart, near = np.subtract.outer(np.arange(longest), np.arange(longest)), span // 2
+        # Near distances have a bucket each; far ones share them, on a logarithmic scale.
+        growth = np.log(np.maximum(abs(apart), near) / near) / np.log((longest - 1) / near)
+        bucket = np.sign(apart) * (np.minimum(abs(apart), near) + np.ceil(growth * (near - 1)))
+        table = (bucket + span).clip(0, 2 * span - 1).astype(np.int32)
+        length = self.add("Shape", "token_type_ids", start=1)
+        square = self.add("Concat", length, length, axis=0)
+        used = self.add("Slice", table, np.array([0, 0]), square)
+        used = self.add("Cast", used, to=TensorProto.INT64)
+        first, last = (
+            self.add("Reshape", self.add(extreme, used), np.array([1]))
+            for extreme in ("ReduceMin", "ReduceMax")
+        )
+        heads = np.array([1, self.config["num_attention_heads"], 1, 1])
+        places = self.add("Expand", self.add("Sub", used, first), heads)
+        return first, self.add("Add", last, np.array([1])), places
 
 
 def convert(weights_file: Path, config: dict[str, Any], role: str, target: Path) -> None:
     weights = _Weights(weights_file)
     _save_words(weights.rows("embeddings.word_embeddings.weight"), target / WORDS_FILE)
-    graph = _Graph(weights, config)
+    graph = (_DebertaGraph if config["model_type"] == DEBERTA else _Graph)(weights, config)
     output = graph.network(role)
     declare = helper.make_tensor_value_info
     inputs = [

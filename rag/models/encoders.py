@@ -22,11 +22,15 @@ ENGLISH_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+ENGLISH_ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
+MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 REVISIONS = {
     ENGLISH_EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     ENGLISH_RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     MULTILINGUAL_EMBEDDER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     MULTILINGUAL_RERANKER: "1427fd652930e4ba29e8149678df786c240d8825",
+    ENGLISH_ENTAILMENT: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    MULTILINGUAL_ENTAILMENT: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 }
 """Stored vectors and thresholds rest on these files. An index records only the model's name."""
 

@@ -15,6 +15,7 @@ from filelock import FileLock
 from rag.errors import CitedeskError, UsageError
 from rag.models.card import (
     CARD_FILE,
+    DEBERTA,
     FORMAT_VERSION,
     MULTILINGUAL_VOCABULARY,
     NETWORK_FILE,
@@ -129,8 +130,7 @@ def _prepare(name: str, role: Role, fetch: Fetch, target: Path) -> Card:
     if not tokenizer:
         raise UsageError(f"The {role} {name} needs a config.json and a tokenizer.json.")
     shutil.copyfile(tokenizer, target / TOKENIZER_FILE)
-    convertible = config.get("model_type") in CONVERTIBLE and config.get("hidden_act") == "gelu"
-    if convertible and (weights := fetch("model.safetensors")):
+    if _is_convertible(config, role) and (weights := fetch("model.safetensors")):
         _convert(name, role, weights, config, target)
     elif network := next(filter(None, map(fetch, ONNX_FILES)), None):
         shutil.copyfile(network, target / NETWORK_FILE)
@@ -140,6 +140,12 @@ def _prepare(name: str, role: Role, fetch: Fetch, target: Path) -> Card:
             f"of these kinds: {', '.join(CONVERTIBLE)}."
         )
     return _describe(name, role, config, fetch)
+
+
+def _is_convertible(config: dict[str, Any], role: Role) -> bool:
+    """DeBERTa has many variants, and only that of the entailment models is built here."""
+    kinds = (DEBERTA,) if role == "classifier" else CONVERTIBLE
+    return config.get("model_type") in kinds and config.get("hidden_act") == "gelu"
 
 
 def _convert(name: str, role: Role, weights: Path, config: dict[str, Any], target: Path) -> None:

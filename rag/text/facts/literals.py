@@ -19,6 +19,14 @@ _IDENTIFIER = re.compile(
     r"(?<![A-Za-z\d.])(?:v?\d+(?:\.\d+){2,}|(?:\d{1,4}-){1,3}\d{3,4}-\d{4}|[A-Z]{1,10}[-_]\d{2,}+"
     r"[A-Z\d]*|[A-Za-z][A-Za-z_]{0,60}\d\.?\d[A-Za-z\d]*)(?![A-Za-z\d])"
 )
+_ARROW = re.compile(r" ?(?:-?>|[→›»]) ?")
+_LABEL = r"[A-Z가-힣][\w&' -]{0,40}?"
+_BOLD_STEP = rf"(?:\*\*)?{_ARROW.pattern}(?:\*\*)?"
+_MENU_PATH = re.compile(rf"{_LABEL}(?:{_ARROW.pattern}{_LABEL}){{1,8}}")
+_CHORD = re.compile(
+    r"\b(?i:ctrl|control|cmd|command|alt|option|shift|win|fn)(?: ?\+ ?[A-Za-z\d]{1,12}){1,4}"
+)
+_IN_BOLD = re.compile(rf"\*\*({_LABEL}(?:{_BOLD_STEP}{_LABEL}){{1,8}})\*\*")
 
 
 class Literals(NamedTuple):
@@ -35,6 +43,19 @@ def take_literals(text: str) -> tuple[Literals, str]:
     rest = without_addresses(prose)
     found = Literals(addresses(prose), code + _BARE_CODE.findall(rest), _IDENTIFIER.findall(rest))
     return found, _IDENTIFIER.sub(" ; ", rest)
+
+
+def parts_of(code: str) -> list[str]:
+    """Of a menu path, a key chord or a chain of commands, which docs often give one by one."""
+    if _MENU_PATH.fullmatch(code):
+        return _ARROW.split(code)
+    parts = code.split("+" if _CHORD.fullmatch(code) else "&&")
+    return [part.strip() for part in parts if part.strip()]
+
+
+def paths_and_chords(prose: str) -> list[str]:
+    """Those outside backticks. Only bold shows where a path's first and last labels end."""
+    return [path.replace("**", "") for path in _IN_BOLD.findall(prose)] + _CHORD.findall(prose)
 
 
 def squeezed(code: str) -> str:

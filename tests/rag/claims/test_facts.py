@@ -148,3 +148,28 @@ def test_any_text_can_be_checked(answer, passage, question):
     report = check_claims(answer, [passage], question)
     assert all(claim.evidence in passage for claim in report.claims)
     assert report.quote(1) in passage
+
+
+STEPS = (
+    "Open Account and select Billing details. Hold Ctrl and press K.\n\n"
+    "```\nhub stop\nhub update\n```\n\nThe log is out.txt."
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "lacks"),
+    [
+        ("Go to `Account > Billing details`.", ()),
+        ("Go to `Account → Invoices`.", ("Invoices",)),
+        ("Go to **Account > Invoices**.", ("Invoices",)),
+        ("Go to **Account** > **Invoices** and open **Billing details**.", ("Invoices",)),
+        ("**계정 > 결제 정보**로 가세요.", ()),
+        ("Press `Ctrl+K`.", ()),
+        ("Press Ctrl + Shift + K.", ("Shift",)),
+        ("Run `hub stop && hub update`.", ()),
+        ("```\nhub stop && hub purge\n```", ("hub purge",)),
+        ("Run `hub stop > out.txt`.", ("hub stop > out.txt",)),
+    ],
+)
+def test_a_path_a_chord_or_a_chain_is_checked_part_by_part(answer, lacks):
+    assert check_claims(answer, [STEPS]).missing == lacks
