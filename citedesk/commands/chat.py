@@ -20,4 +20,7 @@ def converse(settings: "Settings") -> None:
     index = open_index(settings)
     if not settings.places:
         index.view()  # Says at once how to make an index if there is none.
-    Terminal(build_answerer(settings, index)).chat()
+    answerer = build_answerer(settings, index)
+    parts = answerer.parts
+    with parts.wording.in_use():
+        Terminal(answerer).chat(parts.introduction.in_terminal(translates=bool(parts.writer)))

@@ -1,6 +1,7 @@
 """The optional `citedesk.toml`."""
 
 import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -51,8 +52,29 @@ def read_bot(path: Path) -> BotTable:
 
 def read_section(path: Path, name: str, shape: type[T]) -> T:
     """The table `name` checked against `shape`; a missing file or table is an empty table."""
+    return _checked(path, name, shape, _read(path))
+
+
+def update_table(path: Path, table: Sequence[str], values: Mapping[str, object]) -> None:
+    """Keeps every other line and comment, and writes nothing that `[bot]` would refuse."""
+    import tomlkit
+
+    _read(path)
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    inside: Any = document
+    for name in table:
+        inside = inside.setdefault(name, {})
+    inside.update(values)
+    _checked(path, "bot", BotTable, document.unwrap())
     try:
-        return TypeAdapter(shape).validate_python(_read(path).get(name, {}))
+        path.write_text(document.as_string(), "utf-8", newline="")
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _checked(path: Path, name: str, shape: type[T], tables: Mapping[str, Any]) -> T:
+    try:
+        return TypeAdapter(shape).validate_python(tables.get(name, {}))
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(str(part) for part in (name, *problem["loc"]))

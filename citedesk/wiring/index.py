@@ -66,12 +66,11 @@ def index_status(settings: Settings) -> IndexStatus:
 
 
 def sample_settings(settings: Settings) -> Settings:
-    """The same models over the bundled sample, which has a data folder of its own."""
+    """The same bot over the bundled sample, which has a data folder of its own."""
     data_dir = settings.data_dir / "sample"
     return settings.model_copy(
         update={
             "data_dir": data_dir,
-            "config": data_dir / "citedesk.toml",
             "sources": (str(SAMPLE),),
             "database_url": None,
             "chroma_url": None,

@@ -42,18 +42,27 @@ class Introduction:
         if is_replaced("abilities", language):
             return say("abilities", language)
         sentences = [who(language), say("abilities", language)]
-        if topics := ", ".join(f"“{escape(title)}”" for title in self.topics(language)):
+        if topics := ", ".join(f"“{escape(title)}”" for title in self._topics(language)):
             sentences.append(say("topics", language, topics=topics))
         return self._inviting(" ".join(sentences), language, translates)
 
-    def suggestions(self, language: str = "") -> list[str]:
-        """Questions to start with, as plain text; by default in the docs' main language."""
+    def in_terminal(self, *, translates: bool = False) -> str:
+        """A line for each language that is both spoken here and searchable."""
+        key = "terminal_greeting"
+        return "\n".join(
+            " ".join([who(language)] * (not is_replaced(key, language)) + [say(key, language)])
+            for language in phrases(key)
+            if translates or not self._ask_in(language)
+        )
+
+    def suggestions(self) -> list[str]:
+        """Questions to start with, as plain text, in the docs' main language."""
         return [
             title if title.endswith("?") else say("suggestion", detect_language(title), topic=title)
-            for title in self.topics(language)
+            for title in self._topics("")
         ]
 
-    def topics(self, language: str = "") -> list[str]:
+    def _topics(self, language: str) -> list[str]:
         """A few titles that between them have the words that titles use most."""
         titles = self._titles(language)
         words = {title: set(terms(title)) for title in titles}
@@ -66,7 +75,7 @@ class Introduction:
                 uses[word] = 0
         return chosen
 
-    def ask_in(self, language: str) -> str:
+    def _ask_in(self, language: str) -> str:
         """The docs' language if they cannot be searched in this one; else empty."""
         if language == "en" or not (self.index and self.encoders):
             return ""
@@ -80,7 +89,7 @@ class Introduction:
         return main
 
     def _inviting(self, text: str, language: str, translates: bool) -> str:
-        instead = "" if translates else self.ask_in(language)
+        instead = "" if translates else self._ask_in(language)
         return f"{text}\n\n{ask_in_notice(instead, language)}" if instead else text
 
     def _titles(self, language: str) -> list[str]:
