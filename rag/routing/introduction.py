@@ -17,9 +17,17 @@ MOST_TITLES = 2000
 LONGEST_TITLE = 60
 
 
-def who(language: str) -> str:
+def _who(language: str) -> str:
     own = wording()
     return say("who" + "_name" * bool(own.name) + "_company" * bool(own.company), language)
+
+
+def _greeting(key: str, language: str) -> str:
+    """An operator's own greeting says as much of the name as they want."""
+    own, named = wording(), f"{key}_named"
+    if (own.name or own.company) and language in phrases(named) and not is_replaced(key, language):
+        return say(named, language, who=_who(language))
+    return say(key, language)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,27 +39,21 @@ class Introduction:
 
     def hello(self, language: str, *, translates: bool = False) -> str:
         """`translates`: a chat model puts questions into the docs' language."""
-        if is_replaced("hello", language):
-            return say("hello", language)
-        own = wording()
-        is_named = (own.name or own.company) and language in phrases("hello_named")
-        text = say("hello_named" if is_named else "hello", language, who=who(language))
-        return self._inviting(text, language, translates)
+        return self._inviting(_greeting("hello", language), language, translates)
 
     def abilities(self, language: str, *, translates: bool = False) -> str:
         if is_replaced("abilities", language):
-            return say("abilities", language)
-        sentences = [who(language), say("abilities", language)]
+            return self._inviting(say("abilities", language), language, translates)
+        sentences = [_who(language), say("abilities", language)]
         if topics := ", ".join(f"“{escape(title)}”" for title in self._topics(language)):
             sentences.append(say("topics", language, topics=topics))
         return self._inviting(" ".join(sentences), language, translates)
 
     def in_terminal(self, *, translates: bool = False) -> str:
         """A line for each language that is both spoken here and searchable."""
-        key = "terminal_greeting"
         return "\n".join(
-            " ".join([who(language)] * (not is_replaced(key, language)) + [say(key, language)])
-            for language in phrases(key)
+            _greeting("terminal_greeting", language)
+            for language in phrases("terminal_greeting")
             if translates or not self._ask_in(language)
         )
 
