@@ -38,6 +38,7 @@ SUBCOMMANDS = (
     Subcommand("pause", "Admins: stop answering", "where", "here: only in this channel"),
     Subcommand("resume", "Admins: answer again", "where", "here: only in this channel"),
     Subcommand("gaps", "Staff: what the docs don't answer"),
+    Subcommand("draft", "Staff: draft an article for a gap", "gap", "Its id. Empty: list them"),
     Subcommand("rollback", "Admins: go back to the previous index"),
     Subcommand("approved", "Staff: list or remove approved answers", "action", "remove NUMBER"),
 )

@@ -17,8 +17,8 @@ from bots.ledger.tables import questions
 def exported_questions(db: Connection, since: datetime, limit: int) -> Iterator[dict[str, Any]]:
     """The latest distinct questions, labelled by what happened to them.
 
-    Left out are those whose right answer is unknown (voted unhelpful, retracted or outdated), and
-    those that rested on what `eval` cannot see (internal sources and approved answers).
+    Left out are those whose right answer is unknown (voted unhelpful, partial, retracted or
+    outdated), and those that rested on what `eval` cannot see (internal and approved texts).
     """
     seen = set()
     for ids in batches(db.scalars(_candidates(since)).all()):
@@ -49,7 +49,9 @@ def exported_questions(db: Connection, since: datetime, limit: int) -> Iterator[
 
 def _candidates(since: datetime) -> Any:
     outdated = select(outdated_answers.c.question_id).where(~outdated_answers.c.dismissed)
-    sound = (questions.c.answer != "") & (func.coalesce(NET_VOTES, 1) > 0)
+    sound = (
+        (questions.c.answer != "") & (questions.c.lacks == "") & (func.coalesce(NET_VOTES, 1) > 0)
+    )
     return (
         select(questions.c.id)
         .where(questions.c.asked_at >= since, questions.c.intent.in_(("document", "scope")))

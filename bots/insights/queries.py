@@ -5,10 +5,11 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import TypeVar
 
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, and_, case, func, select
 
+from bots.contract import Place
 from bots.ledger.database import upsert
-from bots.ledger.tables import bookmarks, questions, votes
+from bots.ledger.tables import Kind, bookmarks, questions, votes
 
 BATCH = 200
 OVERLAP = timedelta(minutes=1)
@@ -23,6 +24,25 @@ NET_VOTES = (
     .scalar_subquery()
 )
 """Helpful less unhelpful votes of a question; null without any."""
+IS_RETRACTED = and_(
+    questions.c.outcome == "answered", questions.c.answer == "", questions.c.intent != "greeting"
+)
+"""By staff, or because its section has gone."""
+
+
+def in_plain_sight(place: Place) -> ColumnElement[bool]:
+    """Questions that every reader of this channel can see there.
+
+    A thread counts only if a message of the channel began it, since any other may be private.
+    """
+    opening = questions.alias()
+    threads = select(opening.c.conversation).where(
+        opening.c.platform == place.platform,
+        opening.c.channel_id == place.channel_id,
+        opening.c.message_id == opening.c.thread_id,
+        ~opening.c.direct,
+    )
+    return questions.c.conversation.in_(threads) & (questions.c.kind != Kind.PRIVATE)
 
 
 def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:

@@ -10,7 +10,8 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, select, tuple_, update
 
 from bots.insights.docs import Docs
-from bots.insights.gaps.collect import Collector, uncollected
+from bots.insights.gaps.collect import Collector, read_old_acts, uncollected
+from bots.insights.gaps.missed import note_links
 from bots.insights.gaps.recheck import ask_again, due_gaps, mark_due
 from bots.insights.outdated import OutdatedCheck
 from bots.insights.queries import OVERLAP, batches, bookmark, set_bookmark, unread_since
@@ -98,11 +99,16 @@ class Review:
                 _remember(db, {key: live.get(key) for key in keys}, now)
 
     async def _collect(self, docs: Docs, now: datetime, limit: int | None) -> bool:
-        ids = await self.ledger.fetch(lambda db: uncollected(db, unread_since(db, "gaps", now)))
+        since = await self.ledger.fetch(unread_since, "gaps", now)
+        ids = await self.ledger.fetch(uncollected, since)
         if ids:
             collector = await asyncio.to_thread(Collector, self.ledger, docs)
             for batch in batches(ids[:limit]):
                 await asyncio.to_thread(collector.collect, batch)
+        if ids or not await self.ledger.fetch(bookmark, "acts"):
+            await asyncio.to_thread(read_old_acts, self.ledger)
+            await self.ledger.change(set_bookmark, "acts", 1)
+        await asyncio.to_thread(note_links, self.ledger, docs, None if ids else since)
         if done := ids == ids[:limit]:
             await self.ledger.change(set_bookmark, "gaps", int(now.timestamp()))
         return done

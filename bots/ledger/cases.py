@@ -21,7 +21,7 @@ IS_OPEN = handoffs.c.closed_at.is_(None)
 IS_WAITING = IS_OPEN & handoffs.c.claimed_at.is_(None) & handoffs.c.staff_replied_at.is_(None)
 DIRECT_CASE_LASTS = timedelta(days=1)
 """A direct message has no threads, so this long a silence ends its case."""
-_REOPENS = questions.c.act.not_in(["closes", "drops", "chats"]) & (questions.c.intent != "greeting")
+REOPENS = questions.c.act.not_in(["closes", "drops", "chats"]) & (questions.c.intent != "greeting")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def get(db: Connection, place: Place) -> Case | None:
     here = questions.c.conversation == conversation_of(place)
     asked = func.max(questions.c.asked_at)
     count, closed_at, asked_at = db.execute(
-        select(func.count(), func.max(questions.c.closed_at), asked.filter(_REOPENS)).where(here)
+        select(func.count(), func.max(questions.c.closed_at), asked.filter(REOPENS)).where(here)
     ).one()
     if not count:
         return None

@@ -23,19 +23,28 @@ def report(
     questions: Annotated[
         _File, typer.Option(metavar="FILE", help="Write real questions for `citedesk eval`.")
     ] = None,
+    draft: Annotated[
+        str | None,
+        typer.Option(metavar="GAP", help="Print a draft article from staff's answers to this gap."),
+    ] = None,
     days: Annotated[
         int | None, typer.Option(min=1, max=36500, help="Count only the last so many days.")
     ] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many questions to write at most.")] = 500,
 ) -> None:
-    """Show totals, doc gaps and outdated answers."""
+    """Show cases, doc gaps and outdated answers."""
     from bots.insights.review import QUICKLY
     from citedesk.settings import load_settings
     from citedesk.wiring.insights import after_sync
 
     settings = load_settings()
     _check_targets([path for path in (html, csv, questions) if path])
+    if draft is not None and (as_json or html or csv or questions):
+        raise UsageError("--draft prints an article, so it goes with no form of the report.")
     after_sync(settings, QUICKLY)
+    if draft is not None:
+        _print_draft(settings, draft)
+        return
     if questions:
         write_file(questions, _exported(settings, days, limit))
     if as_json or html or csv or not questions:
@@ -85,6 +94,25 @@ def _exported(settings: "Settings", days: int | None, limit: int) -> str:
     if not cases:
         raise CitedeskError("No question to export yet. They come from `citedesk serve`.")
     return "".join(json_line(case) + "\n" for case in cases)
+
+
+def _print_draft(settings: "Settings", gap: str) -> None:
+    import asyncio
+
+    from bots.insights.gaps.article import material_for, write_article
+    from citedesk.wiring.chat_model import build_chat_model
+    from citedesk.wiring.ledger import has_ledger, open_ledger
+    from rag.run import Run
+    from rag.text.markdown import CONTROL
+
+    if not has_ledger(settings):
+        raise CitedeskError("There is no gap yet. They come from `citedesk serve`.")
+    with open_ledger(settings) as ledger, ledger.snapshot() as db:
+        material = material_for(db, gap)
+    run = Run(settings.deadline_seconds)
+    article = asyncio.run(write_article(material, build_chat_model(settings), run))
+    typer.echo(CONTROL.sub(" ", article.markdown), nl=False)
+    typer.echo(article.note, err=True)
 
 
 def _check_targets(paths: list[Path]) -> None:

@@ -97,8 +97,13 @@ def _key(address: str) -> str:
     return parts[1].lower() + parts[2].rstrip("/") if parts else address
 
 
+def page_key(address: str) -> str:
+    """The same for all sections of one page."""
+    return _key(address.partition("#")[0])
+
+
 def _forms(address: str) -> set[str]:
-    return {_key(address), _key(address.partition("#")[0])}
+    return {_key(address), page_key(address)}
 
 
 def _leads_to(shown: str, target: str) -> bool:

@@ -47,6 +47,9 @@ async def test_a_gap_is_listed_closed_and_sent_once(chat, bot, index_pages):
     assert "helpful" not in (await chat.reply(question)).buttons
     await bot.settled()
     assert UNCOVERED in (await chat.private(await chat.command("gaps", user=chat.ADMIN))).text
+    await chat.private(await chat.command("report", user=chat.ADMIN, channel=chat.STAFF_CHANNEL))
+    [page] = (file for post in chat.posts_in(chat.STAFF_CHANNEL) for file in post.files.values())
+    assert UNCOVERED in page.decode()
 
     await asyncio.to_thread(index_pages, DISCOUNT)
     closed = await card(chat, "send_answer")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.contract import Basis, Button, Post
-from bots.insights.shapes import Article, Gap, Outdated, Report
+from bots.insights.shapes import Article, Gap, Outdated
 from rag.text.markdown import escape, link, shorten
 from rag.text.plurals import count_of
 
@@ -56,33 +56,6 @@ def outdated_card(edit: str, answers: Sequence[Outdated], *, may_quote: bool) ->
     return Post("\n".join(lines), buttons=buttons)
 
 
-def report_card(report: Report, title: str, unsent: int) -> Post:
-    totals, usage = report.totals, report.usage
-    statuses = [sync.status for sync in report.syncs]
-    lines = [
-        f"**{title}:** {count_of(totals.questions, 'question')}. {totals.answered:,} answered "
-        f"({totals.helpful:,} confirmed helpful, {totals.unhelpful:,} unhelpful, "
-        f"{totals.no_feedback:,} without feedback), {totals.not_found:,} not in the docs, "
-        f"{count_of(totals.error, 'error')}.",
-        f"Median answer {usage.median_ms:,} ms; {count_of(usage.llm_calls, 'model call')}, "
-        f"{count_of(usage.tokens, 'token')}. Syncs: "
-        + (", ".join(f"{statuses.count(s)} {s}" for s in dict.fromkeys(statuses)) or "none")
-        + ".",
-    ]
-    sections = {
-        "Doc gaps": [_gap_line(gap) for gap in report.gaps],
-        "Outdated answers": [short_link(one.question, one.link) for one in report.outdated],
-        "Articles that draw down-votes": [
-            f"{article_link(one.article)}: {one.unhelpful} unhelpful" for one in report.downvoted
-        ],
-        "Hand-offs still waiting": [short_link(one.question, one.link) for one in report.handoffs],
-    }
-    for heading, items in sections.items():
-        if items or heading == "Doc gaps":
-            lines += ["", f"**{heading}**" + ("" if items else ": none"), *bullets(items)]
-    return Post("\n".join(lines), buttons=review_buttons(len(report.outdated), unsent))
-
-
 def resting_on(basis: Basis, card: Post) -> Post:
     """A card that the docs or an erasure overtake gives way to the means of drawing it anew."""
     text = "A report was out of date before it could be posted. See `/citedesk gaps`."
@@ -95,12 +68,6 @@ def review_buttons(outdated: int, closed_gaps: int) -> tuple[Button, ...]:
         Button("next_closed", "0", "Review closed gaps"): closed_gaps,
     }
     return tuple(button for button, waiting in buttons.items() if waiting)
-
-
-def _gap_line(gap: Gap) -> str:
-    nearest = f"; nearest: {article_link(gap.article)}" if gap.article else ""
-    asked = f"{short_link(gap.topic)} ({count_of(gap.askers, 'asker')}{nearest})"
-    return f"{asked} {thread_links(gap.links)}".strip()
 
 
 def bullets(items: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from functools import partial
 
 from bots.desk.plugin import AdminCommand, Job, Plugin
-from bots.insights.chat import announcements, approvals, corrections, digest, follow_ups
+from bots.insights.chat import announcements, approvals, corrections, digest, files, follow_ups
 from bots.insights.chat.context import Context
 from bots.insights.review import IN_STEPS
 
@@ -22,6 +22,14 @@ def insights_plugin(context: Context) -> Plugin:
             "gaps": AdminCommand(
                 "doc gaps, outdated answers and the week's figures",
                 partial(digest.on_gaps, context),
+                for_staff=True,
+            ),
+            "report": AdminCommand(
+                "the report as a file; add a number of days", partial(files.on_report, context)
+            ),
+            "draft": AdminCommand(
+                "a draft article from staff's answers to a gap",
+                partial(files.on_draft, context),
                 for_staff=True,
             ),
             "approved": AdminCommand(

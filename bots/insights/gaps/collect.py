@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, and_, or_, select, union, update
+from sqlalchemy import Connection, and_, exists, or_, select, union, update
 
 from bots.insights.docs import Docs
 from bots.insights.gaps.meaning import Groups, Meaning
 from bots.insights.queries import NET_VOTES, batches
-from bots.insights.tables import gap_questions
+from bots.insights.tables import gap_questions, lessons
 from bots.ledger import records
 from bots.ledger.database import Ledger, lock, upsert
 from bots.ledger.records import Record
@@ -24,6 +24,8 @@ EMBEDDED_CHARACTERS = 400
 _IS_UNANSWERED = or_(
     and_(questions.c.outcome == "not_found", questions.c.intent == "document"),
     and_(questions.c.outcome == "answered", questions.c.intent == "document", NET_VOTES <= 0),
+    questions.c.lacks != "",
+    exists().where(lessons.c.question_id == questions.c.id).correlate(questions),
     and_(
         questions.c.intent.in_(("web", "direct")),
         questions.c.outcome != "error",
@@ -31,8 +33,9 @@ _IS_UNANSWERED = or_(
     ),
 )
 """Leaves out chatter, off-topic questions and outages, which have other intents or outcomes."""
-IS_GAP = and_(_IS_UNANSWERED, questions.c.act.not_in(("points", "pushes_back", "wants_person")))
+_NO_SUBJECT = ("points", "pushes_back", "wants_person")
 """The words of a pointer or of pushback name nothing that the docs lack."""
+IS_GAP = and_(_IS_UNANSWERED, questions.c.act.not_in(_NO_SUBJECT))
 
 
 def article_of(passage: Passage | None) -> dict[str, str]:
@@ -44,10 +47,26 @@ def uncollected(db: Connection, since: datetime) -> list[int]:
     touched = union(
         select(questions.c.id).where(questions.c.answered_at >= since),
         select(votes.c.question_id).where(votes.c.voted_at >= since),
+        select(lessons.c.question_id).where(lessons.c.taught_at >= since),
     ).subquery()
     query = select(questions.c.id).join(touched, touched.c.id == questions.c.id).where(IS_GAP)
     collected = select(gap_questions.c.gap).where(gap_questions.c.question_id == questions.c.id)
     return sorted(db.scalars(query.where(~collected.exists())))
+
+
+def read_old_acts(ledger: Ledger) -> None:
+    """Blocks. The first release stored no act, so its pointers and pushback would stay gaps."""
+    query = select(*questions.c["id", "text"]).where(questions.c.act == "")
+    with ledger.read() as db:
+        rows = db.execute(
+            query.where(questions.c.id.in_(select(gap_questions.c.question_id)))
+        ).all()
+    understand = Understander().understand
+    for batch in batches(rows):
+        acts = {id_: understand(text, answered=True).act for id_, text in batch}
+        with ledger.write() as db:
+            for id_, act in acts.items():
+                records.set_columns(db, id_, act=act if act in _NO_SUBJECT else "asks")
 
 
 class Collector:
@@ -132,5 +151,6 @@ class Collector:
         return earlier[-1] if earlier else None
 
     def _subject(self, record: Record, context: Record | None) -> str:
-        texts = (one.text[:EMBEDDED_CHARACTERS] for one in (context, record) if one)
+        said = [record.lacks] if record.lacks else [one.text for one in (context, record) if one]
+        texts = (text[:EMBEDDED_CHARACTERS] for text in said)
         return " ".join(map(self._understander.without_small_talk, texts)).lower().strip(" ,.!")

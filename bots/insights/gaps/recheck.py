@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +13,7 @@ from bots.insights.docs import Docs, document_of
 from bots.insights.gaps.collect import IS_GAP, article_of
 from bots.insights.gaps.meaning import Groups, Meaning
 from bots.insights.queries import batches
-from bots.insights.tables import gap_questions, reviewed_documents
+from bots.insights.tables import gap_questions, lessons, reviewed_documents
 from bots.ledger.database import Ledger
 from bots.ledger.records import Record, citations_of
 from bots.ledger.tables import questions
@@ -98,9 +99,14 @@ async def ask_again(ledger: Ledger, answerer: Answerer, gap: str, now: datetime)
 
 def _only_news(db: Connection, results: Results) -> Results:
     """An article that was searched in vain, perhaps by a chat model, closes nothing until it
-    changes, whatever the local judge makes of it."""
+    changes, whatever the local judge makes of it. Nor does a passage that staff retracted."""
     seen = reviewed_documents.c
-    stale: set[int] = set()
+    barred = select(*lessons.c["question_id", "digest"]).where(~lessons.c.picked)
+    stale = {
+        id_
+        for id_, digest in db.execute(barred.where(lessons.c.question_id.in_(results)))
+        if (citation := results[id_]) and citation.passage.digest == digest
+    }
     for key in {document_of(citation.passage) for citation in results.values() if citation}:
         citing = [id_ for id_, one in results.items() if one and document_of(one.passage) == key]
         changed_at = select(seen.changed_at).filter_by(source=key[0], doc_id=key[1])
@@ -131,7 +137,12 @@ def _alike(new: Citation, old: Citation) -> bool:
 def _load(db: Connection, ids: Sequence[int]) -> list[tuple[int, Question, list[Citation]]]:
     query = select(questions).where(questions.c.id.in_(ids), IS_GAP).order_by(questions.c.id.desc())
     rows, cited = db.execute(query).all(), citations_of(db, ids)
-    return [(row.id, as_first_asked(db, Record.of(row)), cited[row.id]) for row in rows]
+    return [(row.id, _still_open(db, Record.of(row)), cited[row.id]) for row in rows]
+
+
+def _still_open(db: Connection, record: Record) -> Question:
+    """Of a partly covered question, only the part that the docs lacked."""
+    return as_first_asked(db, replace(record, text=record.lacks or record.text))
 
 
 def settle(db: Connection, results: Results, now: datetime) -> None:
@@ -142,4 +153,4 @@ def settle(db: Connection, results: Results, now: datetime) -> None:
         if citation:
             one = change.where(gap_questions.c.question_id == question_id)
             db.execute(one.where(OPEN).values(closed_at=now, unannounced=True))
-            db.execute(one.values(article_of(citation.passage)))
+            db.execute(one.values(missed="", **article_of(citation.passage)))

@@ -1,26 +1,29 @@
 """Reads the report's figures from the ledger."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, time, timedelta
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
+from bots.contract import Place
 from bots.desk.door import OPERATOR, Audience
 from bots.insights.gaps.listing import LONGEST_WORDING, list_gaps
 from bots.insights.gaps.recheck import OPEN
-from bots.insights.queries import VOTE
+from bots.insights.queries import in_plain_sight
+from bots.insights.report.conversations import WITHHELD, worst_first
+from bots.insights.report.counting import Figures, count
 from bots.insights.shapes import (
     Article,
+    Channel,
     Day,
     Downvoted,
+    Gap,
     Handoff,
     Outdated,
     Report,
     Sync,
-    Tally,
-    Usage,
+    Topic,
 )
 from bots.insights.tables import gap_questions, outdated_answers
 from bots.ledger.cases import IS_WAITING
@@ -28,26 +31,7 @@ from bots.ledger.tables import citations, handoffs, passages, questions, votes
 from rag.index.history import SyncRecord
 from rag.text.markdown import shorten
 
-
-@dataclass(slots=True)
-class _Sums:
-    tally: Tally = field(default_factory=Tally)
-    times: list[int] = field(default_factory=list)
-    llm_calls: int = 0
-    tokens: int = 0
-
-    def add(
-        self, outcome: str, net_votes: int | None, ms: int, llm_calls: int, tokens: int
-    ) -> None:
-        self.tally.add(outcome, net_votes)
-        self.times.append(ms)
-        self.llm_calls += llm_calls
-        self.tokens += tokens
-
-    def usage(self) -> Usage:
-        times = sorted(self.times) or [0]
-        median, slow = times[len(times) // 2], times[len(times) * 95 // 100]
-        return Usage(median, slow, self.llm_calls, self.tokens)
+MOST_TOPICS = 20
 
 
 def start_of(now: datetime, days: int | None) -> datetime:
@@ -58,26 +42,64 @@ def start_of(now: datetime, days: int | None) -> datetime:
 
 
 def gather(
-    db: Connection, now: datetime, days: int | None = None, audience: Audience = OPERATOR
+    db: Connection,
+    now: datetime,
+    days: int | None = None,
+    audience: Audience = OPERATOR,
+    only_from: Place | None = None,
 ) -> Report:
-    """What still waits for staff is listed however old it is."""
-    since = start_of(now, days)
-    total, by_day = _count(db, now, since)
+    """What still waits for staff is listed however old it is.
+
+    With `only_from`, all is counted, but only what was said openly in that channel is quoted.
+    """
+    since, quotable = start_of(now, days), [in_plain_sight(only_from)] if only_from else []
+    figures = count(db, since, now.tzinfo, *quotable)
+    gaps = list_gaps(db, OPEN, *quotable, audience=audience)
+    closed = list_gaps(db, gap_questions.c.closed_at >= since, *quotable, audience=audience)
     return Report(
         generated_at=now,
-        totals=total.tally,
-        usage=total.usage(),
-        days=tuple(Day(day, by_day[day].tally, by_day[day].usage()) for day in sorted(by_day)),
-        gaps=tuple(list_gaps(db, OPEN, audience=audience)),
-        closed_gaps=tuple(list_gaps(db, gap_questions.c.closed_at >= since, audience=audience)),
-        outdated=tuple(list_outdated(db, audience=audience)),
+        totals=figures.total.tally,
+        usage=figures.total.usage(),
+        days=tuple(Day(day, one.tally, one.usage()) for day, one in sorted(figures.days.items())),
+        gaps=tuple(gaps),
+        closed_gaps=tuple(closed),
+        outdated=tuple(_outdated(db, audience, *quotable)),
         downvoted=tuple(
             one
             for one in _downvoted(db, since)
             if audience.may_open(one.article.source, one.article.doc_id)
         ),
-        handoffs=_waiting(db, audience),
+        handoffs=_waiting(db, audience, *quotable),
+        time_to_person=figures.wait(*figures.channels),
+        channels=_channels(figures, only_from),
+        topics=_topics(db, figures, [*closed, *gaps], audience),
+        conversations=worst_first(db, figures.latest, audience),
     )
+
+
+def _channels(figures: Figures, only: Place | None) -> tuple[Channel, ...]:
+    channels = (
+        Channel(*key, cases, figures.wait(key))
+        for key, cases in sorted(figures.channels.items())
+        if not only or key == (only.platform, only.channel_id)
+    )
+    return tuple(sorted(channels, key=lambda channel: -channel.totals.cases))
+
+
+def _topics(
+    db: Connection, figures: Figures, gaps: Sequence[Gap], audience: Audience
+) -> tuple[Topic, ...]:
+    wordings = {gap.id: gap.topic for gap in gaps}
+    topics = [Topic(wording, "", True, figures.gaps[id_]) for id_, wording in wordings.items()]
+    cited = passages.c
+    names = select(cited.source, cited.doc_id, func.max(cited.title), func.min(cited.url))
+    topics += [
+        Topic(title or id_, url.partition("#")[0], False, figures.articles[source, id_])
+        for source, id_, title, url in db.execute(names.group_by("source", "doc_id"))
+        if audience.may_open(source, id_)
+    ]
+    topics.sort(key=lambda topic: (-topic.totals.cases, topic.title))
+    return tuple(topic for topic in topics[:MOST_TOPICS] if topic.totals.cases)
 
 
 def list_syncs(history: Sequence[SyncRecord], since: datetime) -> tuple[Sync, ...]:
@@ -94,21 +116,27 @@ def _note(record: SyncRecord) -> str:
     return " ".join([*record.held, *(one["reason"] for one in record.failed[:1])])
 
 
-def _count(db: Connection, now: datetime, since: datetime) -> tuple[_Sums, dict[date, _Sums]]:
-    net = (
-        select(votes.c.question_id, func.sum(VOTE).label("votes"))
-        .group_by("question_id")
-        .subquery()
+def withheld_edits(db: Connection, audience: Audience) -> set[str]:
+    """Those whose old words must not be repeated, since that passage is hidden now."""
+    flagged = outdated_answers.c
+    cited = (
+        select(flagged.edit, *passages.c["source", "doc_id", "digest"])
+        .join_from(outdated_answers, citations, citations.c.question_id == flagged.question_id)
+        .join(passages)
+        .where(~flagged.dismissed, passages.c.doc_id == flagged.doc_id)
+        .distinct()
     )
-    query = select(
-        *questions.c["asked_at", "outcome"], net.c.votes, *questions.c["ms", "llm_calls", "tokens"]
-    ).outerjoin_from(questions, net, net.c.question_id == questions.c.id)
-    total, by_day = _Sums(), defaultdict[date, _Sums](_Sums)
-    counted = questions.c.outcome.is_not(None), questions.c.asked_at >= since
-    for asked_at, *figures in db.execute(query.where(*counted)):
-        total.add(*figures)
-        by_day[asked_at.astimezone(now.tzinfo).date()].add(*figures)
-    return total, by_day
+    return {edit for edit, *passage in db.execute(cited) if not audience.may_open(*passage)}
+
+
+def _outdated(
+    db: Connection, audience: Audience, *conditions: ColumnElement[bool]
+) -> list[Outdated]:
+    withheld = withheld_edits(db, audience)
+    return [
+        replace(one, old=WITHHELD, doc_id="") if one.edit in withheld else one
+        for one in list_outdated(db, *conditions, audience=audience)
+    ]
 
 
 def list_outdated(
@@ -165,9 +193,11 @@ def _downvoted(db: Connection, since: datetime) -> list[Downvoted]:
     ]
 
 
-def _waiting(db: Connection, audience: Audience) -> tuple[Handoff, ...]:
+def _waiting(
+    db: Connection, audience: Audience, *conditions: ColumnElement[bool]
+) -> tuple[Handoff, ...]:
     query = select(*questions.c["text", "link", "internal_sources"], handoffs.c.requested_at)
-    query = query.join_from(handoffs, questions).where(IS_WAITING)
+    query = query.join_from(handoffs, questions).where(IS_WAITING, *conditions)
     return tuple(
         Handoff(shorten(row.text, LONGEST_WORDING), row.link, row.requested_at)
         for row in db.execute(query.order_by(handoffs.c.requested_at))

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bots.insights.report.charts import Chart, recent_days, stacked_chart
-from bots.insights.shapes import BANDS, Report
+from bots.insights.shapes import BANDS, ENDINGS, EVIDENCE, Report
 from rag.text.markdown import CONTROL
 
 
@@ -21,7 +21,7 @@ def render_html(report: Report) -> str:
     environment.filters |= {"number": "{:,}".format, "compact": _compact, "against": _against}
     environment.tests["web_address"] = lambda url: url.lower().startswith(("https://", "http://"))
     page = environment.get_template("page.html").render(
-        report=report, bands=BANDS, charts=_charts(report)
+        report=report, bands=BANDS, endings=ENDINGS, evidence=EVIDENCE, charts=_charts(report)
     )
     return CONTROL.sub(" ", page)
 
@@ -31,6 +31,7 @@ def _charts(report: Report) -> dict[str, Chart]:
         return {}
     days = recent_days(report.days)
     return {
+        "cases": stacked_chart(days, lambda day: day.totals.endings()),
         "questions": stacked_chart(days, lambda day: day.totals.bands()),
         "latency": stacked_chart(
             days,

@@ -42,14 +42,31 @@ def _figures(report: Report) -> Iterator[Row]:
     for day in report.days:
         for name, count in (asdict(day.totals) | asdict(day.usage)).items():
             yield "day", str(day.date), name, count, "", "", ""
+    for name, count in asdict(report.time_to_person).items():
+        yield "time to a person", "", name, count, "", "", ""
+    for channel in report.channels:
+        wait = {"median_seconds_to_a_person": channel.time_to_person.median_seconds}
+        for name, count in (asdict(channel.totals) | wait).items():
+            yield "channel", "", name, count, channel.name, "", ""
+    for topic in report.topics:
+        for name, count in asdict(topic.totals).items():
+            yield "topic", "", name, count, topic.title, "", topic.url
 
 
 def _findings(report: Report) -> Iterator[Row]:
-    for section, gaps in (("gap", report.gaps), ("closed gap", report.closed_gaps)):
+    kinds = {
+        "gap": report.lacking,
+        "missed article": report.missed,
+        "closed gap": report.closed_gaps,
+    }
+    for section, gaps in kinds.items():
         for gap in gaps:
             when, wordings = report.local(gap.last_asked), " | ".join(gap.questions)
             doc_id = gap.article.doc_id if gap.article else ""
             yield section, when, gap.topic, gap.askers, wordings, doc_id, " ".join(gap.links)
+    for case in report.conversations:
+        said = " | ".join(f"Asked: {one.question} Bot: {one.reply}" for one in case.exchanges)
+        yield "conversation", report.local(case.last_asked), case.label, "", said, "", case.link
     for stale in report.outdated:
         when, change = report.local(stale.found_at), f"Was: {stale.old} Now: {stale.new or 'gone'}"
         yield "outdated", when, stale.question, "", change, stale.doc_id, stale.link

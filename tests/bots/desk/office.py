@@ -73,6 +73,7 @@ class MemoryPlatform:
         self.connected = False
         self.sent = []
         self.edits = []
+        self.files = []
         self.steps = []
         self.faults = []
         self.blocked = {}
@@ -115,6 +116,9 @@ class MemoryPlatform:
         self.on_shown(place, post)
         self.edits.append(post)
         return references
+
+    async def send_file(self, place, file, post):
+        self.files.append((place, file))
 
     async def open_thread(self, place, post):
         if self.open_error:

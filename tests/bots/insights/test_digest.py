@@ -11,7 +11,7 @@ def move_to(office, weekday, hour):
     office.skew += day.replace(hour=hour, minute=30) - now
 
 
-async def test_gaps_brings_the_report_to_the_staff_channel_for_admins_only(shop):
+async def test_gaps_brings_the_report_to_the_staff_channel_for_staff_only(shop):
     office = shop.office
     await shop.start()
     await shop.vote(await shop.ask(REFUND, "answered"), "helpful")
@@ -21,13 +21,14 @@ async def test_gaps_brings_the_report_to_the_staff_channel_for_admins_only(shop)
     await shop.sync(SHORTER_REFUNDS)
     before = len(office.staff_posts)
 
-    assert "only admins" in (await office.command("gaps", user="UANN"))[0].text
-    [private] = await office.command("gaps")
+    assert "staff" in (await office.command("gaps", user="UANN"))[0].text
+    [private] = await office.command("gaps", user="USTAFF")
     await office.settled()
 
     [sent] = office.staff_posts[before:]
     assert sent.post.text == private.text
-    totals, gaps, outdated, downvoted, waiting = private.text.split("\n\n")
+    totals, topics, gaps, outdated, downvoted, waiting = private.text.split("\n\n")
+    assert "2 cases: 1 resolved, 0 no feedback, 1 handed off" in totals and "Refunds" in topics
     assert "1 confirmed helpful, 1 unhelpful, 0 without feedback" in totals and "2 ok" in totals
     assert SHIPPING in gaps and disliked.link in gaps
     assert REFUND in outdated and "Shipping" in downvoted and SHIPPING in waiting

@@ -1,11 +1,12 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from sqlalchemy import update
+from sqlalchemy import insert, update
 
+from bots.insights.gaps.collect import article_of
 from bots.insights.review import Limits
-from bots.insights.tables import gap_questions, reviewed_documents
-from bots.ledger import erasure, records
+from bots.insights.tables import gap_questions, lessons, reviewed_documents
+from bots.ledger import erasure, feedback, pairs, records
 from bots.ledger.tables import Kind, State
 from citedesk.wiring.insights import build_review
 from rag.exchange import Reply
@@ -29,6 +30,13 @@ def store(
         record = records.add(db, message, Kind.DIRECT)
         records.store_reply(db, record.id, reply, shop.office.now(), state=State.POSTED)
     return message
+
+
+def change_last(shop, **columns):
+    last = shop.office.rows()[-1].id
+    with shop.office.ledger.write() as db:
+        records.set_columns(db, last, **columns)
+    return last
 
 
 class Counting:
@@ -89,6 +97,75 @@ async def test_pointers_and_pushback_are_no_gaps(shop):
     store(shop, "Can I rent a tent?")
     await shop.work()
     assert [gap.topic for gap in shop.report().gaps] == ["Can I rent a tent?"]
+
+
+async def test_pushback_that_the_first_release_stored_is_no_gap(shop):
+    await shop.start()
+    for text in ("are you sure?", "can you answer this?", "Can I rent a tent?"):
+        store(shop, text, act="")
+    await shop.work()
+    assert [gap.topic for gap in shop.report().gaps] == ["Can I rent a tent?"]
+
+
+async def test_what_a_partial_answer_lacks_is_a_gap_until_the_docs_say_that(shop):
+    await shop.start()
+    await shop.ask(REFUND, "answered")
+    change_last(shop, lacks="whether gift wrapping is offered")
+    await shop.work()
+    await shop.sync(SHORTER_REFUNDS)
+    assert [gap.topic for gap in shop.report().gaps] == ["whether gift wrapping is offered"]
+    await shop.sync(WRAP_PAGE)
+    assert [gap.article.doc_id for gap in shop.report().closed_gaps] == ["wrap.md"]
+
+
+async def test_an_article_that_the_bot_missed_is_no_gap_in_the_docs(shop):
+    office, expected = shop.office, {}
+    await shop.start()
+    orders = {"source": "docs", "doc_id": "orders.md", "title": "Your order", "url": ""}
+
+    def declined(text, missed, confidence=0.1, opened=False, **columns):
+        message, expected[text] = store(shop, text), missed
+        related = [orders | {"opened": opened}]
+        return message, change_last(shop, related=related, confidence=confidence, **columns)
+
+    declined("Can I rent a tent?", "")
+    declined("Where is my parcel?", "close", 0.45)
+    declined("Is a zebra for sale?", "", 0.45, llm_calls=1)
+    declined("Who composed the jingle?", "", opened=True)
+    declined("Which courier comes?", "confirmed", opened=True, closed_as="solved")
+    _, praised = declined("Are invoices archived?", "confirmed", opened=True)
+    _, refused = declined("Do kettles whistle?", "", 0.45, opened=True)
+    linked, _ = declined("Does Amex work?", "linked")
+    elsewhere, _ = declined("Any vacancies?", "")
+    _, retracted = declined("Forgot the login secret", "picked", outcome="answered", answer="")
+    await shop.work()
+    with office.ledger.write() as db:
+        feedback.vote(db, praised, "UANN", True, office.now())
+        feedback.vote(db, refused, "UANN", False, office.now())
+        for thread, url in ((linked, "help.example/payment#cards"), (elsewhere, "jobs.example")):
+            said = office.message(f"See https://{url}.", user="USTAFF", thread=thread)
+            pairs.note_answer(db, said, ())
+        pick = orders | {"doc_id": "password.md", "digest": "", "taught_at": office.now()}
+        db.execute(insert(lessons).values(question_id=retracted, picked=True, **pick))
+    await shop.work()
+    report = shop.report()
+    assert {gap.topic: gap.missed for gap in report.gaps} == expected
+    articles = {gap.missed: gap.article.doc_id for gap in report.missed}
+    assert (articles["linked"], articles["picked"]) == ("payment.md", "password.md")
+
+
+async def test_a_retracted_passage_closes_no_gap(shop):
+    await shop.start()
+    await shop.ask(REFUND, "answered")
+    [passage] = shop.index.view().document("docs", "refunds.md")
+    asked = change_last(shop, answer="")
+    with shop.office.ledger.write() as db:
+        records.replace_citations(db, asked, ())
+        barred = article_of(passage) | {"digest": passage.digest, "taught_at": shop.office.now()}
+        db.execute(insert(lessons).values(question_id=asked, picked=False, **barred))
+    await shop.work()
+    await shop.sync({"refunds.md": PAGES["refunds.md"] + "\n## Stores\n\n" + "Visit us. " * 150})
+    assert [gap.topic for gap in shop.report().gaps] == [REFUND]
 
 
 async def test_a_short_follow_up_is_shown_with_its_subject(shop):

@@ -43,6 +43,13 @@ def test_the_terminal_shows_every_section():
         assert expected in text
 
 
+@pytest.mark.parametrize("render", [printed, render_csv, render_html, Report.to_json])
+def test_every_form_has_cases_channels_topics_and_conversations(render):
+    text = render(sample_report())
+    for expected in ("resolved", "person", "C07SUPPORT", "Size guide", "missed", "saved addresses"):
+        assert expected in text
+
+
 def test_the_terminal_obeys_neither_markup_nor_escape_sequences():
     text = printed(report_saying("[/bold] :smile: \x1b]0;title\x07"))
     assert "[/bold] :smile:" in text
@@ -95,7 +102,7 @@ def test_bars_stay_inside_their_chart(tokens):
 
 def test_a_long_list_is_cut_and_says_so():
     report = sample_report()
-    page = render_html(replace(report, gaps=report.gaps[:1] * 1000))
+    page = render_html(replace(report, gaps=report.gaps[:1] * 1000, topics=()))
     assert page.count("Can I pay in instalments?") == 200
     assert "800 more are in the CSV and JSON forms" in page
 
@@ -130,7 +137,8 @@ class TestInABrowser:
     def test_text_stays_text(self, browser, tmp_path, text):
         show(browser, tmp_path, render_html(report_saying(text)), 1280)
         assert browser.find_elements("css selector", "script, img, a") == []
-        for section in ("gaps", "closed", "outdated", "downvoted", "handoffs", "syncs"):
+        sections = "gaps missed closed outdated downvoted handoffs syncs"
+        for section in (*sections.split(), "channels", "topics", "conversations"):
             assert text in browser.find_element("id", section).text
 
     def test_folded_rows_open(self, browser, tmp_path):

@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bots.contract import Message, Person
 from bots.insights import approved
 from bots.insights.report.gather import gather
+from bots.ledger import pairs, records
 from citedesk.settings import load_settings
 from citedesk.wiring.ledger import has_ledger, open_ledger
 from tests.bots.insights.shop import (
@@ -46,6 +48,7 @@ def test_every_form_holds_the_ledgers_figures(cli, asked, tmp_path):
     figures = report(cli, "--html", "r.html", "--csv", "r.csv")
     counts = [figures["totals"][name] for name in ("helpful", "no_feedback", "unhelpful")]
     assert (counts, figures["totals"]["not_found"]) == ([1, 1, 1], 2)
+    assert [figures["totals"][name] for name in ("cases", "resolved", "handed_off")] == [5, 1, 0]
     assert [(gap["topic"], gap["askers"]) for gap in figures["gaps"]] == [(WRAP, 2), (PASSWORD, 1)]
     assert [one["article"]["doc_id"] for one in figures["downvoted"]] == ["password.md"]
     assert [sync["added"] for sync in figures["syncs"]] == [len(PAGES)]
@@ -54,6 +57,16 @@ def test_every_form_holds_the_ledgers_figures(cli, asked, tmp_path):
     assert ("gap", WRAP, "2") in [(row["section"], row["item"], row["count"]) for row in rows]
     assert "5 questions" in cli("report").out
     assert report(cli, "--days", "7")["totals"]["questions"] == 4
+
+
+def test_a_gap_with_staffs_answer_is_printed_as_a_draft(cli, asked):
+    gap = report(cli)["gaps"][0]["id"]
+    assert "No answer by staff" in cli("report", "--draft", gap).err
+    with open_ledger(load_settings()) as ledger, ledger.write() as db:
+        place, now = records.by_key(db, gap).place, datetime.now(UTC)
+        pairs.note_answer(db, Message(place, "s", Person("USTAFF"), "Yes, for $3.", now), ())
+    assert gap[:8] in cli("report").out
+    assert cli("report", "--draft", gap[:8]).out == f"# {WRAP}\n\nYes, for $3.\n"
 
 
 def test_ingest_closes_gaps_and_flags_answers_and_rollback_undoes_both(cli, asked, tmp_path):
@@ -89,6 +102,7 @@ def test_exported_questions_replay_with_eval(cli, asked, tmp_path):
         (("--html", "nowhere/r.html"), "folder that exists"),
         (("--csv", "."), "folder that exists"),
         (("--csv", "r", "--html", "./r"), "of its own"),
+        (("--draft", "a", "--json"), "no form of the report"),
         (("--days", "0"), "--days"),
     ],
 )
