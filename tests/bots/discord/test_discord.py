@@ -1,7 +1,11 @@
+import re
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
+import bots
+from bots.chat import wording
 from bots.chat.checks import Advice
 from bots.contract import DeliveryError, Place, Post
 from bots.discord.invite import invite_link
@@ -249,3 +253,10 @@ async def test_a_post_through_a_client_that_has_just_closed_is_worth_another_try
         await poster.post(Place(chat.name, chat.CHANNEL), Post("late"))
 
     assert failure.value.kind == "retry"
+
+
+def test_every_command_that_the_desk_takes_is_declared():
+    source = "".join(path.read_text("utf-8") for path in Path(bots.__file__).parent.rglob("*.py"))
+    taken = set(re.findall(r'"(\w+)"(?::|\] =) AdminCommand\(', source))
+
+    assert {"status", "mode", "incident"} <= taken <= {each.name for each in wording.SUBCOMMANDS}
