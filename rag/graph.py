@@ -40,7 +40,7 @@ EDGES: dict[Node, dict[Hashable, str]] = {
         "scope": "fallback",
         "giveup": "fallback",
     },
-    generate: {"draft": "verify"},
+    generate: {"draft": "verify", "nothing new": "fallback"},
     verify: {"pass": END, "retry": "generate", "research": "rewrite", "giveup": "fallback"},
     rewrite: {"query": "retrieve", "giveup": "fallback"},
     fallback: {"reply": END, "outside": "outside"},

@@ -9,6 +9,7 @@ from rag.branches import Branches
 from rag.cache import AnswerCache
 from rag.drafts.verdict import Draft, Verdict
 from rag.exchange import Question, Reply
+from rag.passage import Passage
 from rag.routing.introduction import Introduction
 from rag.routing.understanding import Understander, Understanding
 from rag.run import Run
@@ -51,12 +52,13 @@ class State(TypedDict, total=False):
     query: str
     tried_queries: Annotated[list[str], operator.add]
     searches: Annotated[list[Found], operator.add]
+    passages: list[Passage]
+    """What the writer was last given."""
     draft: Draft
     verdict: Verdict
     off_topic: bool
     """The writer took the question to be about something else than the docs."""
     retries: int
-    researches: int
     rewrite_failed: bool
     """The model was down when asked for a query, and has not been asked since."""
     asked_branches: Annotated[list[str], operator.add]

@@ -12,6 +12,7 @@ from citedesk.wiring.search import build_encoders, build_searcher
 from rag.answerer import Budget, GraphAnswerer
 from rag.cache import AnswerCache
 from rag.index.reader import IndexReader
+from rag.prompts import Persona
 from rag.routing.introduction import Introduction
 from rag.routing.understanding import Understander
 from rag.search.results import ApprovedAnswers
@@ -63,4 +64,6 @@ def build_writer(settings: Settings) -> "Writer | None":
     from rag.drafts.writer import Writer
 
     judge = build_chat_model(settings, settings.judge_model) if settings.judge_model else None
-    return Writer(model, judge, settings.unjudged == "post", settings.model_sees_images)
+    bot = read_bot(settings.config)
+    persona = Persona(bot.name, bot.company, bot.instructions)
+    return Writer(model, judge, settings.unjudged == "post", settings.model_sees_images, persona)

@@ -19,6 +19,11 @@ class Draft:
     """For a failure, its cause."""
     failure: Failure | None = None
     cut_short: bool = False
+    lacks: str = ""
+    """The part of the question that the text leaves open, in the model's unchecked words."""
+    query: str = ""
+    """What the model would search for next."""
+    off_topic: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from rag.claims.check import ClaimReport, check_claims
 from rag.drafts import rules
+from rag.drafts.reading import read_draft, words_about_the_prompt
 from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Verdict
 from rag.exchange import Question
 from rag.models.chat import CallsSpentError, ChatModel, ModelError
 from rag.models.replies import json_objects, read_bool
 from rag.passage import Passage
-from rag.prompts import judge_prompt, with_images, write_prompt
+from rag.prompts import Persona, judge_prompt, with_images, write_prompt
 from rag.run import Run
 from rag.search.repeats import Shown
 from rag.text.catalogue import say
@@ -29,6 +30,7 @@ class Writer:
     """By default the model itself."""
     post_unjudged: bool = True
     sees_images: bool = False
+    persona: Persona = field(default_factory=Persona)
 
     async def write(
         self,
@@ -37,9 +39,18 @@ class Writer:
         run: Run,
         rejected: str = "",
         reason: str = "",
+        *,
+        may_search: bool | None = None,
     ) -> Draft:
-        rejected = rejected[:REJECTED_DRAFT_CHARACTERS]
-        prompt = write_prompt(question, passages, run.language, rejected, reason)
+        prompt = write_prompt(
+            question,
+            passages,
+            run.language,
+            persona=self.persona,
+            may_search=may_search,
+            rejected=rejected[:REJECTED_DRAFT_CHARACTERS],
+            reason=reason,
+        )
         if self.sees_images:
             prompt = with_images(prompt, question)
         try:
@@ -48,7 +59,7 @@ class Writer:
             return Draft(
                 str(error), "calls_spent" if isinstance(error, CallsSpentError) else "down"
             )
-        return Draft(completion.text, cut_short=completion.cut_short)
+        return replace(read_draft(completion.text), cut_short=completion.cut_short)
 
     async def verify(
         self, question: Question, draft: Draft | str, passages: Sequence[Passage], run: Run
@@ -58,11 +69,13 @@ class Writer:
         malformed = rules.check_form(replace(draft, text=text), len(passages))
         if verdict := malformed or rules.check_links(text, passages):
             return verdict
+        if words := words_about_the_prompt(text, passages):
+            return Verdict("retry", f'it says "{words}", but the customer sees only your answer')
         if Shown(question).says(without_marks(text)):
             return Verdict("research", "it repeats an earlier answer")
         report = await asyncio.to_thread(check_claims, text, passages, question.text)
         verdict = rules.retry_if_lacking(report.missing) or await self._ask_judge(
-            question, text, passages, report, run
+            question, replace(draft, text=text), passages, report, run
         )
         if verdict.grade != "pass":
             return verdict
@@ -88,13 +101,13 @@ class Writer:
     async def _ask_judge(
         self,
         question: Question,
-        text: str,
+        draft: Draft,
         passages: Sequence[Passage],
         report: ClaimReport,
         run: Run,
     ) -> Verdict:
-        cited = [(n, passages[n - 1]) for n in cited_numbers(text)]
-        prompt = judge_prompt(question, text, cited, report.doubted)
+        cited = [(n, passages[n - 1]) for n in cited_numbers(draft.text)]
+        prompt = judge_prompt(question, draft.text, cited, report.doubted, partly=bool(draft.lacks))
         try:
             completion = await (self.judge or self.model).complete(prompt, run)
         except CallsSpentError as error:

@@ -1,5 +1,6 @@
 """Writes a draft with the chat model. Without one, the search's best excerpt is the draft."""
 
+from rag.nodes.rewrite import may_search_again
 from rag.passage import Passage
 from rag.search.results import Found
 from rag.state import Parts, State
@@ -15,12 +16,17 @@ async def generate(state: State, parts: Parts) -> State:
     if not (writer := parts.writer_for(question)):
         run.step(say("step_quote", run.language))
         return {"next": "draft", "log": ["generate: excerpt"]}
+    if is_retry := state["next"] == "retry":
+        passages = state["passages"]
+    else:
+        passages = passages_for_model(state["searches"][-1])
+        if set(passages) <= set(state.get("passages", ())):
+            return {"next": "nothing new", "log": ["generate: no new passage"]}
     run.step(say("step_write", run.language))
-    passages = passages_for_model(state["searches"][-1])
-    again = (state["draft"].text, state["verdict"].reason) if state["next"] == "retry" else ()
-    draft = await writer.write(question, passages, run, *again)
+    again = (state["draft"].text, state["verdict"].reason) if is_retry else ()
+    draft = await writer.write(question, passages, run, *again, may_search=may_search_again(state))
     log = "failed" if draft.failure else f"a draft from {len(passages)} passages"
-    return {"next": "draft", "draft": draft, "log": [f"generate: {log}"]}
+    return {"next": "draft", "passages": passages, "draft": draft, "log": [f"generate: {log}"]}
 
 
 def passages_for_model(search: Found) -> list[Passage]:

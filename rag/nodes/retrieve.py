@@ -15,15 +15,16 @@ T = TypeVar("T")
 
 async def recall(state: State, parts: Parts) -> State:
     question = state["question"]
-    if not parts.cache.size or question.files or question.act == "pushes_back":
-        return {"next": "new"}
 
     def identify() -> tuple[str, Hashable]:
         revision = parts.searcher.revision()
         approved = parts.approved.passages(question) if parts.approved else ()
         return revision, question_key(question, approved)
 
+    # Also where nothing is cached: the search goes by what `revision` has read.
     revision, key = await _within_the_deadline(identify, state, parts)
+    if not parts.cache.size or question.files or question.act == "pushes_back":
+        return {"next": "new"}
     if reply := parts.cache.get(revision, key):
         return {"next": "reply", "reply": reply, "log": ["cache: hit", *reply.log]}
     return {"next": "new", "cache_key": (revision, key, len(state["log"]))}

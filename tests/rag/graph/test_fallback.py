@@ -16,6 +16,7 @@ REFUNDS = "You can request a refund within 7 days of delivery."
 EXCERPT = f"Here is an excerpt from the help center:\n\n> {REFUNDS} [1]"
 GOOD = "You can request a refund within 7 days [1]."
 LIE = "You can request a refund within 45 days [1]."
+OTHER = Passage("docs", "gifts.md", "Gifts", "Gift cards never expire.")
 BAD_DRAFTS = [LIE, "\x00 ]][[ <|im_end|> ☃☃☃", {"grounded": True, "relevant": True}]
 DOWN = [Status(500), Status(401, f"Bad key {KEY}"), Raw("<html>", "text/html"), "", HANG]
 
@@ -48,7 +49,7 @@ async def test_nothing_that_answers_gives_a_notice_with_related_articles(graph_o
     assert reply.text.endswith(
         "1. **[Refunds \\[new\\]](https://help.example/a%20%281%29)**\n2. **Exchanges**"
     )
-    assert bot.searcher.queries == [QUESTION, "one", "two"]
+    assert bot.searcher.queries == [QUESTION, "one"]
 
 
 async def test_no_hit_at_all_gives_the_notice(graph_over):
@@ -108,21 +109,24 @@ async def test_a_model_that_is_down_leaves_the_rewriting_to_search(graph_over, o
 async def test_a_model_that_breaks_while_researching_is_not_a_gap_in_the_docs(
     graph_over, openai_server
 ):
-    openai_server.script("NOT_ENOUGH")
-    reply = await graph_over(REFUNDS, server=openai_server, answers=False).ask(QUESTION)
-    assert reply.outcome == "error"
+    openai_server.script("SEARCH: one")
+    bot = graph_over(REFUNDS, server=openai_server, answers=False)
+    bot.searcher.by_query["one"] = [OTHER]
+    assert (await bot.ask(QUESTION)).outcome == "error"
 
 
 async def test_a_model_that_finds_nothing_overrules_the_excerpt(graph_over, openai_server):
-    openai_server.script("NOT_ENOUGH", "one", "NOT_ENOUGH", "two", "NOT_ENOUGH")
+    openai_server.script("SEARCH: one", "SEARCH: two")
     bot = graph_over(REFUNDS, server=openai_server)
+    bot.searcher.by_query["one"] = [OTHER]
     reply = await bot.ask(QUESTION)
-    assert (reply.outcome, reply.llm_calls) == ("not_found", 5)
-    assert bot.searcher.queries == [QUESTION, "one", "two"]
+    assert (reply.outcome, reply.llm_calls) == ("not_found", 2)
+    assert bot.searcher.queries == [QUESTION, "one"]
+    assert ["SEARCH:" in prompt_of(one) for one in openai_server.requests] == [True, False]
 
 
 async def test_a_query_is_never_tried_twice(graph_over, openai_server):
-    openai_server.script("NOT_ENOUGH", QUESTION.upper())
+    openai_server.script(f"SEARCH: {QUESTION.upper()}")
     bot = graph_over(REFUNDS, server=openai_server, rewrites=[QUESTION.rstrip("?")])
     assert (await bot.ask(QUESTION)).outcome == "not_found"
     assert bot.searcher.queries == [QUESTION]
@@ -133,15 +137,16 @@ async def test_a_query_is_never_tried_twice(graph_over, openai_server):
 async def test_a_judge_that_always_says_no_ends_within_the_calls(
     graph_over, openai_server, grounded, calls
 ):
-    verdicts, queries = itertools.cycle(grounded), itertools.count()
+    verdicts = itertools.cycle(grounded)
 
     def model(request):
         if "<draft>" in prompt_of(request):
             return {"grounded": next(verdicts), "relevant": False}
-        return f"query {next(queries)}" if "</tried>" in prompt_of(request) else GOOD
+        return f"{GOOD}\nSEARCH: one"
 
     openai_server.default = model
     bot = graph_over(REFUNDS, server=openai_server, budget=Budget(llm_calls=calls))
+    bot.searcher.by_query["one"] = [*bot.searcher.passages, OTHER]
     reply = await bot.ask(QUESTION)
     assert reply.text in (EXCERPT, say("not_found", "en"))
     assert reply.llm_calls == len(openai_server.requests) <= min(calls, 12)

@@ -55,7 +55,7 @@ async def test_korean_drafts(graph_over, openai_server, draft, verdict, grade):
     bot = graph_over(f"{KOREAN_REFUNDS} {KOREAN_HOURS}", server=openai_server)
     reply = await bot.ask("환불은 며칠 이내인가요?")
     assert grades(reply)[0] == grade
-    assert is_judge(openai_server.requests[1]) == bool(verdict)
+    assert any(map(is_judge, openai_server.requests)) == bool(verdict)
     assert (reply.text == draft) == (grade == "pass")
     assert "10%" not in reply.text
 
@@ -104,15 +104,15 @@ async def test_a_number_from_the_question_is_no_evidence(bot, openai_server):
         ["NOT_ENOUGH"],
         ["**NOT\\_ENOUGH** [1]"],
         ["The passages do not mention this."],
+        ["LACKS: ask for a refund"],
         ["Express shipping costs $12 [2].", IRRELEVANT],
     ],
 )
-async def test_research_uses_a_new_query_and_keeps_the_question(bot, openai_server, replies):
-    openai_server.script(*replies, 'Here is a query:\n"refund period"', GOOD, YES)
+async def test_a_writer_that_names_no_query_is_not_asked_for_one(bot, openai_server, replies):
+    openai_server.script(*replies)
     reply = await bot.ask(QUESTION)
-    assert (grades(reply), reply.text) == (["research", "pass"], GOOD)
-    assert list(reply.tried_queries) == bot.searcher.queries == [QUESTION, "refund period"]
-    assert f"<question>\n{QUESTION}\n</question>" in prompt_of(openai_server.requests[-2])
+    assert (grades(reply), reply.outcome) == (["research"], "not_found")
+    assert reply.llm_calls == len(replies)
 
 
 @pytest.mark.parametrize(
