@@ -58,7 +58,10 @@ class GraphAnswerer:
             state["reply"] = Reply("document", "error", say("error", run.language))
         reply, asked = conclude(state, state["reply"]), state["question"]
         act = state["understanding"].act if "understanding" in state else "asks"
-        self._keep(state)
+        try:
+            await self._keep(state)
+        except Exception:
+            logger.exception("The reply was not kept for repeats")
         carried = {key: value for key, value in question.memory.items() if key != "awaiting"}
         return replace(
             reply,
@@ -86,13 +89,16 @@ class GraphAnswerer:
         again |= {"understanding": state["understanding"], "escalates": state["escalates"]}
         return cast(State, await self.graph.ainvoke(again, {"recursion_limit": MOST_STEPS}))
 
-    def _keep(self, state: State) -> None:
+    async def _keep(self, state: State) -> None:
         if not (cache_key := state.get("cache_key")):
             return
         revision, key, steps_before = cache_key
-        tried, log = tuple(state["tried_queries"]), tuple(state["log"][steps_before:])
-        reply = replace(state["reply"], tried_queries=tried, log=log, checks=tuple(state["checks"]))
-        self.parts.cache.put(revision, key, reply)
+        # A reply made across a change of revision belongs to neither.
+        if revision == await asyncio.to_thread(self.parts.searcher.revision):
+            tried, log = tuple(state["tried_queries"]), tuple(state["log"][steps_before:])
+            checks = tuple(state["checks"])
+            reply = replace(state["reply"], tried_queries=tried, log=log, checks=checks)
+            self.parts.cache.put(revision, key, reply)
 
 
 def _well_formed(question: Question) -> Question:

@@ -14,7 +14,7 @@ from rag.text.marks import cited_numbers, without_marks
 LONGEST_QUERY = 300
 LONGEST_QUOTED_PART = 200
 
-_WRAPPING = " \t\"'`*_<>{}“”‘’"
+_WRAPPING = " \t\"'`*{}“”‘’"
 _VALUE = r"[*\"']*[ \t]*[:：](?P<value>.*)"
 _LACKS = re.compile(rf"(?:^[-*_> ]*(?i:{LACKS})|\**\b{LACKS}){_VALUE}", re.MULTILINE)
 _SEARCH = re.compile(rf"(?:^[-*_> ]*|\**\b){SEARCH}{_VALUE}", re.MULTILINE)

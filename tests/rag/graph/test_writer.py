@@ -27,7 +27,7 @@ def bot(graph_over, openai_server):
         'NOT_ENOUGH\nSearch query: "refund period"',
         "The passages say nothing of this.\n\nsearch:\nrefund period",
         '```json\n{"search": "refund period"}\n```',
-        "SEARCH： <refund period>\nThat should find it.",
+        "SEARCH： refund period\nThat should find it.",
     ],
 )
 def test_a_query_is_read_in_any_wrapping(reply):
@@ -164,6 +164,25 @@ async def test_a_draft_that_speaks_of_its_prompt_is_written_again(bot, openai_se
 )
 def test_the_docs_own_words_are_not_words_about_the_prompt(draft):
     assert not words_about_the_prompt(draft, [Passage("docs", "a.md", "Excerpts", "Posts.")])
+
+
+@pytest.mark.parametrize(("hits", "pushes_back"), [(1, False), (6, False), (1, True)])
+async def test_a_passage_that_is_cut_off_comes_with_the_rest(
+    bot, openai_server, hits, pushes_back
+):
+    def part(position, heading, text):
+        return Passage("docs", "a.md", "Help", text, (heading,), position=position)
+
+    before = part(0, "Gifts", "Gift cards never expire.")
+    hit, after = part(1, "Refunds", "Refunds have a deadline."), part(2, "Refunds", REFUNDS)
+    others = [Passage("docs", f"{n}.md", "Other", "Long words. " * 130) for n in range(1, hits)]
+    bot.searcher.passages = [hit, *others]
+    bot.searcher.neighbours = lambda _, one: (before, after) if one == hit else (None, None)
+    openai_server.default = "NOT_ENOUGH"
+    await bot.ask(*(["that didn't work", QUESTION, REFUNDS] if pushes_back else [QUESTION]))
+    given = openai_server.requests[0]["messages"][1]["content"].rpartition("</passage>")[0]
+    assert (REFUNDS in given, 'follows="1"' in given) == (not pushes_back, not pushes_back)
+    assert "Gift cards" not in given and len(given) < 7300
 
 
 @pytest.mark.parametrize("verdict", [{"grounded": False}, "I cannot tell."])
