@@ -36,8 +36,8 @@ class ModelSettings(SettingsGroup):
     )
     unjudged: Literal["post", "excerpt"] = Field(
         default="post",
-        description="When the judge fails: `post` a draft that passed the claim check, or always "
-        "the `excerpt`.",
+        description="When the judge fails: `post` a draft whose every sentence the local check "
+        "supports, or always the `excerpt`.",
     )
     model_sees_images: bool = Field(
         default=False,
