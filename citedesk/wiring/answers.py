@@ -8,7 +8,7 @@ from citedesk.wiring.approved import build_approved
 from citedesk.wiring.branches import build_branches
 from citedesk.wiring.chat_model import build_chat_model
 from citedesk.wiring.index import open_index
-from citedesk.wiring.search import build_encoders, build_searcher
+from citedesk.wiring.search import build_encoders, build_entailment, build_searcher
 from rag.answerer import Budget, GraphAnswerer
 from rag.cache import AnswerCache
 from rag.index.reader import IndexReader
@@ -65,5 +65,11 @@ def build_writer(settings: Settings) -> "Writer | None":
 
     judge = build_chat_model(settings, settings.judge_model) if settings.judge_model else None
     bot = read_bot(settings.config)
-    persona = Persona(bot.name, bot.company, bot.instructions)
-    return Writer(model, judge, settings.unjudged == "post", settings.model_sees_images, persona)
+    return Writer(
+        model,
+        judge,
+        post_unjudged=settings.unjudged == "post",
+        sees_images=settings.model_sees_images,
+        persona=Persona(bot.name, bot.company, bot.instructions),
+        entailment=build_entailment(settings),
+    )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from rag.claims.check import ClaimReport, check_claims
+from rag.claims.entailment import Entailment
 from rag.drafts import rules
 from rag.drafts.reading import read_draft, words_about_the_prompt
 from rag.drafts.verdict import LONGEST_REASON, MOST_RETRIES, Draft, Verdict
@@ -31,6 +32,8 @@ class Writer:
     post_unjudged: bool = True
     sees_images: bool = False
     persona: Persona = field(default_factory=Persona)
+    entailment: Entailment | None = None
+    """Without it, no draft passes unjudged."""
 
     async def write(
         self,
@@ -73,7 +76,9 @@ class Writer:
             return Verdict("retry", f'it says "{words}", but the customer sees only your answer')
         if Shown(question).says(without_marks(text)):
             return Verdict("research", "it repeats an earlier answer")
-        report = await asyncio.to_thread(check_claims, text, passages, question.text)
+        report = await asyncio.to_thread(
+            check_claims, text, passages, question.text, entailment=self.entailment
+        )
         verdict = rules.retry_if_lacking(report.missing) or await self._ask_judge(
             question, replace(draft, text=text), passages, report, run
         )
@@ -118,7 +123,7 @@ class Writer:
         return _read_verdict(completion.text) or self._unjudged(report, "unreadable verdict")
 
     def _unjudged(self, report: ClaimReport, cause: str) -> Verdict:
-        if self.post_unjudged and not report.doubted:
+        if self.post_unjudged and report.vouched:
             return Verdict("pass", f"unjudged: {cause}")
         return Verdict("giveup", f"unjudged: {cause}", failure="down")
 

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -61,9 +62,9 @@ async def test_a_failing_model_is_left_alone_until_a_probe_succeeds(
 async def test_a_failing_judge_is_remembered_and_its_cause_kept_from_askers(
     graph_over, openai_server
 ):
-    bot, openai_server.default = graph_over(REFUNDS), GOOD
+    bot, openai_server.default = graph_over(REFUNDS, server=openai_server), GOOD
     judge = openai_server.chat_model(model="judge", api_key="sk-wrong")
-    bot.answerer.parts.writer = Writer(openai_server.chat_model(), judge)
+    bot.answerer.parts.writer = replace(bot.answerer.parts.writer, judge=judge)
     replies = [await bot.ask(QUESTION) for _ in range(4)]
     assert [reply.llm_calls for reply in replies] == [2, 2, 2, 1]
     assert replies[-1].outage.cause.startswith("judge: ")

@@ -160,6 +160,27 @@ async def test_without_a_verdict_a_doubted_draft_gives_way_to_the_excerpt(
     assert reply.text == f"Here is an excerpt from the help center:\n\n> {REFUNDS} [1]"
 
 
+@pytest.mark.parametrize(
+    ("draft", "is_posted"),
+    [
+        ("Guests are not able to export reports [1].", True),
+        ("Guests can export reports [1].", False),
+        ("The Team plan costs $30 a month [1].", False),
+        ("Los invitados no pueden exportar los informes [1].", False),
+    ],
+)
+async def test_without_a_verdict_each_sentence_needs_local_support(
+    graph_over, openai_server, draft, is_posted
+):
+    page = (
+        "Guests cannot export reports. "
+        "The Team plan costs $12 a month. The Business plan costs $30 a month."
+    )
+    openai_server.script(draft, "Looks fine to me!")
+    reply = await graph_over(page, server=openai_server).ask("What do the plans allow and cost?")
+    assert (reply.text == draft, "fallback: excerpt" in reply.log) == (is_posted, not is_posted)
+
+
 async def test_a_setting_posts_the_excerpt_for_every_unjudged_draft(graph_over, openai_server):
     openai_server.script(GOOD, "Looks fine to me!")
     reply = await graph_over(REFUNDS, server=openai_server, post_unjudged=False).ask(QUESTION)

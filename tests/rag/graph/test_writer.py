@@ -167,9 +167,7 @@ def test_the_docs_own_words_are_not_words_about_the_prompt(draft):
 
 
 @pytest.mark.parametrize(("hits", "pushes_back"), [(1, False), (6, False), (1, True)])
-async def test_a_passage_that_is_cut_off_comes_with_the_rest(
-    bot, openai_server, hits, pushes_back
-):
+async def test_a_passage_that_is_cut_off_comes_with_the_rest(bot, openai_server, hits, pushes_back):
     def part(position, heading, text):
         return Passage("docs", "a.md", "Help", text, (heading,), position=position)
 
