@@ -18,10 +18,11 @@ async def recall(state: State, parts: Parts) -> State:
 
     def identify() -> tuple[str, Hashable]:
         revision = parts.searcher.revision()
+        taught = parts.approved.revision() if parts.approved else ""
         approved = parts.approved.passages(question) if parts.approved else ()
-        return revision, question_key(question, approved)
+        return revision, (taught, question_key(question, approved))
 
-    # Also where nothing is cached: the search goes by what `revision` has read.
+    # Also where nothing is cached: the search goes by what the revisions have read.
     revision, key = await _within_the_deadline(identify, state, parts)
     if not parts.cache.size or question.files or question.act == "pushes_back":
         return {"next": "new"}
