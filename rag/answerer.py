@@ -41,6 +41,9 @@ class GraphAnswerer:
         """Loads the index and the encoders now, outside any deadline. Raises CitedeskError."""
         await asyncio.to_thread(self.parts.searcher.warm)
         await asyncio.to_thread(self.parts.understander.warm)
+        if self.parts.writer:
+            topics = await asyncio.to_thread(self.parts.introduction.topics)
+            await asyncio.to_thread(self.parts.writer.warm, detect_language(" ".join(topics)))
         self.parts.has_searched = True
 
     async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:

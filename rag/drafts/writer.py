@@ -35,6 +35,11 @@ class Writer:
     entailment: Entailment | None = None
     """Without it, no draft passes unjudged."""
 
+    def warm(self, language: str) -> None:
+        """Loads the entailment model, so that no draft waits for its download. Blocks."""
+        if self.entailment:
+            self.entailment("", "", language)
+
     async def write(
         self,
         question: Question,

@@ -1,5 +1,7 @@
 """What the writer may return beside an answer, and what it is told."""
 
+from dataclasses import replace
+
 import pytest
 
 from rag.drafts.reading import read_draft, words_about_the_prompt
@@ -181,6 +183,16 @@ async def test_a_passage_that_is_cut_off_comes_with_the_rest(bot, openai_server,
     given = openai_server.requests[0]["messages"][1]["content"].rpartition("</passage>")[0]
     assert (REFUNDS in given, 'follows="1"' in given) == (not pushes_back, not pushes_back)
     assert "Gift cards" not in given and len(given) < 7300
+
+
+async def test_warming_loads_the_entailment_model(converse, openai_server):
+    answerer, read = converse(openai_server.environment).answerer, []
+    writer = answerer.parts.writer
+    answerer.parts.writer = replace(
+        writer, entailment=lambda *pair: read.append(writer.entailment(*pair))
+    )
+    await answerer.warm()
+    assert len(read) == 1 and read[0] is not None
 
 
 @pytest.mark.parametrize("verdict", [{"grounded": False}, "I cannot tell."])
