@@ -42,8 +42,8 @@ class GraphAnswerer:
         await asyncio.to_thread(self.parts.searcher.warm)
         await asyncio.to_thread(self.parts.understander.warm)
         if self.parts.writer:
-            topics = await asyncio.to_thread(self.parts.introduction.topics)
-            await asyncio.to_thread(self.parts.writer.warm, detect_language(" ".join(topics)))
+            typical = await asyncio.to_thread(self.parts.introduction.suggestions)
+            await asyncio.to_thread(self.parts.writer.warm, detect_language(" ".join(typical)))
         self.parts.has_searched = True
 
     async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:
