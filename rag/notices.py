@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from rag.passage import Passage
 from rag.text.catalogue import is_replaced, phrases, say
 from rag.text.language import LANGUAGE_NAMES
-from rag.text.markdown import link, literal, plain, shorten, unstruck
-from rag.text.sentences import split_sentences
+from rag.text.markdown import link, literal
+from rag.text.pieces import opening
 
 LINE_CHARACTERS = 160
 
@@ -34,17 +34,11 @@ def may_help_notice(parts: Sequence[tuple[Passage, str]], language: str) -> str:
     items = []
     for n, (passage, excerpt) in enumerate(parts, 1):
         title = link(passage.cited_as, passage.url)
-        items.append(f"{n}. " + ": ".join(filter(None, [f"**{title}**", _opening(excerpt)])))
+        line = literal(opening(excerpt, LINE_CHARACTERS))
+        items.append(f"{n}. " + ": ".join(filter(None, [f"**{title}**", line])))
     return "\n\n".join([say("related", language), "\n".join(items), *own_not_found(language)])
 
 
 def own_not_found(language: str) -> list[str]:
     """The operator's notice, if any: it usually says where else to turn."""
     return [say("not_found", language)] if is_replaced("not_found", language) else []
-
-
-def _opening(excerpt: str) -> str:
-    """Its first words, as one line of text."""
-    sentences = (one.text for one in split_sentences(unstruck(excerpt)) if not one.is_code)
-    words = " ".join(plain(sentence).strip("| ") for sentence in sentences)
-    return literal(shorten(words, LINE_CHARACTERS))

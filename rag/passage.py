@@ -29,6 +29,11 @@ class Passage:
         return title
 
     @property
+    def is_step(self) -> bool:
+        """Its heading numbers it as a step of a procedure."""
+        return bool(self.headings and re.match(r"(?i:step|단계) ?\d|\d+ ?단계", self.headings[-1]))
+
+    @property
     def heading_path(self) -> str:
         return " > ".join(part for part in (self.title, *self.headings) if part)
 

@@ -1,6 +1,7 @@
 """An excerpt as a reply: Markdown quotations, each with its citation mark."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from rag.exchange import Citation
@@ -26,7 +27,8 @@ _ENDS_A_BLOCK = re.compile(r"^[ >]*(?:[#|]|[-=*_ ]{3,}$)|\|\s*$| \| ")
 def quotation(
     parts: Sequence[tuple[Passage, str]], *, with_questions: bool = True
 ) -> tuple[str, tuple[Citation, ...]]:
-    """Parts of the same passage share a number. A question above one is no part of its `quote`."""
+    """Parts of the same passage share a number. Sections of one article make one quotation,
+    each under its heading, which is no part of its `quote`."""
     grouped: dict[Passage, list[str]] = {}
     for passage, excerpt in parts:
         grouped.setdefault(passage, []).append(excerpt.strip("\n").rstrip())
@@ -34,8 +36,21 @@ def quotation(
         Citation(n, passage, "\n\n".join(excerpts))
         for n, (passage, excerpts) in enumerate(grouped.items(), 1)
     )
-    quotes = (_quote(one, _question(one) if with_questions else "") for one in citations)
-    return "\n\n".join(quotes), citations
+    text, before = "", None
+    sections = Counter((passage.source, passage.doc_id) for passage in grouped)
+    for citation in citations:
+        passage = citation.passage
+        article = passage.source, passage.doc_id
+        goes_on = before is not None and (before.source, before.doc_id) == article
+        heading = _question(citation)
+        if passage.is_step or (sections[article] > 1 and passage.headings):
+            is_same = before is not None and goes_on and before.headings == passage.headings
+            heading = "" if is_same else passage.headings[-1]
+        if before is not None:
+            text += "\n>\n" if goes_on and text.rpartition("\n")[2].startswith(">") else "\n\n"
+        text += _quote(citation, heading if with_questions else "")
+        before = passage
+    return text, citations
 
 
 def _question(citation: Citation) -> str:
@@ -47,11 +62,11 @@ def _question(citation: Citation) -> str:
     return heading if _YES_OR_NO.match(quote) or len(plain(quote)) <= SHORT_ANSWER else ""
 
 
-def _quote(citation: Citation, question: str) -> str:
+def _quote(citation: Citation, heading: str) -> str:
     text = replace_marks(citation.quote, escaped)
     lines = text.split("\n")
     code = code_lines(text)
-    quoted = [f"**{literal(question)}**", ""] if question else []
+    quoted = [f"**{literal(heading)}**", ""] if heading else []
     for number, line in enumerate(lines):
         prose = not {number - 1, number} & code
         if number and prose and _continues(lines[number - 1], line):

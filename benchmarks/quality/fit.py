@@ -53,7 +53,7 @@ def examples(bench: Bench, name: str) -> Iterator[Example]:
 
 def _example(name: str, case: Case, searches: Searches, *, removed: bool) -> Iterator[Example]:
     if ranking := searches.rank(searches.index.view(), case.question, case.question.text):
-        parts = choose_parts(ranking.best, ranking.keywords)
+        parts = choose_parts(ranking)
         right = is_right(case, Reply("document", "answered", *quotation(parts)))
         found = signals(ranking, parts)
         yield Example(name, found, ranking.multilingual, case.answerable, right, removed)

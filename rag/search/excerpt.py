@@ -1,103 +1,175 @@
-"""Chooses what to quote: the best passage, and a close runner-up where there is room."""
+"""Chooses what to quote: the sentences of one article that answer, in the page's order."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, pairwise
 
 from rag.passage import Passage
 from rag.quotation import LONGEST_REPLY, quotation
 from rag.search.keywords import Keywords
-from rag.search.ranking import Ranked
-from rag.search.window import best_run
-from rag.text.markdown import blocks
-from rag.text.sentences import cut_sentences
+from rag.search.query import Query
+from rag.search.ranking import Ranked, Ranking
+from rag.text.markdown import plain
+from rag.text.opposites import direction
+from rag.text.pieces import Piece, cut_pieces, leads_on, without_dangling
+from rag.text.terms import terms
 
 Part = tuple[Passage, str]
 
-CLOSE = 2.0
-"""A passage this near the best one's score is about as likely to hold the answer."""
-SAME_ARTICLE = 1.0
-MOST_PARTS = 3
-LEAST_ROOM = 150
-SHARED_ROOM = 850
-"""What the best passage is cut to when a close one needs room."""
+ROOM = 700
+"""What a section is cut to, where it has a place to be cut."""
+ROOM_BESIDE = 550
+"""The same for another section of its article."""
+MOST_ROOM = LONGEST_REPLY - 100
+"""What leaves room for a heading and a mark."""
+CLOSE = 3.0
+"""A section this near the best one's score may hold the rest of the answer."""
+ADDS_ENOUGH = 0.05
+"""The share of the question that it must speak of and the best one does not."""
+MOST_STEPS = 12
+IN_HEADING = 0.3
+"""A term that the heading has already says little about where in the text to look."""
+REPEATED = 0.1
+"""For each further use of a term, and for its use in the very first sentence."""
+FROM_THE_TOP = 0.1
+FROM_A_BLOCK = 0.1
 
 
-@dataclass(frozen=True, slots=True)
-class _Cut:
-    """A place where an excerpt may begin or end."""
-
-    offset: int
-    table_header: str = ""
-
-
-def choose_parts(
-    ranked: Sequence[Ranked], keywords: Keywords, margin: float = CLOSE
-) -> tuple[Part, ...]:
-    best, *others = ranked
-    behind = {other.passage: _distance(best, other) for other in others}
-    close = sorted((p for p in behind if behind[p] <= margin), key=behind.__getitem__)
-    room = SHARED_ROOM if close else LONGEST_REPLY
-    parts = [_fit(best.passage, keywords, room, keep_lists=True)]
-    for passage in close[: MOST_PARTS - 1]:
-        room = LONGEST_REPLY - _length(parts) - len("\n\n")
-        if room >= LEAST_ROOM:
-            part = _fit(passage, keywords, room, keep_lists=False)
-            if _length([part]) <= room and not any(part[1] in text for _, text in parts):
-                parts.append(part)
-    return tuple(parts)
+def choose_parts(ranking: Ranking) -> tuple[Part, ...]:
+    """Another article is quoted only for a second part of the question."""
+    if second := ranking.second_part:
+        query, keywords = ranking.query, ranking.keywords
+        lead, other = _lead(ranking).passage, _lead(second).passage
+        for room in (ROOM, ROOM_BESIDE, ROOM // 2) if lead != other else ():
+            both = [
+                (lead, excerpt_of(lead, query, keywords, room)),
+                (other, excerpt_of(other, second.query, second.keywords, room)),
+            ]
+            if _fits(both):
+                return _in_order(both)
+    return _in_order(_from_one_article(ranking))
 
 
-def _distance(best: Ranked, other: Ranked) -> float:
-    # An approved answer may be there because the docs are wrong, so the two are never joined.
-    if best.candidate.approved or other.candidate.approved:
-        return math.inf
-    same_article = other.passage.doc_id == best.passage.doc_id
-    if best.candidate.foreign and not same_article:
-        return math.inf  # It may be in yet another language.
-    return best.score - other.score - SAME_ARTICLE * same_article
+def excerpt_of(passage: Passage, query: Query, keywords: Keywords, room: int = ROOM) -> str:
+    """Numbered steps and code are never cut, so it may be longer than `room`."""
+    pieces = cut_pieces(without_dangling(passage.text))
+    pieces = _from_the_right_instruction(pieces, query)
+    if _size(pieces) > room:
+        pieces = _best_run(pieces, passage, keywords, room)
+    return (pieces[0].table_header + "".join(piece.text for piece in pieces)).rstrip()
 
 
-def _length(parts: Sequence[Part]) -> int:
-    return len(quotation(parts)[0])
+def _from_one_article(ranking: Ranking) -> list[Part]:
+    query, keywords, lead = ranking.query, ranking.keywords, _lead(ranking)
+    # An approved answer was written as one, and may be there because the docs are wrong.
+    if lead.candidate.approved:
+        return [(lead.passage, excerpt_of(lead.passage, query, keywords, MOST_ROOM))]
+    if procedure := _procedure(lead.passage, ranking):
+        return procedure
+    first = lead.passage, excerpt_of(lead.passage, query, keywords)
+    for other in _same_article(lead, ranking.best):
+        if lead.score - other.score <= CLOSE and _direction(query, other.passage) >= 0:
+            part = other.passage, excerpt_of(other.passage, query, keywords, ROOM_BESIDE)
+            adds = keywords.coverage(_terms(part) - _terms(first))
+            if adds >= ADDS_ENOUGH and _fits([first, part]):
+                return [first, part]
+    return [first]
 
 
-def _fit(passage: Passage, keywords: Keywords, room: int, keep_lists: bool) -> Part:
-    """Numbered steps and code are never cut, so the result may still be longer than `room`."""
-    text = passage.text
-    if _length([(passage, text)]) <= room:
-        return passage, text
-    cuts = [*_cuts(text, keep_lists), _Cut(len(text))]
-    pieces = [text[a.offset : b.offset] for a, b in pairwise(cuts)]
-    budget = room
-    while True:
-        start, end = best_run(pieces, passage, keywords, budget)
-        part = passage, cuts[start].table_header + "".join(pieces[start:end]).rstrip()
-        excess = _length([part]) - room
-        if excess <= 0 or end - start == 1:
-            return part
-        budget = min(budget, sum(map(len, pieces[start:end]))) - excess
+def _lead(ranking: Ranking) -> Ranked:
+    """The best passage, unless it does the opposite of what another section does as asked."""
+    best, query = ranking.best[0], ranking.query
+    if _direction(query, best.passage) >= 0:
+        return best
+    others = _same_article(best, [*ranking.best, *ranking.others])
+    return next((other for other in others if _direction(query, other.passage) > 0), best)
 
 
-def _cuts(text: str, keep_lists: bool) -> Iterator[_Cut]:
-    lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    yield _Cut(0)
-    for block in blocks(text):
-        start, end = lines[block.lines.start], lines[block.lines.stop]
-        if start and not text[:start].rstrip().endswith((":", ":**")):
-            yield _Cut(start)
-        if block.kind == "paragraph":
-            yield from map(_Cut, _sentence_starts(text, start, end))
-        elif block.kind == "table":
-            rows = [line for line in lines if start < line < end]
-            yield from (_Cut(row, text[start : rows[1]]) for row in rows[2:])
-        elif block.kind == "bullet_list" and not (keep_lists and end - start < LONGEST_REPLY - 100):
-            yield from (_Cut(lines[item.lines.start]) for item in block.children[1:])
+def _procedure(passage: Passage, ranking: Ranking) -> list[Part]:
+    """An introduction with what it announces, or a step with its fellows; nothing if too long."""
+    if not (view := ranking.view):
+        return []
+    sections = [passage]
+    while sections[0].is_step and len(sections) < MOST_STEPS:
+        before = view.neighbours(sections[0])[0]
+        if not (before and (before.is_step or leads_on(before.text))):
+            break
+        sections.insert(0, before)
+    while len(sections) < MOST_STEPS and (after := view.neighbours(last := sections[-1])[1]):
+        is_below = after.headings[: len(last.headings)] == last.headings
+        if not ((last.is_step and after.is_step) or (is_below and leads_on(last.text))):
+            break
+        sections.append(after)
+    parts = [
+        (one, without_dangling(one.text, goes_on=not one.is_step and one is not sections[-1]))
+        for one in sections
+    ]
+    steps = [part for part in parts if part[0].is_step]
+    return next((some for some in (parts, steps) if len(some) > 1 and _fits(some)), [])
 
 
-def _sentence_starts(text: str, start: int, end: int) -> Iterator[int]:
-    """Not those inside bold text or a link's label."""
-    for before in accumulate(cut_sentences(text[start:end])[:-1]):
-        if not before.count("**") % 2 and before.count("[") == before.count("]"):
-            yield start + len(before)
+def _same_article(one: Ranked, ranked: Sequence[Ranked]) -> Iterator[Ranked]:
+    article = _article(one.passage)
+    return (other for other in ranked if other is not one and _article(other.passage) == article)
+
+
+def _article(passage: Passage) -> tuple[str, str]:
+    return passage.source, passage.doc_id
+
+
+def _direction(query: Query, passage: Passage) -> int:
+    return direction(query.asking_part, (passage.title, *passage.headings)[-1])
+
+
+def _terms(part: Part) -> set[str]:
+    return set(terms(f"{part[0].heading_path} {plain(part[1])}"))
+
+
+def _in_order(parts: Sequence[Part]) -> tuple[Part, ...]:
+    articles = [_article(passage) for passage, _ in parts]
+    return tuple(sorted(parts, key=lambda p: (articles.index(_article(p[0])), p[0].position)))
+
+
+def _fits(parts: Sequence[Part]) -> bool:
+    return len(quotation(_in_order(parts))[0]) <= LONGEST_REPLY
+
+
+def _from_the_right_instruction(pieces: list[Piece], query: Query) -> list[Piece]:
+    """Where a passage first says how to do the opposite, it is quoted from further down."""
+    if direction(query.asking_part, pieces[0].text.partition("\n")[0]) >= 0:
+        return pieces
+    openings = (piece.text.partition("\n")[0] for piece in pieces)
+    asked = (n for n, opening in enumerate(openings) if direction(query.asking_part, opening) > 0)
+    return pieces[next(asked, 0) :]
+
+
+def _best_run(pieces: list[Piece], passage: Passage, keywords: Keywords, room: int) -> list[Piece]:
+    heading = set(terms(passage.heading_path))
+    weights = {t: w * (IN_HEADING if t in heading else 1) for t, w in keywords.weights.items()}
+    matches = [weights.keys() & terms(plain(piece.text)) for piece in pieces]
+
+    def worth(start: int) -> float:
+        run = _run(pieces[start:], room)
+        each = [term for matched in matches[start : start + len(run)] for term in matched]
+        found = sum(weights[term] for term in set(each))
+        found += REPEATED * sum(weights[term] for term in (*each, *matches[start]))
+        found += FROM_THE_TOP * (start == 0) + FROM_A_BLOCK * (run[0].within != "paragraph")
+        return found if _size(run) <= LONGEST_REPLY else found / 2
+
+    return _run(pieces[max(range(len(pieces)), key=worth) :], room)
+
+
+def _run(pieces: list[Piece], room: int) -> list[Piece]:
+    """As many of the first as fit. Half a list or table would pass for all of it."""
+    end = 1
+    while end < len(pieces) and _size(pieces[: end + 1]) <= room:
+        end += 1
+    whole = end
+    while whole < len(pieces) and pieces[whole].within in ("bullet_list", "table"):
+        whole += 1
+    from_its_top = any(not piece.within for piece in pieces[:end])
+    return pieces[: whole if from_its_top and _size(pieces[:whole]) <= MOST_ROOM else end]
+
+
+def _size(pieces: Sequence[Piece]) -> int:
+    """As a quotation, with a mark before each line."""
+    text = pieces[0].table_header + "".join(piece.text for piece in pieces)
+    return len(text) + len("> ") * text.count("\n")

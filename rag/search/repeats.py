@@ -87,13 +87,13 @@ def was_said(text: str, question: Question) -> bool:
 def as_next_attempt(excerpt: Excerpt, question: Question) -> Excerpt:
     """With the best passages gone, what is left is often only on the same subject.
 
-    So one passage is quoted, and only if the judge is sure or it has a word of an added detail.
+    So it is quoted only if the judge is sure or it has a word of an added detail.
     """
     asked = (turn.text for turn in question.history if turn.text)
     details = question.text.removeprefix(next(filter(question.text.startswith, asked), ""))
-    passage, quote = excerpt.parts[0]
-    quoted = content_terms(" ".join([*passage.headings, plain(quote)]))
+    words = (text for passage, quote in excerpt.parts for text in (*passage.headings, plain(quote)))
+    quoted = content_terms(" ".join(words))
     on_detail = set(question_terms(details)).intersection(quoted)
     sure = excerpt.sure and (not details or excerpt.confidence >= SURE_BESIDE_A_DETAIL)
     answers = sure or (excerpt.answers and bool(on_detail))
-    return replace(excerpt, parts=excerpt.parts[:1], answers=answers)
+    return replace(excerpt, answers=answers)

@@ -8,7 +8,7 @@ from rag.index.reader import IndexReader, IndexView
 from rag.models.encoders import Encoders
 from rag.passage import Passage
 from rag.routing.understanding import Understander
-from rag.search.excerpt import CLOSE, choose_parts
+from rag.search.excerpt import choose_parts, excerpt_of
 from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
 from rag.search.meaning import Meaning, Meanings
@@ -22,8 +22,6 @@ from rag.search.spelling import mend
 from rag.search.topic import changes_topic
 from rag.text.language import detect_language
 
-CERTAIN = 0.9
-"""From this confidence on, runners-up would only make the reply longer."""
 RERANKED = 8
 RERANKED_FOREIGN = 5
 WORTH_TRANSLATING = 0.3
@@ -86,13 +84,15 @@ class HybridSearcher:
         excerpt = self._excerpt(ranking)
         if excerpt and question.act == "pushes_back":
             excerpt = as_next_attempt(excerpt, question)
+        related = related_articles(ranking.best)
         return Found(
             query,
             tuple(each.passage for each in (*ranking.best, *ranking.others)),
             view.generation,
-            related_articles(ranking.best),
+            related,
             is_off_topic(ranking),
             excerpt=excerpt,
+            previews={one: excerpt_of(one, ranking.query, ranking.keywords) for one in related},
         )
 
     def rank(self, view: IndexView, question: Question, query: str) -> Ranking | None:
@@ -173,10 +173,8 @@ class HybridSearcher:
     def _excerpt(self, ranking: Ranking) -> Excerpt | None:
         if not ranking.best:
             return None
-        parts = choose_parts(ranking.best, ranking.keywords)
+        parts = choose_parts(ranking)
         chance = confidence(ranking, parts)
-        if chance >= CERTAIN:
-            parts = choose_parts(ranking.best, ranking.keywords, CLOSE / 2)
         sure = chance >= max(self._threshold, THRESHOLDS["strict"])
         return Excerpt(parts, chance, chance >= self._threshold, sure)
 
