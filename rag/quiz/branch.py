@@ -121,7 +121,7 @@ class QuizBranch:
         if not quiz.question:
             return "ask"
         quiz.record(turn.question.text)
-        return "sum_up" if quiz.replies >= self._rounds else "classify"
+        return "sum_up" if quiz.replies >= self._rounds or turn.deck.is_spent else "classify"
 
     async def _classify(self, turn: Round) -> Literal["ask"]:
         turn.run.step(say("quiz_reading", turn.quiz.language))

@@ -10,10 +10,13 @@ from rag.passage import Passage
 from rag.text.markdown import cells, code_lines, unlinked
 from rag.text.rendering import BARE_URL
 from rag.text.sentences import cut_sentences, split_sentences
+from rag.text.stopwords import content_words
 
 GAP = "＿＿＿"
 """Full-width, so that Markdown needs no escapes."""
 MAX_FACT = 240
+LEAST_CONTEXT = 2
+"""Words of substance around a gap. A line that is all bold would leave none."""
 
 _NUMBER = re.compile(r"(?<![\w.,:/-])\d+(?:[.,]\d+)*(?![A-Za-z\d:/]|[.,-]\d)")
 _NAME = re.compile(r"\*\*([^*]{2,40})\*\*|`([^`]{2,40})`")
@@ -37,6 +40,12 @@ class Card:
         return f"{section_key(self.passage)}:{self.kind}:{self.position}"
 
     @property
+    def wording(self) -> tuple[str, ...]:
+        """Equal for cards that would read as the same question."""
+        section = heading(self.passage) if self.kind == "cell" else ""
+        return "gap" if GAP in self.prompt else self.kind, section, self.prompt.casefold()
+
+    @property
     def is_open(self) -> bool:
         return self.kind in ("topic", "steps", "case")
 
@@ -46,7 +55,7 @@ def section_key(passage: Passage) -> str:
 
 
 def heading(passage: Passage) -> str:
-    return passage.headings[-1] if passage.headings else passage.title
+    return passage.headings[-1] if passage.headings else passage.cited_as
 
 
 def cards_of(passage: Passage) -> list[Card]:
@@ -61,6 +70,7 @@ def cards_of(passage: Passage) -> list[Card]:
         *(
             Card(fact_kind, passage, prompt, answer, evidence, position)
             for position, (fact_kind, prompt, answer, evidence) in enumerate(facts)
+            if fact_kind == "cell" or len(content_words(prompt)) >= LEAST_CONTEXT
         ),
         Card("case", passage, heading(passage), gist, gist),
     ]

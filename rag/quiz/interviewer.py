@@ -73,7 +73,8 @@ class Interviewer:
         remark, question = text.removesuffix(asking).strip(), without_marks(asking).strip()
         if not _ASKS.search(question) or foreign_links(question, ()):
             return None
-        if not _is_supported(text, passages):
+        repeats = task == "answer" and any(question == asked for asked, _ in quiz.exchanges)
+        if repeats or not _is_supported(text, passages):
             return None
         known = numbers(f"{quiz.topic} {quiz.question}")
         if task == "clarify" and passages and numbers(without_marks(text)) - known:

@@ -44,6 +44,11 @@ class Deck:
             default=None,
         )
 
+    @property
+    def is_spent(self) -> bool:
+        """Another question could only repeat one."""
+        return bool(self.cards) and not self._unasked()
+
     def opening(self) -> Utterance:
         return self._ask(self.cards[0])
 
@@ -89,7 +94,8 @@ class Deck:
         return sections[:SUMMARY_POINTS]
 
     def _unasked(self) -> list[Card]:
-        return [card for card in self.cards if card.key not in self._quiz.cards]
+        asked = {card.wording for card in self.cards if card.key in self._quiz.cards}
+        return [card for card in self.cards if card.wording not in asked]
 
     def _deeper(self) -> Card:
         """An exact fact, else another section, else a case; never what feedback has shown."""
@@ -102,7 +108,7 @@ class Deck:
 
         fresh = [card for card in self._unasked() if card.kind != "case" and not is_shown(card)]
         cases = [card for card in self._unasked() if card.kind == "case"]
-        return min(fresh, key=lambda card: card.is_open, default=(cases or self.cards)[0])
+        return min(fresh, key=lambda card: card.is_open, default=(cases or self._unasked())[0])
 
     def _ask(self, card: Card, remark: str = "", citations: Sequence[Citation] = ()) -> Utterance:
         self._quiz.cards.append(card.key)

@@ -165,3 +165,19 @@ def test_in_a_terminal_the_text_appears_word_by_word(cli, sample_data_dir, monke
     frames = cli("quiz", "refunds").out.split("\r")
     assert "Practice" in frames[1] and "Question" not in frames[1]
     assert "Question 1 of 3." in frames[-1] and "**" not in frames[-1]
+
+
+async def test_it_ends_when_the_docs_give_no_more_questions(converse, index_pages):
+    chat = converse(index=index_pages({"refunds.md": "# Refunds\n\nAsk us for your money back."}))
+    replies = [await chat.say(text) for text in ("quiz me on refunds", "ask us", "ask us")]
+    assert ["quiz: summary" in reply.log for reply in replies] == [False, False, True]
+
+
+async def test_a_question_that_the_model_repeats_is_replaced(converse, openai_server):
+    chat = converse(openai_server.environment)
+    question = "How long does a customer have to ask for a refund?"
+    openai_server.script(question, {"kind": "answer"}, question)
+    await chat.say("quiz me on refunds")
+    reply = await chat.say("A week")
+    assert "quiz: asked by rules" in reply.log
+    assert question not in reply.text

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,6 +43,30 @@ def test_a_quiz_left_alone_lapses():
     memory = with_quiz({}, Quiz("refunds", "en", updated=0))
     assert running(memory, IDLE_SECONDS).topic == "refunds"
     assert running(memory, IDLE_SECONDS + 1) is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["**Wrong or expired card details**", "Then go to **Your account settings**.", "It is at 30."],
+)
+def test_a_gap_needs_a_sentence_around_it(line):
+    assert all(card.is_open for card in cards_of(Passage("docs", "a.md", "Billing", line)))
+
+
+def test_an_untitled_page_is_asked_about_by_its_name():
+    assert cards_of(Passage("docs", "refunds.md", "", RULE))[0].prompt == "refunds.md"
+
+
+@pytest.mark.parametrize("kind", ["answer", "dont_know"])
+def test_no_card_is_asked_twice(kind):
+    rest_of_section = replace(REFUNDS, text=f"{RULE} Keep the receipt.", position=1)
+    quiz = Quiz("refunds", "en", updated=0)
+    deck = Deck(quiz, [REFUNDS, rest_of_section])
+    asked = [deck.opening().question]
+    asked.append(deck.respond(kind, "no idea").question)
+    while not deck.is_spent:
+        asked.append(deck.respond("answer", "soon").question)
+    assert len(asked) == len(set(asked)) == 3
 
 
 def test_cards_come_from_figures_names_and_tables():
