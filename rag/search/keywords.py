@@ -31,6 +31,9 @@ class TermCounts:
         indexed = self.view.document_frequency(term) if self.view else 0
         return indexed + sum(term in held for held in self._terms)
 
+    def uses(self, word: str) -> bool:
+        return all(map(self.frequency, terms(word)))
+
     @cached_property
     def _terms(self) -> list[frozenset[str]]:
         return [passage_terms(passage) for passage in self.passages]

@@ -21,6 +21,7 @@ from rag.search.scope import is_off_topic
 from rag.search.spelling import mend
 from rag.search.topic import changes_topic
 from rag.text.language import detect_language
+from rag.text.synonyms import in_written_words
 
 RERANKED = 8
 RERANKED_FOREIGN = 5
@@ -112,6 +113,8 @@ class HybridSearcher:
         if asked.language == "en" and "en" in view.languages:
             is_word = self._encoders.reranker(multilingual=False).knows
             asked = replace(asked, text=mend(asked.text, view, counts, is_word))
+        elif asked.language == "ko":
+            asked = replace(asked, text=in_written_words(asked.text, counts.uses))
         if changes_topic(asked, view):
             asked = Query(asked.text)
         meaning, keywords = meanings.of(asked), Keywords.of(asked, counts)
