@@ -1,7 +1,9 @@
 """How the bot presents itself: who it is, what it helps with, and in which languages."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from rag.errors import CitedeskError
 from rag.index.reader import IndexReader
@@ -13,6 +15,7 @@ from rag.text.markdown import escape, one_line
 from rag.text.terms import terms
 
 TOPICS = 4
+MOST_TRIED = 12
 MOST_TITLES = 2000
 LONGEST_TITLE = 60
 
@@ -36,6 +39,8 @@ class Introduction:
 
     index: IndexReader | None = None
     encoders: Encoders | None = None
+    answers: Callable[[str], bool] = lambda question: True
+    """Whether the docs answer a question. Raises CitedeskError."""
 
     def hello(self, language: str, *, translates: bool = False) -> str:
         """`translates`: a chat model puts questions into the docs' language."""
@@ -45,7 +50,8 @@ class Introduction:
         if is_replaced("abilities", language):
             return self._inviting(say("abilities", language), language, translates)
         sentences = [_who(language), say("abilities", language)]
-        if topics := ", ".join(f"“{escape(title)}”" for title in self._topics(language)):
+        titles = islice(self._topics(language), TOPICS)
+        if topics := ", ".join(f"“{escape(title)}”" for title in titles):
             sentences.append(say("topics", language, topics=topics))
         return self._inviting(" ".join(sentences), language, translates)
 
@@ -59,23 +65,25 @@ class Introduction:
 
     def suggestions(self) -> list[str]:
         """Questions to start with, as plain text, in the docs' main language."""
-        return [
+        questions = (
             title if title.endswith("?") else say("suggestion", detect_language(title), topic=title)
-            for title in self._topics("")
-        ]
+            for title in islice(self._topics(""), MOST_TRIED)
+        )
+        try:
+            return list(islice(filter(self.answers, questions), TOPICS))
+        except CitedeskError:
+            return []
 
-    def _topics(self, language: str) -> list[str]:
-        """A few titles that between them have the words that titles use most."""
+    def _topics(self, language: str) -> Iterator[str]:
+        """Titles, each with the most of the common words that those before it lack."""
         titles = self._titles(language)
         words = {title: set(terms(title)) for title in titles}
         uses = Counter(word for each in words.values() for word in each)
-        chosen: list[str] = []
-        while words and len(chosen) < TOPICS:
+        while words:
             best = max(words, key=lambda t: sum(uses[w] for w in words[t]) / (len(words[t]) + 2))
-            chosen.append(best)
+            yield best
             for word in words.pop(best):
                 uses[word] = 0
-        return chosen
 
     def _ask_in(self, language: str) -> str:
         """The docs' language if they cannot be searched in this one; else empty."""

@@ -10,6 +10,7 @@ import pytest
 from citedesk.settings import load_settings
 from citedesk.settings.config_file import read_wording
 from citedesk.wiring.answers import build_answerer
+from citedesk.wiring.introduction import build_introduction
 from rag.errors import UsageError
 from rag.exchange import Question
 from rag.routing.introduction import Introduction
@@ -94,7 +95,11 @@ async def test_it_introduces_itself_and_answers_what_it_suggests(indexed_sample,
         assert "Mossy" in said and "Mossbird" in said
     assert sum(f"“{title}”" in said for title in titles) == 4
     assert "sums" not in said
-    for question in Introduction(sample_index).suggestions():
+    suggested = build_introduction(indexed_sample, sample_index).suggestions()
+    picky = Introduction(sample_index, answers=lambda question: question != suggested[0])
+    assert len(suggested) == len(picky.suggestions()) == 4
+    assert suggested[0] not in picky.suggestions()
+    for question in suggested:
         assert (await bot.answer(Question(question))).citations, question
 
 
