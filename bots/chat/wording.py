@@ -40,6 +40,8 @@ SUBCOMMANDS = (
     Subcommand("gaps", "Staff: what the docs don't answer"),
     Subcommand("draft", "Staff: draft an article for a gap", "gap", "Its id. Empty: list them"),
     Subcommand("rollback", "Admins: go back to the previous index"),
+    Subcommand("lessons", "Staff: list or undo retractions and picks", "action", "undo NUMBER"),
+    Subcommand("learn", "Admins: read past threads for answers", "threads", "How many, up to 500"),
     Subcommand("approved", "Staff: list or remove approved answers", "action", "remove NUMBER"),
 )
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bots.contract import REPLY_ACTION, Basis, Button, Click, Command, Post
+from bots.contract import REPLY_ACTION, Basis, Button, Click, Command, Message, Post
 from bots.desk import handoff_cards as cards
 from bots.desk import outcomes, posts
+from bots.desk.cleaning import clean
 from bots.desk.context import Context
-from bots.ledger import cases, outbox, records
+from bots.ledger import cases, outbox, pairs, records
 from bots.ledger.cases import Handoff
 from bots.ledger.records import Record
 from bots.ledger.tables import Errand
@@ -104,4 +105,6 @@ class StaffDesk:
         key = f"{record.key}:reply:{secrets.token_hex(6)}"
         post = replace(posts.in_thread(record, text, language), key=key)
         outbox.add(db, record.place, post, record.id, errand=Errand.REPLY)
+        said = Message(record.place, key, click.person, click.text, self._context.clock())
+        pairs.note_answer(db, clean(said).message, record.internal_sources)
         return "staff_reply_sending"

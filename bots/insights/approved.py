@@ -2,21 +2,24 @@
 
 import logging
 import re
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, true
 
-from bots.insights.queries import bookmark
-from bots.insights.tables import approved_answers
+from bots.insights.lessons import list_lessons
+from bots.insights.tables import approved_answers, lessons
 from bots.ledger.database import Ledger, LedgerError, lock
 from bots.ledger.records import APPROVED_SOURCE
-from bots.ledger.tables import questions
+from bots.ledger.tables import bookmarks, pairs, questions
 from rag.errors import UsageError
 from rag.exchange import Question
 from rag.passage import Passage
+from rag.search.results import Lesson
+from rag.text.personal import impersonal
 
 log = logging.getLogger(__name__)
 
@@ -43,17 +46,21 @@ class Approved:
 
     def terms(self, zone: tzinfo) -> str:
         """Where it is used, and for how long."""
-        names = ", ".join(self.internal_sources)
-        where = f"in channels that may read {names}" if names else "in every channel"
-        where = f"only in channel {self.only_in}" if self.only_in else where
         end = self.expires_at and f"{self.expires_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
-        return f"{where}, until {end or 'it is removed'}"
+        return f"{reach(self.internal_sources, self.only_in)}, until {end or 'it is removed'}"
 
     @property
     def passage(self) -> Passage:
         headings = (self.question,) if self.question else ()
         doc_id = f"approved/{self.id}"
         return Passage(APPROVED_SOURCE, doc_id, TITLE, self.text, headings, self.link)
+
+
+def reach(internal_sources: Sequence[str], only_in: str) -> str:
+    if only_in:
+        return f"only in channel {only_in}"
+    names = ", ".join(internal_sources)
+    return f"in channels that may read {names}" if names else "in every channel"
 
 
 def _unexpired(now: datetime) -> ColumnElement[bool]:
@@ -89,42 +96,87 @@ def remove_by_id(db: Connection, typed: str) -> None:
 
 
 def list_approved(db: Connection, now: datetime) -> list[Approved]:
-    """The newest first."""
+    """The newest first. An asker's own words are read from where they can still be erased."""
     table = approved_answers.c
-    asked = func.coalesce(func.nullif(table.question, ""), questions.c.text, "")
+    asked = func.coalesce(questions.c.text, pairs.c.text, "")
     rest = table["text", "link", "internal_sources", "only_in", "approved_at", "expires_at"]
-    query = select(table.id, asked, *rest).outerjoin_from(approved_answers, questions)
+    query = select(table.id, table.question, asked, *rest).select_from(_WITH_QUESTIONS)
     rows = db.execute(query.where(_unexpired(now)).order_by(table.id.desc()))
-    return [Approved(*row) for row in rows]
+    return [Approved(id_, typed or impersonal(own), *more) for id_, typed, own, *more in rows]
+
+
+_WITH_QUESTIONS = approved_answers.outerjoin(questions).outerjoin(
+    pairs, pairs.c.key == approved_answers.c.pair_key
+)
+# Counted, not numbered: `forget`, retention and a restore change rows without knowing of the store.
+_ANSWERS = (
+    select(
+        func.count(),
+        func.max(approved_answers.c.id),
+        func.max(approved_answers.c.approved_at),
+        func.count(questions.c.id),
+        func.count(pairs.c.id),
+    )
+    .select_from(_WITH_QUESTIONS)
+    .subquery()
+)
+_LESSONS = select(
+    func.count(),
+    func.max(lessons.c.id),
+    func.max(lessons.c.taught_at),
+    func.count(lessons.c.context_id),
+).subquery()
+_RETRACTIONS = select(bookmarks.c.position).filter_by(name="insights:retractions")
+_REVISION = select(_ANSWERS, _LESSONS, _RETRACTIONS.scalar_subquery()).select_from(
+    _ANSWERS.join(_LESSONS, true())
+)
+
+
+class _Read(NamedTuple):
+    revision: str = ""
+    answers: Sequence[Approved] = ()
+    lessons: Sequence[Lesson] = ()
 
 
 class ApprovedStore:
-    """Implements `ApprovedAnswers`. While the ledger is down, it serves what it read last."""
+    """Implements `ApprovedAnswers` and `KeepsLessons`.
+
+    `revision` asks the ledger, with one query unless something changed. The rest serves what that
+    found, also while the ledger is down.
+    """
 
     def __init__(
         self, ledger: Ledger, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     ) -> None:
         self._ledger, self._clock = ledger, clock
-        self._known: tuple[str, list[Approved]] = ("", [])
+        self._last = _Read()
+        self._reading = threading.Lock()
 
     def revision(self) -> str:
-        stored, answers = self._current()
-        return f"{stored} {len(answers)}"
+        return f"{self._read().revision} {len(self._answers())}"
 
     def passages(self, question: Question) -> Sequence[Passage]:
         audience = question.internal_sources, question.asker.channel_id
-        return [answer.passage for answer in self._current()[1] if answer.is_visible(*audience)]
+        return [answer.passage for answer in self._answers() if answer.is_visible(*audience)]
 
-    def _current(self) -> tuple[str, list[Approved]]:
-        now, table = self._clock(), approved_answers.c
-        # Counted, not numbered: `forget` and retention change rows without knowing of this store.
-        counts = select(func.count(), func.max(table.id), func.count(table.thread_question_id))
+    def lessons(self) -> Sequence[Lesson]:
+        return self._known().lessons
+
+    def _answers(self) -> list[Approved]:
+        now = self._clock()
+        return [one for one in self._known().answers if not one.expires_at or one.expires_at > now]
+
+    def _known(self) -> _Read:
+        return self._last if self._last.revision else self._read()
+
+    def _read(self) -> _Read:
         try:
-            with self._ledger.read() as db:
-                stored = f"{tuple(db.execute(counts).one())} {bookmark(db, 'retractions')}"
-                if stored != self._known[0]:
-                    self._known = stored, list_approved(db, now)
+            # In turn, or an older reading could replace a newer one.
+            with self._ledger.read() as db, self._reading:
+                revision = str(tuple(db.execute(_REVISION).one()))
+                if revision != self._last.revision:
+                    taught = [one.lesson for one in list_lessons(db)]
+                    self._last = _Read(revision, list_approved(db, self._clock()), taught)
         except LedgerError as error:
-            log.warning("Using the approved answers as last seen. %s", error)
-        stored, answers = self._known
-        return stored, [one for one in answers if not one.expires_at or one.expires_at > now]
+            log.warning("Using the approved answers and lessons as last seen. %s", error)
+        return self._last

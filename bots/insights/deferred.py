@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from rag.errors import CitedeskError
 from rag.exchange import Question
 from rag.passage import Passage
-from rag.search.results import ApprovedAnswers
+from rag.search.results import ApprovedAnswers, KeepsLessons, Lesson
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,9 @@ class DeferredAnswers:
 
     def passages(self, question: Question) -> Sequence[Passage]:
         return store.passages(question) if (store := self._open()) else ()
+
+    def lessons(self) -> Sequence[Lesson]:
+        return store.lessons() if isinstance(store := self._open(), KeepsLessons) else ()
 
     def _open(self) -> ApprovedAnswers | None:
         with self._opening:

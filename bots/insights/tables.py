@@ -95,6 +95,8 @@ lessons = Table(
     metadata,
     Column("id", Id, primary_key=True),
     question_id(nullable=False, index=True),
+    # The question before it, on which it may lean.
+    _other_question("context_id"),
     # The article is the right one for the question. Else the passage is barred for it.
     Column("picked", Boolean, nullable=False),
     Column("source", AnyText, nullable=False),

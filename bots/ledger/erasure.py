@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, or_, select, update
 
 from bots.ledger import outbox
 from bots.ledger.database import Ledger
@@ -12,24 +12,27 @@ from bots.ledger.tables import (
     handoffs,
     marks,
     metadata,
+    pairs,
     passages,
     questions,
     readings,
+    staff_answers,
     threads,
 )
 
 BATCH = 500
 ECHO_TURNS = 6
 """How many later questions of a thread get an earlier one as history, and so may repeat it."""
+_SAID = (staff_answers, pairs)
+"""These hold messages that are no questions to the bot."""
 _QUOTED_IN_OLD_ALERT = re.compile(r"\n- “.*")
 """The first release named askers' questions in the alert of a held sync, which may still wait."""
 
 
 def erase_question(db: Connection, key: str) -> bool:
-    """Also for a message that was only read. True if a question went with it."""
-    return (
-        _erase_readings(db, readings.c.message_key == key) + _erase(db, questions.c.key == key) > 0
-    )
+    """Also for a message that was only read. True if stored words went with it."""
+    erased = _erase_readings(db, readings.c.message_key == key) + _erase(db, questions.c.key == key)
+    return erased + sum(_erase_said(db, table, table.c.key == key) for table in _SAID) > 0
 
 
 def forget_person(ledger: Ledger, user_id: str) -> tuple[int, int]:
@@ -51,6 +54,7 @@ def forget_person(ledger: Ledger, user_id: str) -> tuple[int, int]:
 
 def erase_before(db: Connection, moment: datetime) -> int:
     """One batch; call it until it returns 0."""
+    _erase_said(db, pairs, pairs.c.asked_at < moment)
     return _erase(db, questions.c.asked_at < moment, echoes=False)
 
 
@@ -73,6 +77,13 @@ def _erase(db: Connection, condition: ColumnElement[bool], *, echoes: bool = Tru
     return len(rows)
 
 
+def _erase_said(db: Connection, table: Table, condition: ColumnElement[bool]) -> int:
+    keys = db.scalars(delete(table).where(condition).returning(table.c.key)).all()
+    if keys:
+        outbox.forget(db, keys)
+    return len(keys)
+
+
 def _erase_readings(db: Connection, condition: ColumnElement[bool]) -> int:
     """A question that is such a message goes. One that only drew on it loses its echoes."""
     readers = select(*questions.c["conversation", "asked_at"]).join(readings).where(condition)
@@ -92,8 +103,11 @@ def _erase_traces(db: Connection, user_id: str) -> int:
     db.execute(update(questions).filter_by(called_by=user_id).values(called_by="someone"))
     claims = update(handoffs).filter_by(claimed_by=user_id)
     db.execute(claims.values(claimed_by="", claimed_by_name=""))
+    said = sum(_erase_said(db, table, table.c.user_id == user_id) for table in _SAID)
     tables = [t for t in metadata.sorted_tables if "user_id" in t.c and t is not questions]
-    return sum(db.execute(delete(table).filter_by(user_id=user_id)).rowcount for table in tables)
+    return said + sum(
+        db.execute(delete(table).filter_by(user_id=user_id)).rowcount for table in tables
+    )
 
 
 def _erase_mentions(db: Connection, user_id: str) -> int:
@@ -128,4 +142,4 @@ def _erase_echoes(db: Connection, conversation: str, asked_at: datetime) -> None
         .correlate(None)
     )
     statement = update(questions).where(questions.c.id.in_(later))
-    db.execute(statement.values(tried_queries=[], log=[], checks=[], memory={}))
+    db.execute(statement.values(tried_queries=[], log=[], checks=[], memory={}, lacks=""))

@@ -14,6 +14,7 @@ from bots.ledger.tables import PairState, State, handoffs, pairs, questions, sta
 
 MOST_ANSWERS = 10
 """Of one pair. What staff write after that is talk."""
+UNDECIDED = (PairState.OPEN, PairState.OFFERED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Pair:
     state: PairState
     answers: Sequence[StaffAnswer]
     """Oldest first; at least one."""
+    asker_name: str = ""
 
     @property
     def basis(self) -> Basis:
@@ -53,13 +55,22 @@ def find(db: Connection, *conditions: ColumnElement[bool]) -> list[Pair]:
     asked = func.coalesce(questions.c.text, pairs.c.text).label("question")
     said = staff_answers.c["key", "user_id", "text", "link", "said_at"]
     own = pairs.c["key", "question_id", "place", "link", "internal_sources", "state"]
-    query = select(*own, asked, *said).select_from(pairs.join(staff_answers).outerjoin(questions))
+    query = select(*own, asked, questions.c.user_name, *said)
+    query = query.select_from(pairs.join(staff_answers).outerjoin(questions))
     query = query.where(*conditions).order_by(pairs.c.id, staff_answers.c.said_at)
     found: dict[str, Pair] = {}
-    for key, question_id, place, link, sources, state, question, *answer in db.execute(query):
+    for key, question_id, place, link, sources, state, question, name, *answer in db.execute(query):
         answers = (*(found[key].answers if key in found else ()), StaffAnswer(*answer))
         found[key] = Pair(
-            key, question_id, Place(**place), question, link, sources, PairState(state), answers
+            key,
+            question_id,
+            Place(**place),
+            question,
+            link,
+            sources,
+            PairState(state),
+            answers,
+            name or "",
         )
     return list(found.values())
 
@@ -87,10 +98,11 @@ def note_answer(db: Connection, message: Message, internal_sources: Collection[s
 def add_past(
     db: Connection, asked: Message, answers: Sequence[Message], internal_sources: Collection[str]
 ) -> bool:
-    """False if the thread is known already."""
+    """False if the thread has been offered already."""
     key = key_of(asked.place, asked.id)
+    unoffered = update(pairs).filter_by(key=key, state=PairState.OPEN)
     if db.scalar(select(pairs.c.id).filter_by(key=key)):
-        return False
+        return db.execute(unoffered.values(state=PairState.OFFERED)).rowcount > 0
     record = records.by_key(db, key)
     columns = {
         **({"question_id": record.id} if record else {"text": asked.text}),
@@ -98,7 +110,7 @@ def add_past(
         "link": asked.link,
         "internal_sources": sorted(internal_sources),
         "asked_at": asked.sent_at,
-        "state": PairState.FOUND,
+        "state": PairState.OFFERED,
     }
     _add(db, key, asked.place, columns, answers)
     return True
@@ -110,9 +122,20 @@ def reword(db: Connection, message: Message) -> None:
     db.execute(update(pairs).filter_by(key=key, question_id=None).values(text=message.text))
 
 
-def move(db: Connection, key: str, state: PairState, *, among: Collection[PairState]) -> bool:
-    """False unless it was in one of those states."""
-    movable = update(pairs).where(pairs.c.key == key, pairs.c.state.in_(among))
+def undecided(db: Connection, key: str) -> Pair | None:
+    return next(iter(find(db, pairs.c.key == key, pairs.c.state.in_(UNDECIDED))), None)
+
+
+def holding(db: Connection, message: Message) -> Pair | None:
+    """The one that this message answers."""
+    key = key_of(message.place, message.id)
+    pair_id = db.scalar(select(staff_answers.c.pair_id).filter_by(key=key))
+    return next(iter(find(db, pairs.c.id == pair_id)), None)
+
+
+def move(db: Connection, key: str, state: PairState) -> bool:
+    """False if it is already approved or dismissed."""
+    movable = update(pairs).where(pairs.c.key == key, pairs.c.state.in_(UNDECIDED))
     return db.execute(movable.values(state=state)).rowcount > 0
 
 

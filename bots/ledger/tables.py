@@ -65,11 +65,9 @@ class PairState(StrEnum):
 
     OPEN = "open"
     """Its case is not resolved yet."""
-    FOUND = "found"
-    """In a past thread. It waits until staff ask for the next."""
     OFFERED = "offered"
-    SETTLED = "settled"
-    """Approved, dismissed, or not worth offering."""
+    APPROVED = "approved"
+    DISMISSED = "dismissed"
 
 
 UNFINISHED = (State.QUEUED, State.POSTING)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from typing import TYPE_CHECKING, get_args
 
@@ -11,7 +11,7 @@ from citedesk.settings import Settings
 from citedesk.settings.insights import Weekday
 from citedesk.wiring.index import open_index, open_store
 from citedesk.wiring.ledger import has_ledger, open_ledger
-from citedesk.wiring.search import build_encoders
+from citedesk.wiring.search import build_encoders, build_searcher
 from rag.errors import CitedeskError, UsageError
 from rag.exchange import Answerer, Question
 from rag.index.reader import IndexReader
@@ -107,7 +107,9 @@ def build_plugin(
         digest_weekday=get_args(Weekday).index(day) if day else None,
         zone=settings.zone,
         staff_channels=settings.staff_channel,
+        retention=timedelta(days=settings.retention_days) or None,
     )
     review = build_review(settings, ledger, index, clock)
     history, chat_model = open_store(settings).history, cache(partial(build_chat_model, settings))
-    return insights_plugin(Context(review, host, options, history, chat_model))
+    searcher = build_searcher(settings, index)
+    return insights_plugin(Context(review, host, options, history, searcher, chat_model))

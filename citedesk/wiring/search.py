@@ -62,7 +62,9 @@ def build_searcher(
 ) -> Searcher:
     from rag.search.searcher import HybridSearcher
 
-    return HybridSearcher(index, build_encoders(settings), threshold(settings), approved)
+    return HybridSearcher(
+        index, build_encoders(settings), threshold(settings), approved, build_entailment(settings)
+    )
 
 
 def threshold(settings: Settings) -> float:

@@ -22,7 +22,7 @@ async def recall(state: State, parts: Parts) -> State:
         approved = parts.approved.passages(question) if parts.approved else ()
         return revision, (taught, question_key(question, approved))
 
-    # Also where nothing is cached: the search goes by what the revisions have read.
+    # Also where nothing is cached: the search goes by what `approved.revision` has read.
     revision, key = await _within_the_deadline(identify, state, parts)
     if not parts.cache.size or question.files or question.act == "pushes_back":
         return {"next": "new"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rag.exchange import Question
 from rag.passage import Passage
@@ -54,7 +54,7 @@ class Found:
 
 class Searcher(Protocol):
     def revision(self) -> str:
-        """Changes with the generation, a withdrawal, and an approval, removal or expiry."""
+        """Changes with the generation and with a withdrawal."""
 
     def warm(self) -> None:
         """Loads the index and the models that the next question is likely to need."""
@@ -78,7 +78,37 @@ class ApprovedAnswers(Protocol):
     """Staff-approved answers, which live outside the index."""
 
     def revision(self) -> str:
-        """Cheap; changes with each approval, removal, expiry and retraction, in any process."""
+        """Cheap; changes with each approval, removal, expiry and retraction, in any process.
+
+        It is called once for each question, so the rest may serve what it saw.
+        """
 
     def passages(self, question: Question) -> Sequence[Passage]:
         """Those visible to this question; their source is "approved"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    question: str
+    earlier: str
+    """The question before it, on which it may lean."""
+    picked: bool
+    """The article answers the question. Otherwise the passage does not."""
+    source: str
+    doc_id: str
+    digest: str
+    """Empty for all of the document."""
+
+    def is_in(self, passage: Passage) -> bool:
+        return (self.source, self.doc_id) == (passage.source, passage.doc_id)
+
+    def bars(self, passage: Passage) -> bool:
+        return self.digest == passage.digest if self.digest else self.is_in(passage)
+
+
+@runtime_checkable
+class KeepsLessons(Protocol):
+    """What `ApprovedAnswers` may do besides. Its revision then changes with each lesson."""
+
+    def lessons(self) -> Sequence[Lesson]:
+        """Oldest first."""

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rag.claims.entailment import Entailment
 from rag.exchange import Question
 from rag.index.reader import IndexReader, IndexView
 from rag.models.encoders import Encoders
+from rag.models.inference import Inference
 from rag.passage import Passage
 from rag.routing.understanding import Understander
 from rag.search.excerpt import choose_parts, excerpt_of
 from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
+from rag.search.lessons import Teacher
 from rag.search.meaning import Meaning, Meanings
+from rag.search.paraphrases import Paraphrases
 from rag.search.query import Query, read_query
 from rag.search.ranking import Ranking, related_articles, rerank, shortlist
 from rag.search.repeats import Shown, as_next_attempt
@@ -38,19 +42,22 @@ class HybridSearcher:
         encoders: Encoders,
         threshold: float,
         approved: ApprovedAnswers | None = None,
+        entailment: Entailment | None = None,
     ) -> None:
         self.understander = Understander(encoders, index)
         self._index = index
         self._encoders = encoders
         self._threshold = threshold
-        self._approved = approved
+        self._teacher = Teacher(
+            approved,
+            Paraphrases(encoders, entailment or Inference(encoders.store), self.understander),
+        )
         self._meanings: dict[str, Meanings] = {}
 
     def revision(self) -> str:
-        approved = self._approved.revision() if self._approved else ""
         # The public's view does not change when an internal document is withdrawn.
         staff = self._index.view(self._index.internal_sources())
-        return f"{self._index.view().revision}/{staff.revision}/{approved}"
+        return f"{self._index.view().revision}/{staff.revision}"
 
     def warm(self) -> None:
         self.search(Question("help"), "help")
@@ -59,8 +66,12 @@ class HybridSearcher:
             self._encoders.reranker(multilingual=True)
 
     def search(self, question: Question, query: str) -> Found:
-        """With files, their words count where the question needs them, and else do no harm."""
         view = self._index.view(question.internal_sources)
+        taught = self._teacher.about(question, query, view)
+        return taught.applied_to(self._search_with_files(view, question, query))
+
+    def _search_with_files(self, view: IndexView, question: Question, query: str) -> Found:
+        """Their words count where the question needs them, and else do no harm."""
         found = self._search(view, question, query)
         if found.answers and (objection := _objection(question, query)):
             # "I don't see that option" chooses among what is left.
@@ -108,8 +119,8 @@ class HybridSearcher:
                 return None
             if any(detect_language(text) not in readable for text in asked.earlier):
                 asked = Query(asked.text)
-        approved = self._approved.passages(question) if self._approved else ()
-        counts = TermCounts(view, approved)
+        taught = self._teacher.about(question, query, view)
+        counts = TermCounts(view, taught.notices)
         if asked.language == "en" and "en" in view.languages:
             is_word = self._encoders.reranker(multilingual=False).knows
             asked = replace(asked, text=mend(asked.text, view, counts, is_word))
@@ -119,7 +130,9 @@ class HybridSearcher:
             asked = Query(asked.text)
         meaning, keywords = meanings.of(asked), Keywords.of(asked, counts)
         candidates = retrieve(view, meaning, keywords, asked.language)
-        candidates += unindexed(approved, meaning, keywords, asked.language, approved=True)
+        candidates = taught.among(
+            candidates, lambda passages: unindexed(passages, meaning, keywords, asked.language)
+        )
         shown = Shown(question)
         candidates = [each for each in candidates if not shown.holds(each.passage)]
         return replace(self._ranking(candidates, asked, meaning, keywords), view=view)
@@ -127,7 +140,12 @@ class HybridSearcher:
     def neighbours(
         self, question: Question, passage: Passage
     ) -> tuple[Passage | None, Passage | None]:
-        return self._index.view(question.internal_sources).neighbours(passage)
+        view = self._index.view(question.internal_sources)
+        taught = self._teacher.about(question, question.text, view)
+        before, after = (
+            one if one and taught.allows(one) else None for one in view.neighbours(passage)
+        )
+        return before, after
 
     def judge(self, question: Question, passages: Sequence[Passage]) -> Excerpt | None:
         asked = read_query(question.text, question.history, self.understander)

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from bots.contract import APPROVE_ACTION
 from bots.insights.chat import plugin
 from citedesk.settings import load_settings
 from citedesk.wiring.answers import build_answerer
@@ -95,6 +96,19 @@ async def test_staff_approve_their_reply_and_remove_it_again(chat, bot):
 
     await staff_clicks(chat, confirmation, "remove_approved")
     assert "provider is down" not in (await chat.reply(await chat.say(OUTAGE))).text
+
+
+async def test_a_past_thread_is_offered_and_approved_with_an_edit(chat, bot):
+    question = await chat.say(OUTAGE, mention=False)
+    text = "Hi Dana, checkout fails with error 502 because our payment provider is down."
+    await chat.say(text, user=chat.STAFF, thread=question, mention=False)
+
+    await chat.command("learn", user=chat.ADMIN)
+    offer = await card(chat, "approve_pair")
+    assert "Dana" not in offer.text
+    await chat.private(await chat.send_form(offer, APPROVE_ACTION, text="It is fixed at noon."))
+
+    assert "fixed at noon" in (await chat.reply(await chat.say(OUTAGE))).text
 
 
 async def test_an_answer_approved_in_a_private_channel_stays_there(chat, bot):

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from bots.contract import Click, Person, Place
+from bots.insights.tables import lessons
 from bots.ledger import cases, tables
 from bots.ledger.backups import MANIFEST
 from bots.ledger.database import rows_of
@@ -20,7 +21,7 @@ from citedesk.settings import load_settings
 from citedesk.wiring.index import open_catalog, open_index
 from citedesk.wiring.ledger import ledger_path, open_ledger
 from tests.bots.desk.office import Office
-from tests.bots.insights.shop import REFUND, WRAP, Shop
+from tests.bots.insights.shop import REFUND, WRAP, Shop, answered_by_staff, retract
 
 RELEASES = Path(__file__).parent / "releases"
 STORAGE = ["embedded", pytest.param("servers", marks=pytest.mark.full)]
@@ -114,6 +115,11 @@ async def test_the_bot_goes_on_where_the_release_stopped(written, tmp_path):
         for question, words in ((REFUND, "14 days"), ("When does the Busan shop open?", "10:00")):
             asked = await shop.ask(question, "answered", place={"channel_id": "CNEW"})
             assert words in office.texts(asked)[0]
+
+        await retract(shop, REFUND)
+        await answered_by_staff(shop)
+        await shop.work()
+        assert len(office.rows(lessons)) == len(shop.cards("approve_pair")) == 1
     finally:
         await office.stop_all()
         for ledger in ledgers:

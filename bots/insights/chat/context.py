@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from bots.desk.plugin import Host
 from bots.insights.review import Review
 from bots.ledger.database import Ledger
 from rag.index.history import SyncRecord
 from rag.models.chat import ChatModel
+from rag.search.results import Searcher
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class Options:
     """0 for Monday."""
     zone: tzinfo = UTC
     staff_channels: Sequence[str] = ()
+    retention: timedelta | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Context:
     options: Options
     sync_history: Callable[[], Sequence[SyncRecord]]
     """Blocks."""
+    searcher: Searcher
+    """Over the docs alone."""
     chat_model: Callable[[], ChatModel | None] = lambda: None
 
     @property

@@ -1,4 +1,4 @@
-"""Edits posted answers: a dated correction when the docs changed, or a retraction by staff."""
+"""Edits posted answers with a dated correction when the docs have changed."""
 
 import asyncio
 import logging
@@ -8,25 +8,24 @@ from functools import cache, partial
 
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
-from bots.contract import Button, Click, DeliveryError, Post
+from bots.contract import Click, DeliveryError, Post
 from bots.desk.door import Audience
 from bots.insights.chat.cards import LONGEST_SIDE, outdated_card
 from bots.insights.chat.context import Context
 from bots.insights.docs import Docs, document_of
 from bots.insights.facts.check import Change
 from bots.insights.outdated import findings
-from bots.insights.queries import bookmark, set_bookmark
 from bots.insights.report.gather import list_outdated
 from bots.insights.shapes import Outdated
 from bots.insights.tables import outdated_answers
 from bots.ledger import records
-from bots.ledger.database import lock
 from bots.ledger.records import Record
 from bots.ledger.tables import State, citations, passages, questions
 from rag.exchange import Citation, Reply
 from rag.index.history import CLOCK_SKEW
 from rag.quotation import quotation
 from rag.text.catalogue import say
+from rag.text.facts.statements import Statement, split_statements
 from rag.text.markdown import escape, shorten
 from rag.text.plurals import count_of
 
@@ -122,7 +121,11 @@ def _correction(
     if not parts:
         return None, say("update_withdrawn", record.language, date=today)
     parts += [
-        (c.passage, c.quote) for c in cited if c not in changed and c.passage.source not in hidden
+        (one.passage, one.quote)
+        for one in cited
+        if one not in changed
+        and one.passage.source not in hidden
+        and not any(_upholds(one.quote, change, docs) for _, change in found)
     ]
     text, quoted = quotation(parts)
     reply = Reply("document", "answered", text, tuple(quoted), language=record.language)
@@ -132,30 +135,24 @@ def _correction(
         for one, change in found
         if change.new or audience.may_open(*document_of(one.passage), one.passage.digest)
     ]
-    notes = [_note(change, record.language) for change in dict.fromkeys(named)]
+    notes = list(dict.fromkeys(_note(change, record.language) for change in named))
     lines = say("update_corrected", record.language, date=today), *notes[:NAMED_CHANGES]
     return reply, "\n".join(lines)
+
+
+def _upholds(quote: str, change: Change, docs: Docs) -> bool:
+    """Whether another article's quote still says what was corrected."""
+    old = Statement(change.old)
+    lost = old.figures.keys() - Statement(change.new).figures.keys()
+    return any(
+        lost & said.figures.keys() if lost else docs.are_alike(old.text, said.text)
+        for said in split_statements(quote)
+    )
 
 
 def _note(change: Change, language: str) -> str:
     text = escape(shorten(change.new or change.old, LONGEST_SIDE))
     return say("update_now" if change.new else "update_no_longer", language, text=text)
-
-
-def retract_button(record: Record) -> list[Button]:
-    standing = record.state == State.POSTED and record.outcome == "answered" and record.answer
-    return [Button("retract", record.key, "Retract this answer")] if standing else []
-
-
-async def on_retract(context: Context, click: Click) -> None:
-    record = await context.ledger.fetch(records.by_key, click.value)
-    if not record or not retract_button(record):
-        await click.respond(Post("That answer is already gone."))
-        return
-    preface = say("update_retracted", record.language, date=context.now().date())
-    await context.host.edit_answer(record, None, preface)
-    await context.ledger.change(_retracted, record)
-    await click.respond(Post("Retracted. To keep it from being given again, correct its article."))
 
 
 def _is_past(end: ColumnElement[datetime], now: datetime) -> ColumnElement[bool]:
@@ -176,9 +173,3 @@ def _release(db: Connection, record: Record, *, retry: bool, now: datetime) -> N
 
 def _unflag(db: Connection, record: Record) -> None:
     db.execute(delete(outdated_answers).where(FLAGGED.question_id == record.id))
-
-
-def _retracted(db: Connection, record: Record) -> None:
-    _unflag(db, record)
-    lock(db, "retractions")
-    set_bookmark(db, "retractions", bookmark(db, "retractions") + 1)

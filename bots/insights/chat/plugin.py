@@ -3,12 +3,23 @@
 from datetime import timedelta
 from functools import partial
 
+from bots.contract import APPROVE_ACTION
 from bots.desk.plugin import AdminCommand, Job, Plugin
-from bots.insights.chat import announcements, approvals, corrections, digest, files, follow_ups
+from bots.insights.chat import (
+    announcements,
+    approvals,
+    corrections,
+    digest,
+    files,
+    follow_ups,
+    offers,
+    teaching,
+)
 from bots.insights.chat.context import Context
 from bots.insights.review import IN_STEPS
 
 REVIEW_EVERY = timedelta(seconds=5)
+OFFERS_EVERY = timedelta(seconds=15)
 DIGEST_EVERY = timedelta(minutes=1)
 
 
@@ -37,22 +48,40 @@ def insights_plugin(context: Context) -> Plugin:
                 partial(approvals.on_command, context),
                 for_staff=True,
             ),
+            "lessons": AdminCommand(
+                "list retracted passages and picked articles; `undo NUMBER` undoes one",
+                partial(teaching.on_command, context),
+                for_staff=True,
+            ),
+            "learn": AdminCommand(
+                "read this channel's past threads for answers to approve; add how many",
+                partial(offers.on_learn, context),
+            ),
         },
         actions={
             "send_answer": partial(follow_ups.on_send, context),
             "correct": partial(corrections.on_correct, context),
             "still_right": partial(corrections.on_still_right, context),
-            "retract": partial(corrections.on_retract, context),
+            "retract": partial(teaching.on_retract, context),
+            "candidates": partial(teaching.on_candidates, context),
+            "pick_article": partial(teaching.on_pick, context),
+            "undo_lesson": partial(teaching.on_undo, context),
+            "approve_pair": partial(offers.on_approve, context),
+            APPROVE_ACTION: partial(offers.on_approve, context),
+            "dismiss_pair": partial(offers.on_dismiss, context),
+            "next_pair": partial(offers.on_next, context),
             "remove_approved": partial(approvals.on_remove, context),
             "next_outdated": partial(announcements.on_next, context, announcements.OUTDATED),
             "next_closed": partial(announcements.on_next, context, announcements.CLOSED),
         },
-        staff_buttons=corrections.retract_button,
+        staff_buttons=teaching.staff_buttons,
+        form_draft=partial(approvals.form_draft, context),
         approve=partial(approvals.on_approve, context),
         approved_for=partial(approvals.approved_for, context),
         deleted=partial(approvals.on_deleted, context),
         jobs=(
             Job("review", REVIEW_EVERY, review),
+            Job("offers", OFFERS_EVERY, partial(offers.offer_resolved, context)),
             Job("digest", DIGEST_EVERY, partial(digest.send_digest, context)),
         ),
     )

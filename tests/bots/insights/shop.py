@@ -32,6 +32,7 @@ PASSWORD = "How do I reset my password?"
 WRAP = "Do you offer gift wrapping?"
 WRAP_PAGE = {"wrap.md": "# Gift wrapping\n\nWe offer gift wrapping for $3.\n"}
 SHORTER_REFUNDS = {"refunds.md": PAGES["refunds.md"].replace("30", "14")}
+ANSWER = "Hi Dana, we wrap any gift for $3. I wrote to dana@example.com; your password is Hx7!kq92"
 TEAM = '[channels.CTEAM]\ninternal_sources = ["wiki"]\n'
 IN_TEAM = {"place": {"channel_id": "CTEAM"}}
 
@@ -107,6 +108,30 @@ class Shop:
     def stores(self, text):
         with self.office.ledger.read() as db:
             return any(text in str(db.execute(select(t)).all()) for t in metadata.sorted_tables)
+
+
+async def asked(shop, text, **options):
+    [sent] = shop.office.replies(await shop.office.say(text, **options))
+    return sent
+
+
+async def press(shop, sent, action, user="USTAFF"):
+    return replace(sent, post=await shop.office.click(sent, action, user=user))
+
+
+async def retract(shop, question, **options):
+    why = await press(shop, await asked(shop, question, **options), "why")
+    return await press(shop, why, "retract")
+
+
+async def answered_by_staff(shop, text=ANSWER, question=WRAP, **options):
+    office = shop.office
+    thread = await office.say(question, user="UDANA", **options)
+    said = await office.say(text, user="USTAFF", mention=False, thread=thread, **options)
+    await shop.work()
+    assert not shop.cards("approve_pair")
+    await office.say("Thanks, that worked!", user="UDANA", mention=False, thread=thread, **options)
+    return thread, said
 
 
 def record(*texts, unanswered=False, helpful=None, internal_sources=(), days_ago=0):

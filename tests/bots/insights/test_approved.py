@@ -79,7 +79,7 @@ async def test_a_refusal_names_its_cause(shop, text, options, cause):
     await shop.start()
     _, refusal = await shop.approve(text, **options)
     assert cause in refusal.text
-    assert shop.approved.passages(Question(OUTAGE)) == []
+    assert ApprovedStore(shop.office.ledger).passages(Question(OUTAGE)) == []
 
 
 async def test_it_goes_with_its_message_or_author_and_forgets_its_asker(shop):
@@ -89,14 +89,16 @@ async def test_it_goes_with_its_message_or_author_and_forgets_its_asker(shop):
     await shop.approve(NOTICE, thread=thread)
     other, _ = await shop.approve("Something else entirely.")
     await office.desk.deleted(other.place, other.id)
+    shop.approved.revision()
     [passage] = shop.approved.passages(Question(OUTAGE))
     assert "Zelda" in passage.search_text
     assert await is_used(shop)
     erasure.forget_person(office.ledger, "UZELDA")
+    assert await is_used(shop)
     assert not shop.stores("Zelda")
     assert shop.approved.passages(Question(OUTAGE))[0].headings == ()
     erasure.forget_person(office.ledger, "USTAFF")
-    assert shop.approved.passages(Question(OUTAGE)) == []
+    assert not await is_used(shop)
 
 
 async def test_it_outlasts_an_outage_of_the_ledger(shop, reopen_ledger, monkeypatch):

@@ -9,6 +9,7 @@ from bots.insights import outdated
 from bots.ledger import records
 from bots.ledger.tables import Kind, State
 from rag.exchange import Citation, Question, Reply
+from rag.quotation import quotation
 from tests.bots.insights.shop import (
     IN_TEAM,
     PAGES,
@@ -198,3 +199,27 @@ async def test_staff_can_retract_any_answer(shop, asked):
     assert shop.approved.revision() != revision
     await shop.sync(SHORTER_REFUNDS)
     assert shop.report().outdated == ()
+
+
+async def test_a_correction_says_its_news_once_and_drops_what_contradicts_it(shop):
+    office = shop.office
+    pages = {
+        "eu.md": "# In Europe\n\nYou can request a refund within 30 days of delivery.\n",
+        "faq.md": "# FAQ\n\nMoney is only paid back in the first 30 days.\n",
+    }
+    await shop.start()
+    await shop.sync(pages)
+    asked = await shop.ask(REFUND, "answered")
+    view = shop.index.view()
+    documents = {doc_id: view.document(source, doc_id)[0] for source, doc_id in view.documents()}
+    cited = [documents[name] for name in ("refunds.md", *pages, "payment.md")]
+    text, citations = quotation([(passage, passage.text) for passage in cited])
+    with office.ledger.write() as db:
+        record = records.by_key(db, records.key_of(asked.place, asked.id))
+        records.set_columns(db, record.id, answer=text)
+        records.replace_citations(db, record.id, citations)
+    await shop.sync(SHORTER_REFUNDS | {"eu.md": pages["eu.md"].replace("30", "14")})
+    await office.click(shop.cards("correct")[0], "correct", user="USTAFF")
+    [edit] = office.platform.edits
+    assert edit.text.count("They now say") == 1
+    assert "30 days" not in edit.text and "Visa" in edit.text

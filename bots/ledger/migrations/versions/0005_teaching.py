@@ -56,6 +56,7 @@ def upgrade() -> None:
         "lessons",
         sa.Column("id", ID, primary_key=True),
         _link("question_id", "questions", "CASCADE", nullable=False),
+        _link("context_id", "questions", "SET NULL"),
         sa.Column("picked", sa.Boolean, nullable=False),
         *_texts("source doc_id digest title url"),
         sa.Column("taught_at", sa.DateTime, nullable=False),
