@@ -108,7 +108,8 @@ class Deck:
 
         fresh = [card for card in self._unasked() if card.kind != "case" and not is_shown(card)]
         cases = [card for card in self._unasked() if card.kind == "case"]
-        return min(fresh, key=lambda card: card.is_open, default=(cases or self._unasked())[0])
+        left = self._unasked() or self.cards
+        return min(fresh, key=lambda card: card.is_open, default=(cases or left)[0])
 
     def _ask(self, card: Card, remark: str = "", citations: Sequence[Citation] = ()) -> Utterance:
         self._quiz.cards.append(card.key)
