@@ -16,9 +16,9 @@ from citedesk.settings import Settings
 from citedesk.settings.config_file import read_wording
 from citedesk.wiring.attachments import build_attachments
 from citedesk.wiring.channels import build_policy
+from citedesk.wiring.introduction import build_introduction
 from rag.exchange import Answerer
 from rag.index.reader import IndexReader
-from rag.routing.introduction import Introduction
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def build_desk(
         wording=read_wording(settings.config),
         attachments=build_attachments(settings),
     )
-    return Desk(context, answerer, syncs, plugin, Introduction(library))
+    return Desk(context, answerer, syncs, plugin, build_introduction(settings, library))
 
 
 def unowned_ids(settings: Settings, platforms: Sequence[Platform]) -> list[str]:
