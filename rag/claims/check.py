@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from rag.claims.conflicts import confirms, contradicts
-from rag.claims.entailment import LIKELY, Chances, Entailment, Reader
+from rag.claims.entailment import Entailment, Reader, Reading
 from rag.claims.facts import Facts, lacking, lacking_code
 from rag.claims.source import Source, Wording
 from rag.claims.support import Signs, doubts, in_context, signs_of
@@ -29,7 +29,7 @@ class Claim:
     """Its passages' numbers, each with its closest words there, the best first."""
     unfounded: bool = False
     """Too many of its words are in no passage."""
-    chances: Chances | None = None
+    reading: Reading | None = None
     """None if no entailment model read it."""
 
     @property
@@ -67,7 +67,7 @@ class ClaimReport:
     def vouched(self) -> bool:
         """Fit to be posted with no judge: the entailment model found each sentence to follow."""
         return self.supported and all(
-            claim.chances and claim.chances.entailed >= LIKELY > claim.chances.contradicted
+            claim.reading and claim.reading.follows
             for claim in self.claims
         )
 
@@ -124,20 +124,26 @@ def _claim(
     reader: Reader | None,
 ) -> Claim:
     claim = Wording(sentence.text)
-    quotes = [(n, quote) for n, source in cited.items() if (quote := source.closest(claim))]
-    quotes.sort(key=lambda numbered: -claim.overlap(numbered[1]))
+    states_nothing = is_about_the_answer(claim.text)
     if not cited:
-        states_something = bool(claim.terms) and not is_about_the_answer(claim.text)
+        states_something = bool(claim.terms) and not states_nothing
         return Claim(claim.text, missing, False, None, (), unfounded=states_something)
     # A short sentence in Spanish can look English, so the whole answer's language counts too.
     languages = {language, detect_language(claim.text, language)}
     if sentence.is_code or not languages <= {source.language for source in cited.values()}:
-        whole = [(n, Wording(source.body)) for n, source in cited.items()]
-        copied = Chances(1, 0) if sentence.is_code and reader else None
-        return Claim(claim.text, missing, False, None, tuple(quotes or whole), chances=copied)
+        quotes = _quotes(claim, cited) or tuple((n, Wording(s.body)) for n, s in cited.items())
+        copied = Reading(1, 0) if sentence.is_code and reader else None
+        return Claim(claim.text, missing, False, None, quotes, reading=copied)
     statements = [s for source in cited.values() for s in source.statements]
-    contradicted = contradicts(claim, statements)
-    chances = reader.read(claim, statements) if reader else None
+    reading = reader.read(claim, statements) if reader else None
     repeatable = [] if confirms(claim.text, asked.text) else [asked]
     signs = signs_of(claim, [*cited.values(), *repeatable])
-    return Claim(claim.text, missing, contradicted, signs, tuple(quotes), chances=chances)
+    quotes = () if states_nothing else _quotes(claim, cited, reading.grounds if reading else ())
+    return Claim(claim.text, missing, contradicts(claim, statements), signs, quotes, reading=reading)
+
+
+def _quotes(
+    claim: Wording, cited: dict[int, Source], grounds: Sequence[Wording] = ()
+) -> tuple[tuple[int, Wording], ...]:
+    quotes = [(n, one) for n, source in cited.items() for one in source.evidence(claim, grounds)]
+    return tuple(sorted(quotes, key=lambda numbered: -claim.overlap(numbered[1])))

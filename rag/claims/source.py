@@ -82,21 +82,25 @@ class Source:
         return list(found.values())
 
     @cached_property
-    def statements(self) -> list[Wording]:
-        """What its sentences say, without markup, and a table cell by cell. Each has the `start`
-        of the sentence or row that it came from."""
+    def origins(self) -> dict[Wording, Wording]:
+        """What it says, without markup and a table cell by cell, each with its sentence or row."""
         table = cell_sentences(self.body, self.language) if "|" in self.body else {}
-        found = [
-            Wording(said, start=sentence.start)
+        return {
+            Wording(said): sentence
             for sentence in self.sentences
             for said in table.get(sentence.text, [unmarked(unstruck(sentence.text))])
-        ]
-        return [Wording(f"{self._headings}:"), *found] if self._headings else found
+        }
 
-    def closest(self, claim: Wording) -> Wording | None:
-        """None when no sentence has anything in common with the claim."""
-        best = max(self.sentences, key=claim.overlap, default=None)
-        return best if best and claim.overlap(best) else None
+    @cached_property
+    def statements(self) -> list[Wording]:
+        return [Wording(f"{self._headings}:")] * bool(self._headings) + list(self.origins)
+
+    def evidence(self, claim: Wording, grounds: Sequence[Wording] = ()) -> list[Wording]:
+        """The sentences that `grounds` came from, or else the closest, if any is close at all."""
+        if own := [self.origins[one] for one in grounds if one in self.origins]:
+            return list(dict.fromkeys(own))
+        best = max(self.origins, key=claim.overlap, default=None)
+        return [self.origins[best]] if best and claim.overlap(best) else []
 
 
 def covering(claim: Wording, statements: Sequence[Wording]) -> list[int]:
