@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from bots.insights.facts.check import PARAPHRASED, Revision
 from bots.insights.facts.compare import Models
-from bots.insights.facts.entailment import Entailment
 from rag.index.generation import DocumentKey
 from rag.index.reader import IndexReader
 from rag.models.encoders import Embedder, Encoders
+from rag.models.inference import Inference
 from rag.passage import Passage
 from rag.text.stopwords import content_terms
 
@@ -31,7 +31,7 @@ class Docs:
         self.view = index.view(self.internal)
         self.revision = f"{self.view.revision} {sorted(self.internal)}"
         self._vector = lru_cache(maxsize=1024)(self._embed)
-        self._models = Models(self._closeness, Entailment(encoders.store).chance)
+        self._models = Models(self._closeness, Inference(encoders.store))
 
     @cached_property
     def embedder(self) -> Embedder:

@@ -1,9 +1,13 @@
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rag.errors import UsageError
+
+if TYPE_CHECKING:
+    from rag.claims.entailment import Entailment
 
 LONGEST_RESPONSE = 50_000
 LONGEST_PASSAGES = 500_000
@@ -17,16 +21,19 @@ def verify(
         ),
     ],
 ) -> None:
-    """Check each claim of some answers against their passages, with no model."""
+    """Check each claim of some answers against their passages, with no chat model."""
     from citedesk.batch import run_batch
+    from citedesk.settings import load_settings
+    from citedesk.wiring.search import build_entailment
 
-    run_batch(batch, verdict, {"supported": False, "claims": []}, "Checking")
+    work = partial(verdict, entailment=build_entailment(load_settings()))
+    run_batch(batch, work, {"supported": False, "claims": []}, "Checking")
 
 
-def verdict(values: dict[str, Any]) -> dict[str, Any]:
+def verdict(values: dict[str, Any], entailment: "Entailment | None" = None) -> dict[str, Any]:
     from rag.claims.check import check_claims
 
-    report = check_claims(*_read(values))
+    report = check_claims(*_read(values), entailment=entailment)
     claims = [
         {
             "text": claim.text,

@@ -45,11 +45,8 @@ def spare_cores(settings: Settings) -> int:
 
 def needed_models(settings: Settings, *, multilingual: bool) -> list[tuple[str, Role]]:
     """Every local model that an installation with these settings may load."""
-    from bots.insights.facts import entailment
-
     encoders = build_encoders(settings)
-    models: list[tuple[str, Role]] = [(entailment.MODEL, "reranker")]
-    models.append((ENGLISH_EMBEDDER, "embedder"))  # For understanding messages.
+    models: list[tuple[str, Role]] = [(ENGLISH_EMBEDDER, "embedder")]  # For understanding messages.
     for language in ("en", "ko") if multilingual else ("en",):
         models.append((encoders.embedding_model_for({language: 1}), "embedder"))
         models.append((entailment_model_for(language), "classifier"))

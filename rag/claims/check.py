@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from rag.claims.conflicts import confirms, contradicts
-from rag.claims.entailment import Entailment, Reader, Reading
+from rag.claims.entailment import LIKELY, Entailment, Reader, Reading
 from rag.claims.facts import Facts, lacking, lacking_code
 from rag.claims.source import Source, Wording
-from rag.claims.support import Signs, doubts, in_context, signs_of
-from rag.claims.vocabulary import is_about_the_answer
+from rag.claims.support import BY_WORDS, WITH_MODEL, Signs, doubts, in_context, signs_of
+from rag.claims.vocabulary import asserted, is_about_the_answer
 from rag.passage import Passage
 from rag.text.language import detect_language
 from rag.text.markdown import unstruck
@@ -22,7 +22,7 @@ class Claim:
     missing: tuple[str, ...]
     """The numbers, dates, addresses and commands that its passages lack."""
     contradicted: bool
-    """Its passages seem to say the opposite, or to give its amount for something else."""
+    """Its passages seem to say something else, such as the opposite or another row's price."""
     signs: Signs | None
     """None for code, and for a claim in another language than its passages."""
     quotes: tuple[tuple[int, Wording], ...]
@@ -66,9 +66,10 @@ class ClaimReport:
     @property
     def vouched(self) -> bool:
         """Fit to be posted with no judge: the entailment model found each sentence to follow."""
-        return self.supported and all(
-            claim.reading and claim.reading.follows
-            for claim in self.claims
+        return (
+            self.supported
+            and any(claim.quotes for claim in self.claims)
+            and all(claim.reading and claim.reading.follows for claim in self.claims)
         )
 
     def quote(self, passage: int) -> str:
@@ -88,7 +89,8 @@ def check_claims(
     entailment: Entailment | None = None,
 ) -> ClaimReport:
     """Mark [1] names the first passage. A sentence without a mark is checked against all that
-    the answer cites, and an answer without marks, or with `marks` off, against all passages."""
+    the answer cites, and an answer without marks, or with `marks` off, against all passages.
+    Without `entailment`, only words and facts are compared."""
     sources = dict(enumerate(map(Source, passages), 1))
     sentences = split_sentences(unstruck(answer), marks=True)
     sentences = sentences if marks else [replace(s, cited=()) for s in sentences]
@@ -99,7 +101,8 @@ def check_claims(
     def facts_of(numbers: tuple[int, ...]) -> Facts:
         return Facts("\n\n".join(sources[n].text for n in numbers))
 
-    claims, reader = [], Reader(entailment, language) if entailment else None
+    stated = sum(bool(asserted(sentence.text)) for sentence in sentences)
+    claims, reader = [], Reader(entailment, language, stated) if entailment else None
     for sentence in sentences:
         cited = {n: sources[n] for n in sentence.cited or all_cited if n in sources}
         if sentence.is_code:
@@ -108,9 +111,10 @@ def check_claims(
             missing = lacking(sentence.text, facts_of(tuple(cited)), asked_facts)
         claims.append(_claim(sentence, tuple(missing), cited, asked, language, reader))
     signs = in_context([claim.signs for claim in claims])
+    fit = WITH_MODEL if reader and reader.has_read else BY_WORDS
     weighed = (
         replace(claim, signs=one, unfounded=doubt or claim.unfounded)
-        for claim, one, doubt in zip(claims, signs, doubts(signs), strict=True)
+        for claim, one, doubt in zip(claims, signs, doubts(signs, fit), strict=True)
     )
     return ClaimReport(tuple(weighed), tuple(source.body for source in sources.values()))
 
@@ -137,9 +141,10 @@ def _claim(
     statements = [s for source in cited.values() for s in source.statements]
     reading = reader.read(claim, statements) if reader else None
     repeatable = [] if confirms(claim.text, asked.text) else [asked]
-    signs = signs_of(claim, [*cited.values(), *repeatable])
+    signs = signs_of(claim, [*cited.values(), *repeatable], reading.entailed if reading else LIKELY)
     quotes = () if states_nothing else _quotes(claim, cited, reading.grounds if reading else ())
-    return Claim(claim.text, missing, contradicts(claim, statements), signs, quotes, reading=reading)
+    contradicted = contradicts(claim, statements) or bool(reading and reading.objects)
+    return Claim(claim.text, missing, contradicted, signs, quotes, reading=reading)
 
 
 def _quotes(

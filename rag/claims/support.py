@@ -27,16 +27,24 @@ class Signs(NamedTuple):
     new_nearby: float
     """`new_words` of the sentence before or after it: inventions come in runs."""
     about_the_answer: float
+    entailed: float
+    """The entailment model's log odds, scaled; 0 if it did not read the sentence."""
     constant: float = 1.0
 
 
-# A logistic regression; `python -m benchmarks.claims` fits it and cross-validates it.
-WEIGHTS = Signs(1.25, 1.25, 2.0, 1.64, 2.11, -0.84, -4.21)
-TOLERANCE = 0.048
-"""The most that the squares of an answer's risks may add up to."""
+class Fit(NamedTuple):
+    """A logistic regression; `python -m benchmarks.claims` fits it and cross-validates it."""
+
+    weights: Signs
+    tolerance: float
+    """The most that the squares of an answer's risks may add up to."""
 
 
-def signs_of(claim: Wording, sources: Sequence[Source]) -> Signs:
+BY_WORDS = Fit(Signs(1.25, 1.25, 2.0, 1.64, 2.11, -0.84, 0.0, -4.21), 0.048)
+WITH_MODEL = Fit(Signs(0.88, 1.12, 1.14, 1.24, 1.87, -1.17, -0.77, -3.92), 0.11)
+
+
+def signs_of(claim: Wording, sources: Sequence[Source], entailed: float = 0.5) -> Signs:
     spelled_out = _spelled_out(claim.text, sources)
     new = {
         term
@@ -49,6 +57,7 @@ def signs_of(claim: Wording, sources: Sequence[Source]) -> Signs:
     new_pairs = sum(not any(pair in source.pairs for source in sources) for pair in pairs)
     # An abbreviation in capitals is often the writer's own.
     names = new.intersection(terms(" ".join(filter(str.istitle, claim.names))))
+    chance = min(max(entailed, 0.001), 0.999)
     return Signs(
         new_words=len(new) / (len(claim.distinct) + 2),
         new_phrase=math.log1p(phrase),
@@ -56,6 +65,7 @@ def signs_of(claim: Wording, sources: Sequence[Source]) -> Signs:
         new_names=math.log1p(len(names)),
         new_nearby=0.0,
         about_the_answer=is_about_the_answer(claim.text),
+        entailed=math.log(chance / (1 - chance)) / 4,
     )
 
 
@@ -68,15 +78,13 @@ def in_context(signs: Sequence[Signs | None]) -> list[Signs | None]:
     ]
 
 
-def doubts(
-    signs: Sequence[Signs | None], weights: Signs = WEIGHTS, tolerance: float = TOLERANCE
-) -> list[bool]:
+def doubts(signs: Sequence[Signs | None], fit: Fit) -> list[bool]:
     """Small risks add up, so the riskiest sentences are doubted until the rest is tolerable."""
-    risks = [risk(one, weights) if one else 0.0 for one in signs]
+    risks = [risk(one, fit.weights) if one else 0.0 for one in signs]
     doubted, total = [False] * len(risks), 0.0
     for at in sorted(range(len(risks)), key=risks.__getitem__):
         total += risks[at] ** 2
-        doubted[at] = total > tolerance
+        doubted[at] = total > fit.tolerance
     return doubted
 
 

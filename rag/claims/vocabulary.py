@@ -3,6 +3,7 @@
 import re
 
 from rag.text.facts.words import FILLER, root_terms
+from rag.text.markdown import unmarked
 from rag.text.stopwords import STOP_TERMS
 from rag.text.terms import terms
 
@@ -72,6 +73,13 @@ _ABOUT_THE_ANSWER = re.compile(
     r"|\bfeel free\b|\bhappy to help\b|도움이 되[셨었]|더 궁금|말씀해 주세요",
     re.IGNORECASE,
 )
+_SOURCE = r"(?:the )?(?:given |provided )?(?:passages?|docs|documentation|help center)(?: \d+)?"
+_FRAME = re.compile(
+    r"\A\W*(?:yes|no|sure|sorry|네|예|아니[요오]|아뇨)(?:[,.!]\s*|\Z)"
+    rf"|\b(?:based on|according to) {_SOURCE}, ?| ?\({_SOURCE}\)",
+    re.IGNORECASE,
+)
+_NAMES_A_PASSAGE = re.compile(r"\bpassages?\b", re.IGNORECASE)
 
 
 def claim_terms(text: str) -> list[str]:
@@ -82,3 +90,20 @@ def claim_terms(text: str) -> list[str]:
 def is_about_the_answer(sentence: str) -> bool:
     """Such as "The passages don't say" and "Hope this helps"."""
     return bool(_ABOUT_THE_ANSWER.search(sentence))
+
+
+def asserted(sentence: str) -> str:
+    """Without markup, the "Yes," that points to the question, and "according to the docs"."""
+    return _FRAME.sub("", unmarked(sentence))
+
+
+def is_assertion(sentence: str) -> bool:
+    """Not a lead-in, a question, or talk about the answer and its passages."""
+    said = asserted(sentence)
+    is_talk = is_about_the_answer(said) or _NAMES_A_PASSAGE.search(said)
+    return not is_talk and not said.endswith((":", "?"))
+
+
+def unquoted(text: str) -> str:
+    """An entailment model takes a button's name in quotation marks for another name."""
+    return re.sub(r'["“”]', "", text)

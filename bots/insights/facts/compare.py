@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from rapidfuzz.distance import OSA
 
 from bots.insights.facts import lexicon
+from rag.claims.entailment import Entailment
 from rag.text.facts.literals import holds
 from rag.text.facts.statements import Statement
 from rag.text.facts.words import content_stems, is_filler, stem, words_of
@@ -18,7 +19,7 @@ from rag.text.sentences import cut_clauses
 Comparison = Callable[[str, str], float]
 
 UNRELATED = 0.38
-FOLLOWS = 0.2
+FOLLOWS = 0.9
 LONG_CUT = 4
 _NEXT_ITEM = re.compile(r"[()|]| (?:and|or|but|및|또는) ")
 _DETERMINERS = ("a", "an", "the", "your", "our", "by", "via")
@@ -28,8 +29,7 @@ _DETERMINERS = ("a", "an", "the", "your", "our", "by", "via")
 class Models:
     closeness: Comparison
     """How alike two texts are in meaning, as the cosine of their embeddings."""
-    follows: Comparison
-    """The chance that the second text follows from the first."""
+    entailment: Entailment
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def lost_facts(
         or _names(pair, names)
         or _cuts(pair)
         or _unrelated_nouns(pair, models.closeness)
-        or _other_meaning(pair, models.follows)
+        or _other_meaning(pair, models.entailment)
     )
     return lost or None
 
@@ -199,7 +199,7 @@ def _unrelated_nouns(pair: _Pair, closeness: Comparison) -> list[str]:
     ]
 
 
-def _other_meaning(pair: _Pair, follows: Comparison) -> list[str]:
+def _other_meaning(pair: _Pair, entailment: Entailment) -> list[str]:
     """Words that gave way to others, after which the new sentence does not imply the old."""
     # The rules have found the amounts and names sound, and judge those better than the model.
     settled = words_of(" ".join([*pair.old.figures.values(), *pair.old.names]))
@@ -209,5 +209,6 @@ def _other_meaning(pair: _Pair, follows: Comparison) -> list[str]:
     added = content_stems(pair.gained) - pair.old.stems
     if not (gone and added) or detect_language(pair.old.text) != "en":
         return []
-    unlikely = follows(pair.new.text, pair.old.text) < FOLLOWS
+    chances = entailment(pair.new.text, pair.old.text, "en")
+    unlikely = chances is not None and chances.entailed < FOLLOWS
     return [word for word in pair.lost if stem(word) in gone] * unlikely

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from bots.insights.facts.check import Revision
 from bots.insights.facts.compare import Models
-from bots.insights.facts.entailment import Entailment
+from rag.claims.entailment import Chances
 from rag.errors import CitedeskError
 from rag.exchange import Citation
 from rag.models.encoders import ENGLISH_EMBEDDER
+from rag.models.inference import Inference
 from rag.passage import Passage
 from rag.quotation import quotation
 from rag.text.facts.statements import split_statements
@@ -109,7 +110,7 @@ def passage(text, doc_id="refunds.md", heading="Terms", title="Refunds"):
 @pytest.fixture(scope="module")
 def changes(encoders):
     embed = cache(encoders.embedder(ENGLISH_EMBEDDER).embed_query)
-    models = Models(lambda a, b: float(embed(a) @ embed(b)), Entailment(encoders.store).chance)
+    models = Models(lambda a, b: float(embed(a) @ embed(b)), Inference(encoders.store))
 
     def check(old, *new, answer=None, quote=None):
         cited = passage(old)
@@ -194,7 +195,7 @@ def test_without_the_inference_model_the_rules_decide(caplog):
         def prepared(self, name, role):
             raise CitedeskError("No network.")
 
-    models = Models(lambda *_: 1, Entailment(Offline()).chance)
+    models = Models(lambda *_: 1, Inference(Offline()))
     edits = REFUND.replace("30", "14"), REFUND.replace("ask", "apply")
     found = [bool(Revision(passage(REFUND), [passage(new)], models).changes) for new in edits]
     assert found == [True, False]
@@ -211,8 +212,12 @@ MARKDOWN = st.lists(
 def test_any_text_agrees_with_itself_and_can_be_compared(old, new):
     cited = passage(old)
     assert (
-        Revision(cited, [passage(old, heading="Moved")], Models(lambda *_: 0, lambda *_: 0)).changes
+        Revision(
+            cited, [passage(old, heading="Moved")], Models(lambda *_: 0, lambda *_: Chances(0, 1))
+        ).changes
         == []
     )
-    changed = Revision(cited, [passage(new)], Models(lambda *_: 1, lambda *_: 0)).changes
+    changed = Revision(
+        cited, [passage(new)], Models(lambda *_: 1, lambda *_: Chances(0, 1))
+    ).changes
     assert {change.old for change in changed} <= {one.text for one in split_statements(old)}

@@ -43,3 +43,8 @@ def test_a_bad_line_is_named_and_loses_no_other(cli, change, error):
     assert ran.status == 2
     assert "line 1" in ran.err
     assert error in results[0]["error"]
+
+
+def test_an_answer_that_is_false_in_the_passages_own_words_is_not_supported(cli):
+    _, [result] = verify(cli, {**GOOD, "response": "Refunds are possible only after 7 days."})
+    assert not result["supported"] and result["claims"][0]["missing"] == []

@@ -131,7 +131,7 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
 def test_models_fetched_ahead_work_without_a_network(cli, encoders, tmp_path, request):
     ran = cli("models", "--english")
     listed = [line.partition(":")[0] for line in ran.out.splitlines()[:-1]]
-    assert ran.status == 0 and ENGLISH_EMBEDDER in listed and len(listed) == 4
+    assert ran.status == 0 and ENGLISH_EMBEDDER in listed and len(listed) == 3
     prepared = encoders.store.location(ENGLISH_EMBEDDER, "embedder")
     shutil.copytree(prepared, tmp_path / "copy" / prepared.relative_to(encoders.store.folder))
     request.getfixturevalue("no_network")
