@@ -13,11 +13,13 @@ _LABEL = re.compile(r"\*\*[^*\n]+\*\*\s*")
 _ANNOUNCES = re.compile(
     r"here(?:['’]s| is) how\b[^:\[`]*|.*(?:다음과|아래와) 같[가-힣]*\.\s*", re.I
 )
-_SHOWS_A_PICTURE = re.compile(
-    r"\blooks? (?:\w+ ){0,2}like\b|\b(?:like (?:this|so)|as shown|screenshot|image|picture"
-    r"|(?:this|following) (?:message|screen|page|dialog|window))\b|그림|화면|이미지",
+_SHOWS = re.compile(
+    r"\blooks? (?:\w+ ){0,2}like\b|\b(?:see|get) (?:this|the following|something like)\b"
+    r"|(?:그림|화면|이미지)[은는] (?:다음과|아래와) 같",
     re.I,
 )
+_ONLY_POINTS = re.compile(r"here(?:['’]s| is| are)\b|for (?:example|instance):", re.I)
+_STATES_A_FACT = re.compile(r"\*\*|[`\d]")
 _PROSE = re.compile(r"(?:\*\*(?:Note|Tip|Info)|[A-Z가-힣])\S*(?: \S+){3}")
 
 
@@ -49,14 +51,18 @@ def leads_on(markdown: str) -> bool:
 def without_dangling(markdown: str, *, goes_on: bool = False) -> str:
     """Without the sentences that announce what is not there, such as a picture.
 
-    With `goes_on`, what the last one announces will follow.
+    One that also says something loses only its colon. With `goes_on`, what the last one announces
+    will follow.
     """
     lines, found = markdown.split("\n"), blocks(markdown)
     is_last = not goes_on
     for block, following in reversed(list(zip_longest(found, found[1:]))):
         *kept, last = cut_sentences(block.text) or [""]
         then_prose = following and following.kind == "paragraph" and _PROSE.match(following.text)
-        if _announces(block) and (is_last or (then_prose and _SHOWS_A_PICTURE.search(last))):
+        if _announces(block) and (is_last or (then_prose and _SHOWS.search(last))):
+            points = _SHOWS.search(last) or _ONLY_POINTS.match(last) or _ANNOUNCES.fullmatch(last)
+            if (_STATES_A_FACT.search(last) or not points) and not _LABEL.fullmatch(last):
+                kept.append(last.rstrip().rstrip(":："))
             rest = "".join(kept).rstrip()
             stop = block.lines.stop if rest or not following else following.lines.start
             lines[block.lines.start : stop] = [rest] if rest else []

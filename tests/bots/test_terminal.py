@@ -42,3 +42,12 @@ def test_a_request_for_a_person_is_told_where_that_works(graph_over, monkeypatch
     Terminal((bot := graph_over()).answerer).chat()
     out = capsys.readouterr().out
     assert "Slack and Discord" in out and "담당자" in out and not bot.searcher.queries
+
+
+def test_an_offered_articles_number_shows_its_excerpt(graph_over, monkeypatch, capsys):
+    article = Passage("docs", "a.md", "Refunds", "Run this:\n\n```\nrefund --all\n```")
+    monkeypatch.setattr("sys.stdin", io.StringIO("How do I get a refund?\n1\n"))
+    Terminal((bot := graph_over("No.", answers=False, related=(article,))).answerer).chat()
+    offer, _, shown = capsys.readouterr().out.partition("Type its number")
+    assert "refund --all" not in offer and "refund --all" in shown and "[1] Refunds: a.md" in shown
+    assert len(bot.searcher.queries) == 1

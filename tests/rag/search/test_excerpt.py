@@ -137,7 +137,8 @@ def test_a_step_is_quoted_with_the_others_or_else_under_its_number():
         ("It looks like this:\n\n```\nA-17\n```", None),
         ("A code looks like this:\n\n`A-17`", None),
         ("There is one rule:\n\nNever wash the base in water.", None),
-        ("Write to:", None),
+        ("Here's how:", None),
+        ("Open the menu and pick a colour:", "Open the menu and pick a colour"),
     ],
 )
 def test_nothing_is_announced_that_does_not_follow(text, quoted):
