@@ -180,3 +180,13 @@ class ApprovedStore:
         except LedgerError as error:
             log.warning("Using the approved answers and lessons as last seen. %s", error)
         return self._last
+
+
+class RetractionsAlone(ApprovedStore):
+    """For asking whether the docs answer a question: a retracted passage does not."""
+
+    def passages(self, question: Question) -> Sequence[Passage]:
+        return ()
+
+    def lessons(self) -> Sequence[Lesson]:
+        return [lesson for lesson in super().lessons() if not lesson.picked]

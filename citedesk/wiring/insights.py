@@ -15,6 +15,7 @@ from citedesk.wiring.search import build_encoders, build_searcher
 from rag.errors import CitedeskError, UsageError
 from rag.exchange import Answerer, Question
 from rag.index.reader import IndexReader
+from rag.search.results import ApprovedAnswers
 
 if TYPE_CHECKING:
     from bots.desk.plugin import Host, Plugin
@@ -64,19 +65,25 @@ def _sampled_questions(settings: Settings) -> list[Question]:
         return []
 
 
-def _docs_answerer(settings: Settings, index: IndexReader) -> Answerer:
+def _docs_answerer(
+    settings: Settings, index: IndexReader, retractions: ApprovedAnswers | None = None
+) -> Answerer:
     from citedesk.wiring.answers import build_docs_answerer
 
-    return build_docs_answerer(settings, index)
+    answerer = build_docs_answerer(settings, index)
+    answerer.parts.searcher = build_searcher(settings, index, retractions)
+    answerer.parts.approved = retractions
+    return answerer
 
 
 def build_review(
     settings: Settings, ledger: "Ledger", index: IndexReader | None = None, clock: Clock = _now
 ) -> "Review":
+    from bots.insights.approved import RetractionsAlone
     from bots.insights.review import Review
 
     index = index or open_index(settings)
-    answerer = cache(partial(_docs_answerer, settings, index))
+    answerer = cache(partial(_docs_answerer, settings, index, RetractionsAlone(ledger, clock)))
     return Review(ledger, index, build_encoders(settings), answerer, clock)
 
 

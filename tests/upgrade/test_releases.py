@@ -116,8 +116,8 @@ async def test_the_bot_goes_on_where_the_release_stopped(written, tmp_path):
             asked = await shop.ask(question, "answered", place={"channel_id": "CNEW"})
             assert words in office.texts(asked)[0]
 
-        await retract(shop, REFUND)
-        await answered_by_staff(shop)
+        await retract(shop, REFUND, place={"channel_id": "CNEW"})
+        await answered_by_staff(shop, place={"channel_id": "CNEW"})
         await shop.work()
         assert len(office.rows(lessons)) == len(shop.cards("approve_pair")) == 1
     finally:

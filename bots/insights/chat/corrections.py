@@ -15,12 +15,12 @@ from bots.insights.chat.context import Context
 from bots.insights.docs import Docs, document_of
 from bots.insights.facts.check import Change
 from bots.insights.outdated import findings
-from bots.insights.report.gather import list_outdated
+from bots.insights.report.gather import list_outdated, withheld_edits
 from bots.insights.shapes import Outdated
 from bots.insights.tables import outdated_answers
 from bots.ledger import records
 from bots.ledger.records import Record
-from bots.ledger.tables import State, citations, passages, questions
+from bots.ledger.tables import State, questions
 from rag.exchange import Citation, Reply
 from rag.index.history import CLOCK_SKEW
 from rag.quotation import quotation
@@ -34,14 +34,6 @@ log = logging.getLogger(__name__)
 RETRY_AFTER = timedelta(minutes=5)
 NAMED_CHANGES = 3
 FLAGGED = outdated_answers.c
-CITED = (
-    select(FLAGGED.edit, *passages.c["source", "doc_id", "digest"])
-    .join_from(outdated_answers, citations, citations.c.question_id == FLAGGED.question_id)
-    .join(passages)
-    .where(~FLAGGED.dismissed, passages.c.doc_id == FLAGGED.doc_id)
-    .distinct()
-)
-"""The passages that each edit changed."""
 
 
 def outdated_cards(db: Connection, audience: Audience, *, new: bool = False) -> dict[str, Post]:
@@ -49,7 +41,7 @@ def outdated_cards(db: Connection, audience: Audience, *, new: bool = False) -> 
     by_edit: dict[str, list[Outdated]] = defaultdict(list)
     for answer in list_outdated(db, *[FLAGGED.unannounced.is_(True)] * new, audience=audience):
         by_edit[answer.edit].append(answer)
-    hidden = {edit for edit, *passage in db.execute(CITED) if not audience.may_open(*passage)}
+    hidden = withheld_edits(db, audience)
     return {
         edit: outdated_card(edit, answers, may_quote=edit not in hidden)
         for edit, answers in by_edit.items()

@@ -4,11 +4,21 @@ from datetime import timedelta
 
 from sqlalchemy import event
 
-from bots.contract import APPROVE_ACTION, Approval, Click, FormDraft, FormRequest, Person
+from bots.contract import (
+    APPROVE_ACTION,
+    REPLY_ACTION,
+    Approval,
+    Click,
+    FormDraft,
+    FormRequest,
+    Person,
+)
+from bots.desk.handoff_cards import RESOLVE
 from bots.insights.approved import list_approved
 from bots.ledger import erasure, pairs, transfer
 from bots.ledger.backups import open_backup, write_backup
 from citedesk.settings import load_settings
+from citedesk.wiring.insights import build_review
 from citedesk.wiring.ledger import open_ledger
 from rag.exchange import Question
 from tests.bots.insights.shop import (
@@ -52,6 +62,13 @@ async def test_a_retraction_holds_for_paraphrases_until_undone_or_the_passage_ch
     await retract(shop, REFUND_AGAIN, user="UCAROL")
     await shop.sync(SHORTER_REFUNDS)
     assert "14 days" in (await asked(shop, REFUND, user="UDAN")).post.text
+
+
+async def test_a_retracted_passage_closes_no_gap(shop):
+    await shop.start()
+    await retract(shop, REFUND)
+    review = build_review(shop.settings, shop.office.ledger, shop.index)
+    assert "refunds.md" not in (await review.answerer().answer(Question(REFUND))).retrieved
 
 
 async def test_only_staff_teach(shop):
@@ -149,6 +166,25 @@ async def test_what_changed_after_its_card_is_shown_again_and_can_be_edited(shop
 
     await office.desk.click(Click(card.place, STAFF, APPROVE_ACTION, key, respond, text="$6."))
     assert [(one.question, one.text) for one in approved(shop)] == [(WRAP, "$6.")]
+
+
+async def test_a_reply_to_a_direct_message_is_offered_as_private(shop):
+    office = shop.office
+    await shop.start()
+    notice = await asked(shop, WRAP, place={"channel_id": "DANN", "direct": True})
+    await office.click(notice, "human")
+    await shop.work()
+    [call] = shop.cards(REPLY_ACTION)
+
+    async def respond(post):
+        assert post.text
+
+    key = call.post.buttons[0].value
+    await office.desk.click(Click(call.place, STAFF, REPLY_ACTION, key, respond, text=ANSWER))
+    await office.desk.click(Click(call.place, STAFF, RESOLVE, key, respond))
+    await shop.work()
+    [card] = shop.cards("approve_pair")
+    assert "This was private" in card.post.text and "$3" in card.post.text
 
 
 async def test_talk_under_a_good_answer_is_not_kept(shop):
