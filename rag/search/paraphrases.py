@@ -17,6 +17,7 @@ from rag.claims.entailment import Entailment
 from rag.models.encoders import Encoders
 from rag.routing.understanding import Understander
 from rag.search.meaning import Meanings
+from rag.search.query import Query
 from rag.text.language import detect_language
 from rag.text.markdown import shorten
 from rag.text.opposites import direction
@@ -28,6 +29,7 @@ LONGEST = 400
 READ_CLOSELY = 3
 NEAR = 0.3
 """The similarity and the share of common terms, together, below which nothing is read closely."""
+STANDS_ALONE = 3
 FULLY_RELEVANT = 2.0
 UNLIKELY = 1e-6
 
@@ -100,6 +102,12 @@ class Paraphrases:
         return [alike[n] for n in best if nearness[n] >= NEAR]
 
     def _margin(self, wording: str, known: Known) -> float:
+        """Each asker tells a story of their own, which the other's does not follow from."""
+        margin = self._margin_of_all(wording, known)
+        parts = _asking_part(wording), known._replace(question=_asking_part(known.question))
+        return margin if margin >= 0 else self._margin_of_all(*parts)
+
+    def _margin_of_all(self, wording: str, known: Known) -> float:
         asked, question = self._bare(wording), self._bare(known.question)
         if terms(asked) == terms(question):
             return math.inf
@@ -143,6 +151,12 @@ _language = lru_cache(8192)(detect_language)
 @lru_cache(8192)
 def _terms(question: str) -> frozenset[str]:
     return frozenset(question_terms(question))
+
+
+def _asking_part(text: str) -> str:
+    """All of it, where the sentences that ask say too little to stand alone."""
+    asking = Query(text[:LONGEST]).asking_part
+    return asking if len(content_words(asking)) >= STANDS_ALONE else text
 
 
 def _overlap(one: str, other: str) -> float:

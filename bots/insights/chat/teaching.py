@@ -58,7 +58,7 @@ async def on_retract(context: Context, click: Click) -> None:
         await click.respond(Post("Retracted. It quoted no passage of the docs, so none is barred."))
         return
     text = (
-        "Retracted. What it quoted is no longer given for this question, however it is worded, "
+        "Retracted. What it quoted is no longer given for this question or its paraphrases, "
         "until that passage changes."
     )
     undo = Button("undo_lesson", " ".join(map(str, taught[:UNDONE_AT_ONCE])), "Allow it again")
@@ -127,7 +127,7 @@ async def on_pick(context: Context, click: Click) -> None:
         return
     article = short_link(opening[0].title or opening[0].doc_id, opening[0].url)
     done = Post(
-        "From now on this question gets that article, however it is worded.",
+        "From now on this question and its paraphrases get that article.",
         buttons=(Button("undo_lesson", str(taught[0]), "Undo"),),
     )
     basis = Basis(((*document_of(opening[0]), ""),))

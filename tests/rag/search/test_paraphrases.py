@@ -23,6 +23,7 @@ def found(asked, entailment):
         ("can i get delivery to norway", [0]),
         ("Do you ship to Brazil?", []),
         ("how to export contacts to csv", [1]),
+        ("We are moving to a new tool. How do I export my contacts to CSV?", [1]),
         ("How do I import my contacts from CSV?", []),
         ("선물용으로 포장해주실수 있나요", [2]),
         ("포장이 찢어져서 왔어요", []),
