@@ -57,7 +57,9 @@ def main():
         listed = [(case, gap) for case, gap in found if bool(gap.missed) == is_missed]
         covered = sum(case.answerable for case, _ in listed)
         right = sum(gap.article.doc_id in case.gold_docs for case, gap in listed if gap.article)
-        print(f"{label}: {len(listed)} questions, {covered} covered, {right} with the right article")
+        print(
+            f"{label}: {len(listed)} questions, {covered} covered, {right} with the right article"
+        )
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Takes out of a message what was meant for one person, so that it can be shown to the next."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from rag.text.markdown import mask_code
 
 NO_ADDRESS = "[email]"
+NO_NAME = "[name]"
+NO_STREET = "[address]"
 
 _ADDRESS = re.compile(  # `git@host:path` is none.
     r"(?<![\w.+%-])(?:mailto:)?[\w.+%-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}+(?!:\w)", re.ASCII
@@ -35,6 +37,11 @@ _KOREAN_NAMED = re.compile(
     rf"|(?:^|(?<=안녕하세요[ ,.!])) ?(?!안녕)[가-힣]{{2,4}} (?:{_TITLES})?님"
 )
 _SEAM = re.compile(rf"(^)?[ ,]*{_GONE}[ ,{_GONE}]*([:–—-] )?", re.MULTILINE)
+_WAYS = "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Boulevard|Blvd|Drive|Close|Court|Way|Place|Terrace"
+_STREET = re.compile(
+    rf"\b\d{{1,5}}[A-Za-z]?,? (?:[A-Z][a-z]{{1,20}} ){{1,3}}(?:{_WAYS})\b"
+    r"|(?<![가-힣])[가-힣]{1,8}[시군구] [가-힣\d]{1,12}[로길] ?\d+(?:번?길 ?\d+)?(?:-\d+)?"
+)
 
 
 def impersonal(text: str, names: Iterable[str] = ()) -> str:
@@ -49,6 +56,20 @@ def impersonal(text: str, names: Iterable[str] = ()) -> str:
         addressed = rf"(?:^|(?<=[,.!?] ))(?:{choice})(?=[,.!?]|$)"
         text = re.sub(addressed, _GONE, text, flags=re.MULTILINE | re.IGNORECASE)
     return _SEAM.sub(_mended, text).strip()
+
+
+def anonymous(text: str, names: Collection[str]) -> str:
+    """For publishing: also without street addresses, and without `names` wherever they stand.
+
+    One word of a name that opens a sentence stays, since "Will" and "May" may be verbs there.
+    """
+    text = _STREET.sub(NO_STREET, impersonal(text, names))
+    parts = {part for name in names for part in name.split() if part.istitle() and len(part) > 1}
+    wholes = {name for name in names if len(name) > 1 and name not in parts and not name.islower()}
+    for words, where in ((wholes, r"(?<!\w)"), (parts, r"(?:(?<=[\w,] )|\b(?=\w+['’]s))")):
+        if choice := "|".join(map(re.escape, sorted(words, key=len, reverse=True))):
+            text = re.sub(rf"{where}(?:{choice})(?![A-Za-z\d])", NO_NAME, text)
+    return text
 
 
 def _mended(seam: re.Match[str]) -> str:

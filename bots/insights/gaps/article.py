@@ -23,7 +23,7 @@ from rag.routing.understanding import Understander
 from rag.run import Run
 from rag.text.links import foreign_links
 from rag.text.markdown import literal, shorten
-from rag.text.personal import impersonal
+from rag.text.personal import anonymous
 
 MOST_THREADS = 20
 PROMPT_CHARACTERS = 12_000
@@ -78,12 +78,12 @@ def material_for(
     in_threads = questions.c.conversation.in_([row.conversation for row in asked])
     names = set(db.scalars(select(questions.c.user_name).where(in_threads)))
     answers = (
-        "\n\n".join(impersonal(one.text, names) for one in pair.answers)
+        "\n\n".join(anonymous(one.text, names) for one in pair.answers)
         for pair in sorted(answered, key=lambda pair: pair.answers[-1].said_at, reverse=True)
     )
     # The shortest wording is the least likely to tell of one customer's affairs.
     bare = Understander().without_small_talk
-    title = min((impersonal(bare(row.lacks or row.text), names) for row in asked), key=len)
+    title = min((anonymous(bare(row.lacks or row.text), names) for row in asked), key=len)
     return Material(
         shorten(title[:1].upper() + title[1:], LONGEST_WORDING),
         list(dict.fromkeys(answers)),

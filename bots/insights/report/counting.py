@@ -2,8 +2,8 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field
 from datetime import date, datetime, tzinfo
 from itertools import groupby
 from operator import attrgetter
@@ -76,13 +76,21 @@ class Sums:
         self.llm_calls += asked.llm_calls
         self.tokens += asked.tokens
 
+    @classmethod
+    def of_all(cls, parts: Collection["Sums"]) -> "Sums":
+        return cls(
+            Tally(*map(sum, zip(*(astuple(part.tally) for part in parts), strict=True))),
+            [ms for part in parts for ms in part.times],
+            sum(part.llm_calls for part in parts),
+            sum(part.tokens for part in parts),
+        )
+
     def usage(self) -> Usage:
         return Usage(*_median_and_slow(self.times), self.llm_calls, self.tokens)
 
 
 @dataclass(slots=True)
 class Figures:
-    total: Sums = field(default_factory=Sums)
     days: dict[date, Sums] = field(default_factory=lambda: defaultdict(Sums))
     channels: dict[tuple[str, str], Cases] = field(default_factory=lambda: defaultdict(Cases))
     waits: dict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -99,8 +107,8 @@ class Figures:
     def add_case(self, asked: Sequence[Asked], verdict: str, day: date) -> None:
         first, ending = asked[0], VERDICTS[verdict][0]
         channel = first.platform, "" if first.direct else first.channel_id
-        for cases in self.total.tally, self.days[day].tally, self.channels[channel]:
-            cases.add_case(ending)
+        self.days[day].tally.add_case(ending)
+        self.channels[channel].add_case(ending)
         for one in asked:
             if one.source and one.doc_id:
                 self.articles[one.source, one.doc_id].add_case(ending)
@@ -111,8 +119,10 @@ class Figures:
         if replies := [one.staff_replied_at for one in asked if one.staff_replied_at]:
             called = min(one.requested_at for one in asked if one.requested_at)
             self.waits[channel].append(max(round((min(replies) - called).total_seconds()), 0))
-        if all(one.is_quotable for one in asked):
-            keep = heapq.heappush if len(self.latest) < RECENT_CASES else heapq.heappushpop
+        has_room = len(self.latest) < RECENT_CASES
+        is_recent = has_room or asked[-1].asked_at > self.latest[0].last_asked
+        if is_recent and all(one.is_quotable for one in asked):
+            keep = heapq.heappush if has_room else heapq.heappushpop
             keep(self.latest, Recent(asked[-1].asked_at, verdict, [one.id for one in asked]))
 
 
@@ -124,14 +134,12 @@ def count(
     rows = db.execute(_query(since, *quotable).execution_options(yield_per=ROWS_AT_ONCE))
     for _, conversation in groupby(map(Asked._make, rows), attrgetter("conversation")):
         for asked in _cases(conversation):
-            days = [one.asked_at.astimezone(zone).date() for one in asked]
-            for one, day in zip(asked, days, strict=True):
+            for one in reversed(asked):
+                day = one.asked_at.astimezone(zone).date()
                 if one.outcome:
-                    band = band_of(one.outcome, one.net_votes)
-                    figures.total.add(one, band)
-                    figures.days[day].add(one, band)
+                    figures.days[day].add(one, band_of(one.outcome, one.net_votes))
             if verdict := _verdict(asked):
-                figures.add_case(asked, verdict, days[0])
+                figures.add_case(asked, verdict, day)
     return figures
 
 

@@ -12,7 +12,7 @@ from bots.insights.gaps.listing import LONGEST_WORDING, list_gaps
 from bots.insights.gaps.recheck import OPEN
 from bots.insights.queries import in_plain_sight
 from bots.insights.report.conversations import WITHHELD, worst_first
-from bots.insights.report.counting import Figures, count
+from bots.insights.report.counting import Figures, Sums, count
 from bots.insights.shapes import (
     Article,
     Channel,
@@ -54,12 +54,13 @@ def gather(
     """
     since, quotable = start_of(now, days), [in_plain_sight(only_from)] if only_from else []
     figures = count(db, since, now.tzinfo, *quotable)
+    total = Sums.of_all(figures.days.values())
     gaps = list_gaps(db, OPEN, *quotable, audience=audience)
     closed = list_gaps(db, gap_questions.c.closed_at >= since, *quotable, audience=audience)
     return Report(
         generated_at=now,
-        totals=figures.total.tally,
-        usage=figures.total.usage(),
+        totals=total.tally,
+        usage=total.usage(),
         days=tuple(Day(day, one.tally, one.usage()) for day, one in sorted(figures.days.items())),
         gaps=tuple(gaps),
         closed_gaps=tuple(closed),

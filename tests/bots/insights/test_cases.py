@@ -111,6 +111,7 @@ def test_time_to_a_person_by_channel_and_the_top_topics(office):
     assert rows == [("CHELP", 3, "3 min"), ("COTHER", 1, "48 h")]
     [topic] = report.topics
     assert (topic.title, topic.url, topic.totals.cases) == ("Refunds", "https://h.example/r", 3)
+    office.skew += timedelta(days=2)
     assert report_of(office, days=1).totals.cases == 0
 
 

@@ -61,7 +61,7 @@ async def test_staffs_answers_become_a_draft_without_the_customers(shop):
     await shop.start()
     jane = Person("UJANE", name="Jane Okafor")
     asked = store(shop, "Hi, can I rent a tent? Write to jane@example.com", jane)
-    staff_answer(office, asked, f"Hi Jane! {RENTAL} I wrote to jane@example.com.")
+    staff_answer(office, asked, f"Hi Jane! {RENTAL} I sent Jane's to 12 Mill Lane.")
     staff_answer(office, store(shop, "can I rent a tent?", place=DIRECT), "The deposit is $50.")
     store(shop, "Is a zebra for sale?")
     [listed] = await office.command("draft", user="USTAFF")

@@ -1,6 +1,6 @@
 import pytest
 
-from rag.text.personal import impersonal
+from rag.text.personal import anonymous, impersonal
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,17 @@ def test_the_rest_stays(text):
 
 def test_a_known_name_goes_where_it_addresses():
     assert impersonal("Dana, it ships today. Bye, dana!", ["Dana Smith"]) == "it ships today. Bye!"
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("I refunded Will Park today.", "I refunded [name] today."),
+        ("Will it ship? I told Will so.", "Will it ship? I told [name] so."),
+        ("It goes to 221B Baker Street on Monday.", "It goes to [address] on Monday."),
+        ("김민수의 주문은 강남구 테헤란로 152로 갑니다.", "[name]의 주문은 [address]로 갑니다."),
+        ("Willow baskets take 3 Business Days.", "Willow baskets take 3 Business Days."),
+    ],
+)
+def test_names_and_streets_are_marked(text, left):
+    assert anonymous(text, ["Will Park", "김민수", ""]) == left
