@@ -12,7 +12,7 @@ from bots.insights.queries import NET_VOTES
 from bots.insights.shapes import EVIDENCE, Article
 from bots.insights.tables import gap_questions, lessons
 from bots.ledger.database import Ledger
-from bots.ledger.tables import handoffs, pairs, questions, staff_answers
+from bots.ledger.tables import PairState, handoffs, pairs, questions, staff_answers
 from rag.search.judge import THRESHOLDS
 from rag.text.links import addresses, page_key
 
@@ -37,6 +37,7 @@ _HAD_OTHER_HELP = (
 STAFF_ANSWERED = (
     exists()
     .where(pairs.c.question_id == questions.c.id, staff_answers.c.pair_id == pairs.c.id)
+    .where(pairs.c.state != PairState.DISMISSED)
     .correlate(questions)
 )
 SIGNS = (
