@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from citedesk.settings import Settings
 from citedesk.wiring.index import open_index
 from rag.exchange import Turn
-from rag.routing.classifier import STEP, WEIGHTS, softmax, spelling
+from rag.routing.classifier import STEP, WEIGHTS, is_latin, softmax, spelling
 from rag.routing.examples import LABELS, as_compared, read_examples
 from rag.routing.fitting import fingerprint, fit
 from rag.routing.understanding import Understander
@@ -70,7 +70,9 @@ def test_a_mistyped_heading_is_named(tmp_path):
 
 
 def test_a_new_example_teaches_its_kind():
-    examples = [*read_examples()[::12], ("summon a wizard", "person")]
+    taught = [("summon a wizard", "person"), ("summon your wizard", "person")]
+    one_of_each = {(label, is_latin(text)): (text, label) for text, label in read_examples()}
+    examples = [*one_of_each.values(), *taught]
     chances = softmax(spelling("summon the wizard") @ fit(examples, None) * STEP)
     assert LABELS[chances.argmax()] == "person"
 
