@@ -142,7 +142,8 @@ def _claim(
     reading = reader.read(claim, statements) if reader else None
     repeatable = [] if confirms(claim.text, asked.text) else [asked]
     signs = signs_of(claim, [*cited.values(), *repeatable], reading.entailed if reading else LIKELY)
-    quotes = () if states_nothing else _quotes(claim, cited, reading.grounds if reading else ())
+    grounds = reading.grounds if reading and reading.follows else ()
+    quotes = () if states_nothing else _quotes(claim, cited, grounds)
     contradicted = contradicts(claim, statements) or bool(reading and reading.objects)
     return Claim(claim.text, missing, contradicted, signs, quotes, reading=reading)
 

@@ -73,6 +73,8 @@ class Reader:
         if not (together := given(*cover)):
             return None
         alone = (given(closest) if more else None) or together
+        # Alone, another row's price can seem to fit; beside the right row it does not.
+        alone = together if together.contradicted > SURE else alone
         entailed, contradicted = map(max, together, alone)
         rest = [at for at in range(len(statements)) if at not in cover]
         if entailed < LIKELY <= contradicted and rest:
