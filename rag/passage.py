@@ -21,6 +21,11 @@ class Passage:
     """Its order in the document, from 0."""
 
     @property
+    def article(self) -> tuple[str, str]:
+        """Equal for the passages of one document."""
+        return self.source, self.doc_id
+
+    @property
     def cited_as(self) -> str:
         """A PDF's sections are its pages, and without a link the reader needs the number."""
         title = self.title or self.doc_id

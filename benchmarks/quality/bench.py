@@ -23,13 +23,14 @@ from rag.search.results import Found
 from rag.search.searcher import HybridSearcher
 from rag.state import Parts
 
-PUBLIC = ("plausible", "emanual", "aws-docs", "wixqa", "mtrag-cloud", "autorag-ko")
+PUBLIC = ("ray-docs", "plausible", "emanual", "aws-docs", "wixqa", "mtrag-cloud", "autorag-ko")
 OWN = {
     "plausible-more": "plausible",
     "httpx": "httpx",
     "sample-en": "sample",
     "sample-ko": "sample",
     "attendance-ko": "attendance-ko",
+    "shop-ko": "shop-ko",
 }
 """The sets in this folder, each with its help center."""
 NAMES = [*PUBLIC, *OWN]
@@ -88,6 +89,7 @@ class Bench:
             "httpx": self.data / "sites" / "httpx-mkdocs",
             "sample": Path(citedesk.__file__).with_name("sample") / "help-center",
             "attendance-ko": Path(__file__).with_name("attendance-ko.corpus.jsonl"),
+            "shop-ko": Path(__file__).with_name("shop-ko.corpus.jsonl"),
         }
         return folders.get(OWN.get(name, name), self.data / name / "corpus.jsonl")
 

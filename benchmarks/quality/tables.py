@@ -28,9 +28,12 @@ def retrieval(bench: Bench) -> None:
 
 
 def answers(bench: Bench) -> None:
-    _header("solved / wrong", *THRESHOLDS)
+    _header("solved / wrong / helped", *THRESHOLDS, "median answer, in characters")
     for name in bench.names:
-        _row(name, *(_pair(bench.results(name, s), "solved", "wrong") for s in THRESHOLDS))
+        runs = {strictness: bench.results(name, strictness) for strictness in THRESHOLDS}
+        length = summarise(runs["balanced"])["median_characters"]
+        shares = (_pair(results, "solved", "wrong", "helped") for results in runs.values())
+        _row(name, *shares, f"{length or 0:.0f}")
 
 
 def removed(bench: Bench) -> None:

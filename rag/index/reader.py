@@ -14,6 +14,9 @@ from rag.index.state import IndexState, documents_withdrawn_in_part, passage_key
 from rag.index.vectors import VectorSearch
 from rag.passage import Passage
 
+MOST_AVERAGED = 64
+"""Of a longer document, an even sample of the passages stands for the whole."""
+
 
 class IndexView:
     """Passages are numbered by row, from 0.
@@ -56,6 +59,13 @@ class IndexView:
 
     def similarities(self, vector: NDArray[np.float32], rows: Sequence[int]) -> NDArray[np.float32]:
         return self._vectors.similarities(vector, rows)
+
+    def article_vector(self, key: DocumentKey) -> NDArray[np.float32]:
+        """The direction of the mean of a document's passages."""
+        span = self._generation.spans[key]
+        step = 1 + (span.stop - span.start) // MOST_AVERAGED
+        total: NDArray[np.float32] = self._generation.vectors[span][::step].sum(0, np.float32)
+        return total / np.float32(np.linalg.norm(total))
 
     def keyword_scores(self, term_weights: Mapping[str, float]) -> NDArray[np.float32]:
         """BM25 for every row; 0 for a hidden one."""

@@ -55,7 +55,8 @@ def failed(state: State, error: Exception | None = None) -> State:
 
 
 def _best(searches: list[Found]) -> Found:
-    return max(searches, key=lambda s: (not s.ask_in, s.answers, s.confidence))
+    """Among equals the first, which has all the asker's words and so the nearer articles."""
+    return max(searches, key=lambda s: (not s.ask_in, s.answers, s.answers * s.confidence))
 
 
 async def _without_the_model(state: State, parts: Parts) -> State:

@@ -59,9 +59,6 @@ def excerpt_of(passage: Passage, query: Query, keywords: Keywords, room: int = R
 
 def _from_one_article(ranking: Ranking) -> list[Part]:
     query, keywords, lead = ranking.query, ranking.keywords, _lead(ranking)
-    # An approved answer was written as one, and may be there because the docs are wrong.
-    if lead.candidate.approved:
-        return [(lead.passage, excerpt_of(lead.passage, query, keywords, MOST_ROOM))]
     if procedure := _procedure(lead.passage, ranking):
         return procedure
     first = lead.passage, excerpt_of(lead.passage, query, keywords)

@@ -15,6 +15,9 @@ from rag.text.terms import terms
 
 Pair = tuple[str, str]
 
+FEWEST_PASSAGES = 30
+"""Fewer are counted as this many, or every word of a single page would seem a common one."""
+
 
 @dataclass(frozen=True)
 class TermCounts:
@@ -25,7 +28,7 @@ class TermCounts:
 
     @property
     def size(self) -> int:
-        return len(self.passages) + (self.view.size if self.view else 0)
+        return max(FEWEST_PASSAGES, len(self.passages) + (self.view.size if self.view else 0))
 
     def frequency(self, term: str) -> int:
         indexed = self.view.document_frequency(term) if self.view else 0

@@ -8,14 +8,16 @@ from functools import cached_property
 from rag.exchange import Turn
 from rag.routing.understanding import Understander
 from rag.text.language import detect_language
+from rag.text.logs import prose_and_errors
 from rag.text.markdown import plain
 from rag.text.sentences import cut_clauses, cut_sentences
 from rag.text.stopwords import content_words
 
-MAX_CHARACTERS = 600
-"""Of a longer message, the start and the end are searched."""
+MAX_CHARACTERS = 400
+"""Of a longer message, only what matters most is searched, which also bounds the models' time."""
+SEARCHED_ERRORS = 2
 FOLLOW_UP_WEIGHT = 0.6
-BACKGROUND_WEIGHT = 0.2
+BACKGROUND_WEIGHT = 0.1
 EARLIER_QUESTIONS = 3
 ANSWER_CHARACTERS = 300
 
@@ -38,9 +40,17 @@ _POINTS_NOWHERE = re.compile(
 )
 _DEFINITION = re.compile(r"what(?:'s| is| are)(?! the\b)", re.I)
 _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?？]$", re.I)
+_NEXT_QUESTION = re.compile(
+    r"[,?]? (?:and|also|plus)(?: also)?,? (?=(?:how|what|where|when|which|why) "
+    r"(?:much|many|long|do|does|can|is|are|will|should)\b|(?:can|could|do|does|is|are|will) "
+    r"(?:i|we|you|there|the|my)\b)|(?<=[요까]),? (?=그리고 |또 )",
+    re.I,
+)
+_ALSO = re.compile(r"^(?:(?:oh|and|also|plus|btw|그리고|또),? )+", re.I)
 _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
-    r"|^(?:and )?(?:what|how) about\b|\bhow (?:many|much|long|often)\b|\b(?:max|min)(?:imum)?\b",
+    r"|^(?:and )?(?:what|how) about\b|\bhow (?:many|much|long|often)\b|\b(?:max|min)(?:imum)?\b"
+    r"|^(?:my|our|i|we) (?:\w+ ){0,2}(?:was|were|got|(?:has|have) been) \w+ed\b",
     re.I,
 )
 _CODE = r"(?a:[A-Z]{0,8}[-_]?\d{2,}(?:[-.]\d+)*[A-Z]?\b)(?! (?:min|sec|hour|day|time)|[분초번회])"
@@ -78,9 +88,26 @@ class Query:
         asking = " ".join(filter(_ASKS.match, sentences))
         return asking if len(content_words(asking)) >= 2 else self.text
 
+    @cached_property
+    def parts(self) -> tuple["Query", ...]:
+        """The two things that it asks, if each can stand alone; else none."""
+        if self.follows_up:
+            return ()
+        said = cut_sentences(_NEXT_QUESTION.sub("? ", self.text), any_case=True)
+        asking = [n for n, sentence in enumerate(said) if _ASKS.match(sentence.strip())]
+        if len(asking) != 2:
+            return ()
+        cut = asking[0] + 1
+        first = "".join(said[:cut]).strip()
+        second = _ALSO.sub("", "".join(said[cut:]).strip())
+        points_back = _POINTS_BACK.search(_POINTS_NOWHERE.sub("", second))
+        if points_back or not (content_words(said[asking[0]]) and content_words(second)):
+            return ()
+        return Query(first, self.earlier), Query(second, (first,))
+
     @property
     def is_closed(self) -> bool:
-        """It asks whether or how many, so a page on the general subject does not answer it."""
+        """It asks whether or how many, or reports a mishap: the general subject won't answer it."""
         return bool(_CLOSED.search(self.asking_part))
 
     @property
@@ -99,8 +126,7 @@ class Query:
 
 def read_query(text: str, history: Sequence[Turn], understander: Understander) -> Query:
     def searched(said: str) -> str:
-        if len(said) > MAX_CHARACTERS:
-            said = f"{said[: MAX_CHARACTERS // 2]} {said[-MAX_CHARACTERS // 2 :]}"
+        said = _what_matters(said)
         return understander.without_small_talk(_NEW_TOPIC.sub("", said).strip() or said)
 
     def leans(said: str) -> bool:
@@ -124,6 +150,30 @@ def read_query(text: str, history: Sequence[Turn], understander: Understander) -
         return Query(own, tuple(earlier))
     answers = (turn.text for turn in reversed(history) if turn.role == "assistant")
     return Query(own, tuple(earlier), True, plain(next(answers, ""))[:ANSWER_CHARACTERS])
+
+
+def _what_matters(text: str) -> str:
+    """Its questions, a pasted log's gravest errors, and then its prose from both ends inwards."""
+    prose, errors = prose_and_errors(text)
+    if prose == text and len(text) <= MAX_CHARACTERS:
+        return text
+    said = [s.strip() for line in prose.split("\n") for s in cut_sentences(line, any_case=True)]
+    said = list(dict.fromkeys(filter(None, [*said, *errors[:SEARCHED_ERRORS]])))
+    by_worth = sorted(
+        range(len(said)),
+        key=lambda n: (said[n] not in errors[:1], not _ASKS.match(said[n]), min(n, len(said) - n)),
+    )
+    kept: dict[int, str] = {}
+    room = MAX_CHARACTERS
+    for n in by_worth:
+        if len(words := _both_ends(said[n], MAX_CHARACTERS // min(2, len(said)) - 1)) < room:
+            kept[n] = words
+            room -= len(words) + 1
+    return " ".join(kept[n] for n in sorted(kept)) or _both_ends(text, MAX_CHARACTERS)
+
+
+def _both_ends(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]} {text[1 - limit // 2 :]}"
 
 
 def _lacks_a_subject(text: str) -> bool:

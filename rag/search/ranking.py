@@ -1,11 +1,14 @@
-"""The second stage: a closer look at the wording, then the reranker on the best few."""
+"""The second stage: a closer look at the wording, then the reranker on the best few.
+
+A passage's score is a weighted sum, with weights that `python -m benchmarks.quality.fit` prints.
+One that is ahead by 1 is e times as likely to hold the answer.
+"""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
+from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from rag.index.reader import IndexView
 from rag.models.encoders import Reranker
@@ -18,30 +21,76 @@ from rag.search.retrieval import Candidate, fuse
 from rag.search.window import gist
 
 SHORTLIST = 24
-RELEVANCE_WEIGHT = 0.3
 CODE_BONUS = 4.0
-APPROVED_BONUS = ((0.55, 0.0), (0.65, 2.0), (0.8, 2.0), (0.9, 8.0))
-"""By similarity: it wins a tie on the same subject, and outright for the same question."""
+"""For the error code that was asked about. Too few questions name one for this to be fitted."""
+LONG_ENOUGH = 150
 MOST_RELATED = 3
-RELATED_SIMILARITY = 0.4
+RELATED_SIMILARITY = 0.36
 RELATED_RELEVANCE = -3.0
+
+
+class Match(NamedTuple):
+    """How a passage bears on a question; or else the weight of each of these."""
+
+    similarity: float = 0.0
+    article: float = 0.0
+    """The similarity of its article as a whole, which tells a page's subject from an aside."""
+    bm25: float = 0.0
+    sentence: float = 0.0
+    """The share of the question's terms in its best sentence."""
+    phrasing: float = 0.0
+    follow_up: float = 0.0
+    """The share of a follow-up's own terms, or the thread's first answer would win again."""
+    length: float = 0.0
+    """Vectors and BM25 both favour passages that say little."""
+    heading: float = 0.0
+    relevance: float = 0.0
+    """The reranker's logit, once it has read the passage."""
+
+
+BY_MEANING = Match(
+    similarity=9.99,
+    article=5.15,
+    sentence=2.98,
+    phrasing=2.7,
+    follow_up=3.65,
+    length=0.69,
+    heading=1.04,
+    relevance=0.27,
+)
+BY_WORDS = Match(
+    similarity=1.36,
+    article=0.37,
+    bm25=3.48,
+    sentence=1.63,
+    phrasing=0.51,
+    follow_up=1.79,
+    length=0.86,
+    heading=1.15,
+    relevance=0.63,
+)
+"""For a question and a passage in the same language, other than English."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
     candidate: Candidate
-    impression: float
-    """How well it matches by vectors and words."""
-    relevance: float = 0.0
-    """The reranker's logit."""
+    match: Match
+    weights: Match = BY_MEANING
+    has_code: bool = False
 
     @property
     def passage(self) -> Passage:
         return self.candidate.passage
 
     @property
+    def relevance(self) -> float:
+        return self.match.relevance
+
+    @property
     def score(self) -> float:
-        return self.impression + RELEVANCE_WEIGHT * self.relevance
+        pairs = zip(self.weights, self.match, strict=True)
+        return sum(a * b for a, b in pairs) + CODE_BONUS * self.has_code
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,51 +106,52 @@ class Ranking:
     view: IndexView | None = None
     """What was searched, unless the passages came from outside the index."""
     second_part: "Ranking | None" = None
-    """Of a message that asks two things, and only if the docs answer the second elsewhere."""
+    """Of a message that asks two things, if the docs answer both."""
 
 
 def shortlist(candidates: Sequence[Candidate], query: Query, keywords: Keywords) -> list[Ranked]:
     best = fuse(candidates, query.language)[:SHORTLIST]
-    articles = Counter(candidate.passage.doc_id for candidate in best)
-    ranked = (Ranked(c, _impression(c, query, keywords, articles[c.passage.doc_id])) for c in best)
-    return sorted(ranked, key=lambda each: -each.impression)
+    return sorted((_ranked(each, query, keywords) for each in best), key=lambda each: -each.score)
 
 
 def rerank(
     best: Sequence[Ranked], query: Query, keywords: Keywords, reranker: Reranker
 ) -> list[Ranked]:
-    gists = [gist(ranked.passage, keywords) for ranked in best]
-    logits = reranker.score(query.in_full, gists)
-    scored = (replace(r, relevance=logit) for r, logit in zip(best, logits.tolist(), strict=True))
+    logits = reranker.score(query.in_full, [gist(ranked.passage, keywords) for ranked in best])
+    scored = (
+        replace(ranked, match=ranked.match._replace(relevance=logit))
+        for ranked, logit in zip(best, logits.tolist(), strict=True)
+    )
     return sorted(scored, key=lambda ranked: -ranked.score)
 
 
-def related_articles(ranked: Sequence[Ranked]) -> tuple[Passage, ...]:
-    """The best passage of each article that a notice may suggest."""
-    articles: dict[tuple[str, str], Passage] = {}
-    for each in ranked:
-        similar = each.candidate.similarity >= RELATED_SIMILARITY
-        if (similar or each.relevance >= RELATED_RELEVANCE) and not each.candidate.approved:
-            articles.setdefault((each.passage.source, each.passage.doc_id), each.passage)
-    return tuple(articles.values())[:MOST_RELATED]
+def in_turns(rankings: Sequence[Ranking]) -> list[tuple[Ranked, Ranking]]:
+    """Best first, taking from each part of the question in turn."""
+    each = ([(ranked, of) for ranked in (*of.best, *of.others)] for of in rankings)
+    return [pair for turn in zip_longest(*each) for pair in turn if pair]
 
 
-def _impression(candidate: Candidate, query: Query, keywords: Keywords, company: int) -> float:
-    """`company` is the number of its article's passages on the shortlist."""
+def related_articles(rankings: Sequence[Ranking]) -> dict[Passage, Ranking]:
+    """The best passage of each article that is near enough to suggest, and what found it."""
+    articles: dict[tuple[str, str], tuple[Passage, Ranking]] = {}
+    for each, of in in_turns(rankings):
+        relevant = each.relevance >= RELATED_RELEVANCE and each in of.best
+        if relevant or each.candidate.similarity >= RELATED_SIMILARITY:
+            articles.setdefault(each.passage.article, (each.passage, of))
+    return dict(islice(articles.values(), MOST_RELATED))
+
+
+def _ranked(candidate: Candidate, query: Query, keywords: Keywords) -> Ranked:
     text, least = wording(candidate.passage), candidate.translated_match
-    trust = candidate.vector_trust(query.language)
-    meaning = 9 * trust * candidate.similarity + 5 * (1 - trust) * max(least, candidate.bm25)
-    words = (
-        2.4 * max(least, keywords.coverage(text.terms))
-        + 1.8 * max(least, *map(keywords.coverage, text.sentences))
-        + 2.7 * keywords.phrasing(text)
-        # Or the passage that answered the thread's first question would win again.
-        + 2.5 * query.follows_up * keywords.own_coverage(text.terms)
+    match = Match(
+        similarity=candidate.similarity,
+        article=candidate.article,
+        bm25=max(least, candidate.bm25),
+        sentence=max(least, *map(keywords.coverage, text.sentences)),
+        phrasing=keywords.phrasing(text),
+        follow_up=query.follows_up * keywords.own_coverage(text.terms),
+        length=math.log(min(text.length, LONG_ENOUGH) + 5),
+        heading=heading_bonus(query, candidate.passage),
     )
-    # Vectors and BM25 both favour passages that say little.
-    substance = 0.6 * math.log(min(text.length, 150) + 5) + 0.2 * math.log(company)
-    bonus = heading_bonus(query, candidate.passage)
-    if candidate.approved and bonus >= 0:
-        bonus += float(np.interp(candidate.similarity, *np.transpose(APPROVED_BONUS)))
-    bonus += CODE_BONUS * bool(keywords.codes & text.terms)
-    return meaning + words + substance + bonus
+    weights = BY_MEANING if query.language == "en" or candidate.foreign else BY_WORDS
+    return Ranked(candidate, match, weights, bool(keywords.codes & text.terms))

@@ -25,11 +25,12 @@ UNRELATED = 0.15
 class Candidate:
     passage: Passage
     similarity: float
+    article: float
+    """The similarity of its article as a whole."""
     bm25: float
     """About 1 for a passage that has each of the question's terms once."""
     foreign: bool = False
     """In another language than the question, so that its words cannot match."""
-    approved: bool = False
 
     @property
     def translated_match(self) -> float:
@@ -52,11 +53,14 @@ def retrieve(
     similarities = meaning.similarity(view.similarities(meaning.vector, rows)).tolist()
     scores = (bm25[rows] / keywords.total).tolist()
     mixed = meaning.multilingual and set(view.languages) != {language}
+    passages = view.passages(rows)
+    articles = {
+        key: float(meaning.similarity(view.article_vector(key) @ meaning.vector))
+        for key in {passage.article for passage in passages}
+    }
     return [
-        Candidate(passage, similarity, score, mixed and _is_foreign(passage, language))
-        for passage, similarity, score in zip(
-            view.passages(rows), similarities, scores, strict=True
-        )
+        Candidate(p, similarity, articles[p.article], score, mixed and _is_foreign(p, language))
+        for p, similarity, score in zip(passages, similarities, scores, strict=True)
     ]
 
 
@@ -65,22 +69,16 @@ def unindexed(
     meaning: Meaning,
     keywords: Keywords,
     language: str,
-    *,
-    approved: bool = False,
 ) -> list[Candidate]:
     """Approved answers and web pages, measured as the index would measure them."""
     similarities = meaning.similarities([passage.search_text for passage in passages])
-    if approved:
-        # Its heading is the question that it was approved for.
-        asked = meaning.similarities([" ".join(p.headings) or p.text for p in passages])
-        similarities = list(map(max, similarities, asked))
     return [
         Candidate(
             passage,
             similarity,
+            similarity,
             keywords.coverage(passage_terms(passage)),
             meaning.multilingual and _is_foreign(passage, language),
-            approved,
         )
         for passage, similarity in zip(passages, similarities, strict=True)
     ]

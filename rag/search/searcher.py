@@ -17,7 +17,7 @@ from rag.search.lessons import Teacher
 from rag.search.meaning import Meaning, Meanings
 from rag.search.paraphrases import Paraphrases
 from rag.search.query import Query, read_query
-from rag.search.ranking import Ranking, related_articles, rerank, shortlist
+from rag.search.ranking import Ranking, in_turns, related_articles, rerank, shortlist
 from rag.search.repeats import Shown, as_next_attempt
 from rag.search.results import ApprovedAnswers, Excerpt, Found
 from rag.search.retrieval import Candidate, retrieve, unindexed
@@ -91,24 +91,32 @@ class HybridSearcher:
     def _search(self, view: IndexView, question: Question, query: str) -> Found:
         if not query:
             return Found(query, (), view.generation)
-        if not (ranking := self.rank(view, question, query)):
+        if not (rankings := self.rank(view, question, query)):
             return Found(query, (), view.generation, ask_in=_main_language(view))
-        excerpt = self._excerpt(ranking)
+        excerpt = self._excerpt(self._to_quote(rankings))
         if excerpt and question.act == "pushes_back":
             excerpt = as_next_attempt(excerpt, question)
-        related = related_articles(ranking.best)
+        off_topic = all(map(is_off_topic, rankings))
+        related = {} if off_topic else related_articles(rankings)
         return Found(
             query,
-            tuple(each.passage for each in (*ranking.best, *ranking.others)),
+            tuple(dict.fromkeys(each.passage for each, _ in in_turns(rankings))),
             view.generation,
-            related,
-            is_off_topic(ranking),
+            tuple(related),
+            off_topic,
             excerpt=excerpt,
-            previews={one: excerpt_of(one, ranking.query, ranking.keywords) for one in related},
+            previews={one: excerpt_of(one, of.query, of.keywords) for one, of in related.items()},
         )
 
-    def rank(self, view: IndexView, question: Question, query: str) -> Ranking | None:
-        """None when the docs' encoder cannot read the query's language."""
+    def _to_quote(self, rankings: Sequence[Ranking]) -> Ranking:
+        """Both parts of a question if both are answered, and else the likelier one."""
+        first, *others = rankings
+        if others and all(each.best and confidence(each) >= self._threshold for each in rankings):
+            return replace(first, second_part=others[0])
+        return max(rankings, key=confidence)
+
+    def rank(self, view: IndexView, question: Question, query: str) -> list[Ranking]:
+        """One for each thing that it asks; none when the docs' encoder cannot read its language."""
         # A rewritten query already says what it needs from the thread.
         history = question.history if query == question.text else ()
         asked = read_query(query, history, self.understander)
@@ -116,26 +124,30 @@ class HybridSearcher:
         if not meanings.embedder.multilingual:
             readable = {"en", _main_language(view)}
             if detect_language(asked.text) not in readable:
-                return None
+                return []
             if any(detect_language(text) not in readable for text in asked.earlier):
                 asked = Query(asked.text)
         taught = self._teacher.about(question, query, view)
         counts = TermCounts(view, taught.notices)
-        if asked.language == "en" and "en" in view.languages:
-            is_word = self._encoders.reranker(multilingual=False).knows
-            asked = replace(asked, text=mend(asked.text, view, counts, is_word))
-        elif asked.language == "ko":
-            asked = replace(asked, text=in_written_words(asked.text, counts.uses))
-        if changes_topic(asked, view):
-            asked = Query(asked.text)
-        meaning, keywords = meanings.of(asked), Keywords.of(asked, counts)
-        candidates = retrieve(view, meaning, keywords, asked.language)
-        candidates = taught.among(
-            candidates, lambda passages: unindexed(passages, meaning, keywords, asked.language)
-        )
         shown = Shown(question)
-        candidates = [each for each in candidates if not shown.holds(each.passage)]
-        return replace(self._ranking(candidates, asked, meaning, keywords), view=view)
+
+        def rank_for(part: Query) -> Ranking:
+            if part.language == "en" and "en" in view.languages:
+                is_word = self._encoders.reranker(multilingual=False).knows
+                part = replace(part, text=mend(part.text, view, counts, is_word))
+            elif part.language == "ko":
+                part = replace(part, text=in_written_words(part.text, counts.uses))
+            if changes_topic(part, view):
+                part = Query(part.text)
+            meaning, keywords = meanings.of(part), Keywords.of(part, counts)
+            candidates = taught.among(
+                retrieve(view, meaning, keywords, part.language),
+                lambda passages: unindexed(passages, meaning, keywords, part.language),
+            )
+            candidates = [each for each in candidates if not shown.holds(each.passage)]
+            return replace(self._ranking(candidates, part, meaning, keywords), view=view)
+
+        return [rank_for(part) for part in asked.parts or [asked]]
 
     def neighbours(
         self, question: Question, passage: Passage
@@ -158,6 +170,8 @@ class HybridSearcher:
     def rewrite(self, question: Question, tried: Sequence[str]) -> str | None:
         """The first search already drops chatter, mends typos and adds the thread's subject."""
         asked = read_query(question.text, question.history, self.understander)
+        if asked.parts:
+            return None
         shorter = replace(asked, text=asked.asking_part).in_full
         return shorter if asked.asking_part != asked.text and shorter not in tried else None
 
@@ -182,22 +196,18 @@ class HybridSearcher:
             return rank_among(foreign, RERANKED, multilingual=True)
         first = rank_among(native, RERANKED, asked.language != "en")
         promising = any(max(each.similarity, each.bm25) >= WORTH_TRANSLATING for each in foreign)
-        if not promising or self._chance(first) >= THRESHOLDS["balanced"]:
+        if not promising or confidence(first) >= THRESHOLDS["balanced"]:
             return first
         second = rank_among(foreign, RERANKED_FOREIGN, multilingual=True)
-        to_beat = max(self._chance(first), THRESHOLDS["eager"])
-        return second if self._chance(second) > to_beat else first
-
-    def _chance(self, ranking: Ranking) -> float:
-        return excerpt.confidence if (excerpt := self._excerpt(ranking)) else 0.0
+        to_beat = max(confidence(first), THRESHOLDS["eager"])
+        return second if confidence(second) > to_beat else first
 
     def _excerpt(self, ranking: Ranking) -> Excerpt | None:
         if not ranking.best:
             return None
-        parts = choose_parts(ranking)
-        chance = confidence(ranking, parts)
+        chance = confidence(ranking)
         sure = chance >= max(self._threshold, THRESHOLDS["strict"])
-        return Excerpt(parts, chance, chance >= self._threshold, sure)
+        return Excerpt(choose_parts(ranking), chance, chance >= self._threshold, sure)
 
 
 def _objection(question: Question, query: str) -> str:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import compress
 
-from rag.text.markdown import CONTROL
+from rag.text.markdown import CONTROL, FENCE_LINE
 
 ANSI = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)"
 LINE_CHARACTERS = 20_000
@@ -61,6 +62,10 @@ _CLOCK = re.compile(
     r"(?:\d{4}[-/.]\d\d[-/.]\d\d[T ]|\d\d/\w{3}/\d{4}:|(?:[A-Z][a-z]{2} ){1,2} ?\d\d? )?"
     r"(?<!\d)\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?[\]\"]?"
 )
+_LOGGED = re.compile(
+    rf"{_FRAME.pattern}|(?: {{4}}|\t)[^-*]|\{{\"|[\w.]+(?:Error|Exception)(?::|$)"
+    rf"|.{{0,60}}?\b(?:{_NAMES.upper()})(?![\w-])|.{{0,60}}?\blevel="
+)
 # Statuses such as 403 and codes such as E1042 tell errors apart. Other numbers and ids do not.
 _VARYING = re.compile(r"\b(?!(?:4[0-2]\d|50[0-4])\b)\d\w*|\b(?=[a-z_]*\d)\w{8,}")
 
@@ -83,6 +88,21 @@ def errors_in(text: str) -> list[Error]:
         elif last and len(last.frames) < FRAMES:
             last.frames.append(line)
     return sorted(found.values(), key=lambda error: error.severity)[::-1]
+
+
+def prose_and_errors(text: str) -> tuple[str, list[str]]:
+    """What a person wrote around a pasted log, and the log's gravest errors.
+
+    A text with fewer than two lines of a log is all prose.
+    """
+    lines = without_colours(text).split("\n")
+    logged = [bool(_LOGGED.match(line) or _CLOCK.match(line)) for line in lines]
+    if sum(logged) < 2:
+        return text, []
+    errors = errors_in("\n".join(compress(lines, logged)))
+    gravest = [error.message for error in errors if error.severity == errors[0].severity]
+    prose = (line for line, is_logged in zip(lines, logged, strict=True) if not is_logged)
+    return "\n".join(line for line in prose if not FENCE_LINE.match(line)), gravest
 
 
 def cut(text: str, limit: int) -> str:

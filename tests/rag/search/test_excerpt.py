@@ -18,14 +18,13 @@ def section(text, *headings, position=0, doc_id="help.md"):
     return Passage("docs", doc_id, "Help", text, headings, position=position)
 
 
-def ranking_of(question, *passages, page=(), approved=False):
+def ranking_of(question, *passages, page=()):
     """The first is the best by a little. `page` has an article's sections in order."""
     best = [
         SimpleNamespace(
             passage=passage,
             score=-n / 10,
             relevance=-n,
-            candidate=SimpleNamespace(approved=approved and not n),
         )
         for n, passage in enumerate(passages)
     ]
@@ -166,10 +165,6 @@ def test_the_opposite_instruction_never_comes_first(question, opposite, asked):
 def test_what_has_happened_is_no_instruction():
     text = "To enable it, press A.\n\nTo disable it, press B."
     assert choose("why is it disabled", text)[0] == [text]
-
-
-def test_an_approved_answer_is_not_joined_with_the_docs_it_corrects():
-    assert choose("refund", "Now 14 days.", "Within 7 days.", approved=True)[0] == ["Now 14 days."]
 
 
 sentences = st.lists(st.sampled_from(["refund", "order", "takes", "days"]), min_size=1, max_size=25)

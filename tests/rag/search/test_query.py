@@ -86,3 +86,44 @@ def test_a_long_paste_keeps_its_start_and_end():
 def test_any_words_leave_something_to_search(text, earlier):
     query = understand(f"refund {text}", [Turn("user", said) for said in earlier])
     assert query.text and query.asking_part and query.text in query.in_full
+
+
+def test_a_pasted_log_is_searched_by_its_error_and_the_words_around_it():
+    noise = "\n".join(f"2026-03-01 10:00:{n:02} INFO worker {n} is ready" for n in range(50))
+    error = "2026-03-01 10:01:00 ERROR Webhook signature is invalid"
+    said = f"My orders stopped syncing\n```\n{noise}\n{error}\n{noise}\n```\nany idea why?"
+    text = understand(said).text
+    assert "orders stopped syncing" in text and "Webhook signature is invalid" in text
+    assert "worker" not in text and "2026" not in text
+
+
+def test_a_traceback_is_searched_by_what_was_raised():
+    frames = '  File "/app/shop.py", line 7, in pay\n    return charge(card)\n' * 20
+    said = f"Traceback (most recent call last):\n{frames}ValueError: card has expired"
+    assert understand(said).text == "ValueError: card has expired"
+
+
+def test_a_question_in_the_middle_of_a_long_story_is_kept():
+    story = " ".join(f"On day {n} we went for a long walk by the sea." for n in range(20))
+    text = understand(f"{story} Can I still return the kettle? {story.upper()}").text
+    assert "Can I still return the kettle?" in text and len(text) <= MAX_CHARACTERS
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("how do I pay? Also, how much is shipping?", ["how do I pay?", "how much is shipping?"]),
+        ("how do I pay and can I get an invoice", ["how do I pay?", "can I get an invoice"]),
+        ("배송비 얼마예요? 그리고 환불 기간은요?", ["배송비 얼마예요?", "환불 기간은요?"]),
+        ("what is a gift card? how do I use it?", []),
+        ("can I pay by card and invoice?", []),
+        ("My kettle leaks. Can I get a refund?", []),
+    ],
+)
+def test_two_questions_are_told_apart_if_each_can_stand_alone(text, parts):
+    assert [part.text for part in understand(text).parts] == parts
+
+
+def test_a_mishap_is_not_answered_by_its_general_subject():
+    assert understand("my order was shipped twice").is_closed
+    assert not understand("how do I ship my order?").is_closed

@@ -86,7 +86,8 @@ def test_a_gap_in_the_docs_is_declined_but_not_off_topic(searcher, messages):
     "text", ["what's the weather today?", "who is the president of France", "오늘 서울 날씨 어때?"]
 )
 def test_general_knowledge_is_off_topic(searcher, text):
-    assert find(searcher, text).off_topic
+    found = find(searcher, text)
+    assert found.off_topic and not found.related
 
 
 def test_close_articles_are_suggested_once_each(searcher):
@@ -173,3 +174,37 @@ def test_the_world_clock_is_not_the_time_zone_setting(index_pages):
     searcher = build_searcher(Settings(), index_pages({"zone.md": page, **ENGLISH_DOCS}))
     assert find(searcher, "what time is it in Tokyo right now?").off_topic
     assert "Settings" in answer(searcher, "which time zone are my reports in?")
+
+
+def test_each_part_of_a_two_part_question_is_answered(searcher):
+    found = find(searcher, "how do I turn off 2FA? and how do I cancel my order?")
+    quoted = " ".join(text for _, text in found.excerpt.parts)
+    assert found.excerpt.answers and "Turn off two-factor" in quoted and "Cancel order" in quoted
+    assert len({hit.doc_id for hit in found.hits[:2]}) == 2
+
+
+@pytest.mark.parametrize(
+    ("page", "covered", "uncovered"),
+    [
+        (
+            "You can ask for a refund within 41 days of delivery.",
+            "how many days do I have to ask for a refund?",
+            "do you ship to Canada?",
+        ),
+        ("교환은 배송 완료 후 41일 안에 신청하세요.", "교환은 며칠 안에 해요?", "쿠폰 있어요?"),
+    ],
+)
+def test_a_help_center_of_one_page(index_pages, page, covered, uncovered):
+    searcher = build_searcher(Settings(), index_pages({"only.md": page}))
+    assert "41" in (answer(searcher, covered) or "declined")
+    assert answer(searcher, uncovered) is None
+
+
+def test_a_vendors_page_is_for_those_who_name_the_vendor(index_pages):
+    pages = {
+        "goals.md": "# Goals\n\nTo count clicks on a button, give the button a goal's class name.",
+        "sitely-integration.md": "# Sitely\n\n## Count button clicks\n\nOpen the Sitely editor.",
+    }
+    searcher = build_searcher(Settings(), index_pages(pages | ENGLISH_DOCS))
+    assert find(searcher, "how do I count clicks on a button?").doc_ids[0] == "goals.md"
+    assert "sitely" in find(searcher, "how do I count button clicks in sitely?").doc_ids[0]
