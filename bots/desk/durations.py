@@ -12,6 +12,7 @@ _UNITS = {
     timedelta(days=1): "d|days?|일",
     timedelta(weeks=1): "w|weeks?|주",
 }
+UNIT_NAMES = "|".join(_UNITS.values())
 
 
 def parse_lifetime(typed: str) -> timedelta | None:

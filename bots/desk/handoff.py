@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select
 
 from bots.contract import Place, Post
 from bots.desk import handoff_cards as cards
-from bots.desk import posts, webhook
+from bots.desk import incident, posts, webhook
 from bots.desk.context import Context
 from bots.ledger import cases, marks, outbox, records, tables, threads
 from bots.ledger.cases import Handoff
@@ -145,7 +145,10 @@ def arrived(db: Connection, context: Context, row: Row[Any], references: Sequenc
         cases.change(db, handoff, told_at=now)
         if handoff.state == "waiting":
             language = _language(db, context, record)
-            _tell(db, handoff, _with_hours(context, "handed_off", language), language, "told")
+            text = _with_hours(context, "handed_off", language)
+            if record.outcome is None:  # Else it stands above the answer already.
+                text = incident.atop(db, context, text, language)
+            _tell(db, handoff, text, language, "told")
             if not handoff.escalated:
                 _go_quiet(db, record)
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from bots.contract import Command, Post
 from bots.desk.context import Context
-from bots.desk.durations import parse_lifetime
+from bots.desk.durations import UNIT_NAMES, parse_lifetime
 from bots.desk.masking import mask
 from bots.ledger import overrides
 from rag.errors import UsageError
@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 LASTS = timedelta(hours=12)
 LONGEST = 1000
 ENDINGS = ("off", "end", "over", "stop", "clear", "resolved", "종료", "해제")
-_WITH_LIFETIME = re.compile(r"for\s+(\d+(?:\.\d+)?[mhdw])[:,]?\s+(.+)", re.DOTALL | re.IGNORECASE)
+_WITH_LIFETIME = re.compile(
+    rf"for\s+(\d+(?:\.\d+)? ?(?:{UNIT_NAMES}))[:,]?\s+(.+)", re.DOTALL | re.IGNORECASE
+)
 USAGE = "`/citedesk incident [for 4h] TEXT` sets it, and `/citedesk incident off` ends it."
 
 
@@ -29,6 +31,10 @@ def notice(db: Connection, context: Context, language: str) -> str:
     """Markdown; empty without an incident."""
     text = overrides.incident(db, context.clock())
     return text and f"**{say('incident', language)}**\n{quote(text)}"
+
+
+def atop(db: Connection, context: Context, text: str, language: str) -> str:
+    return "\n\n".join(filter(None, [notice(db, context, language), text]))
 
 
 def above(db: Connection, context: Context, reply: Reply) -> str:

@@ -140,8 +140,7 @@ def _language(db: Connection, record: Record) -> str:
 def _tell(db: Connection, context: Context, record: Record, post: Post) -> None:
     records.set_columns(db, record.id, answer=post.text, language=post.language)
     if record.kind != Kind.PRIVATE:
-        text = "\n\n".join(filter(None, [incident.notice(db, context, post.language), post.text]))
-        post = replace(post, text=text)
+        post = replace(post, text=incident.atop(db, context, post.text, post.language))
         outbox.add(db, record.place, post, record.id, maybe_sent=RESTORED in record.notes)
 
 

@@ -72,6 +72,7 @@ async def test_an_incident_stands_above_every_reply_to_a_question_until_it_ends(
         office.answerer.reply = reply
         [text] = office.texts(await office.say(user=f"U{number}"))
         assert text.endswith(f"> {DOWN}\n\n{reply.text}")
+    assert DOWN in office.texts(await office.say("I want to talk to a human"))[0]
     await office.command("pause")
     assert DOWN in office.texts(await office.say(user="UDAN"))[0]
     await office.command("resume")
@@ -84,7 +85,9 @@ async def test_an_incident_stands_above_every_reply_to_a_question_until_it_ends(
     assert office.texts(await office.say(user="UCAT")) == [ANSWER.text]
 
 
-@pytest.mark.parametrize(("words", "hours"), [(DOWN, 12), (f"for 2h: {DOWN}", 2)])
+@pytest.mark.parametrize(
+    ("words", "hours"), [(DOWN, 12), (f"for 2h: {DOWN}", 2), (f"For 30 minutes {DOWN}", 0.5)]
+)
 async def test_an_incident_expires(office, words, hours):
     await office.start()
     await office.command(f"incident {words}")
