@@ -10,7 +10,7 @@ from citedesk.readiness import check_folder
 from citedesk.settings import Settings, misspelt_settings
 from citedesk.wiring.answers import build_writer
 from citedesk.wiring.branches import build_branches
-from citedesk.wiring.channels import build_policy
+from citedesk.wiring.channels import build_policy, read_team
 from citedesk.wiring.chat_model import build_chat_model
 from citedesk.wiring.desk import unowned_ids
 from citedesk.wiring.index import index_status, open_catalog, open_index
@@ -32,9 +32,10 @@ class Finding:
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
-    """One failing check never keeps the others from running."""
+    """One failing check never keeps the others from running. A shared cause is named once."""
     checks: dict[str, Callable[[Settings], Iterator[Finding]]] = {
         "Settings": _settings,
+        "Bot": _bot,
         "Channels": _channels,
         "Tools": _tools,
         "Storage": _storage,
@@ -43,11 +44,14 @@ def examine(settings: Settings) -> Iterator[Finding]:
         "Chat model": _models,
         "Chat": _platforms,
     }
+    told = set()
     for subject, check in checks.items():
         try:
             yield from check(settings)
         except CitedeskError as error:
-            yield Finding(subject, "fail", str(error))
+            if (text := str(error)) not in told:
+                told.add(text)
+                yield Finding(subject, "fail", text)
 
 
 def _settings(settings: Settings) -> Iterator[Finding]:
@@ -60,6 +64,11 @@ def _settings(settings: Settings) -> Iterator[Finding]:
         yield Finding("Admins", "note", "Nobody can re-ingest or pause. Set CITEDESK_ADMINS.")
     if settings.has_chat_tokens and not settings.staff_channel:
         yield Finding("Alerts", "note", "Nobody is told of faults. Set CITEDESK_STAFF_CHANNEL.")
+
+
+def _bot(settings: Settings) -> Iterator[Finding]:
+    read_team(settings)  # Checks the whole table, then its hours.
+    yield from ()
 
 
 def _channels(settings: Settings) -> Iterator[Finding]:

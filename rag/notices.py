@@ -36,7 +36,8 @@ def may_help_notice(parts: Sequence[tuple[Passage, str]], language: str) -> str:
         title = link(passage.cited_as, passage.url)
         line = literal(opening(excerpt, LINE_CHARACTERS))
         items.append(f"{n}. " + ": ".join(filter(None, [f"**{title}**", line])))
-    return "\n\n".join([say("related", language), "\n".join(items), *own_not_found(language)])
+    otherwise = [f"{say('if_not', language)} {notice}" for notice in own_not_found(language)]
+    return "\n\n".join([say("related", language), "\n".join(items), *otherwise])
 
 
 def own_not_found(language: str) -> list[str]:

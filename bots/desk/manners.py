@@ -67,6 +67,8 @@ def kind_of_reply(
         for key in threads.staff_replied(db, place, message.author, message.sent_at):
             log.info("Cancelled: staff replied", extra={"question_id": key})
         return None
+    if understood.thanks:
+        pairs.note_thanks(db, message)
     own = own or threads.latest_for(db, place, message.author.id, message.sent_at)
     if own is None or _is_aside(message, understood, own):
         threads.note(db, place, "others_at", message.sent_at)

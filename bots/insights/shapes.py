@@ -86,6 +86,13 @@ class Tally(Cases):
     unhelpful: int = 0
     no_feedback: int = 0
     retracted: int = 0
+    resolved_by_staff: int = 0
+    """Those of `resolved` in which staff answered what the bot could not."""
+
+    @property
+    def who_resolved(self) -> str:
+        own = self.resolved - self.resolved_by_staff
+        return f"{own:,} by the bot alone, {self.resolved_by_staff:,} after staff answered"
 
     def add(self, band: str) -> None:
         self.questions += 1
@@ -157,6 +164,8 @@ class Exchange:
     question: str
     reply: str
     """What the bot said, without Markdown. Empty if it was retracted, or if it said nothing."""
+    note: str = ""
+    """What happened, where the bot's words are not kept."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -268,6 +277,8 @@ class Report:
     channels: tuple[Channel, ...] = ()
     topics: tuple[Topic, ...] = ()
     conversations: tuple[Conversation, ...] = ()
+    hidden_handoffs: int = 0
+    """Those that wait too, but that this report's readers may not see."""
 
     @property
     def lacking(self) -> list[Gap]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
 from bots.contract import Basis, Message, Place
-from bots.ledger import cases, records
+from bots.ledger import cases, marks, records
 from bots.ledger.database import upsert
 from bots.ledger.records import Record, conversation_of, key_of
 from bots.ledger.tables import PairState, State, handoffs, pairs, questions, staff_answers, votes
@@ -15,6 +15,8 @@ from bots.ledger.tables import PairState, State, handoffs, pairs, questions, sta
 MOST_ANSWERS = 10
 """Of one pair. What staff write after that is talk."""
 UNDECIDED = (PairState.OPEN, PairState.OFFERED)
+THANKED, THANKS_LAST = "thanked:", timedelta(days=7)
+"""With a pair's key, a mark. Thanks resolve no case, since they may be mere courtesy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +95,19 @@ def note_answer(db: Connection, message: Message, internal_sources: Collection[s
         sources = sorted({*internal_sources, *asked.internal_sources})
         columns |= {"internal_sources": sources, "asked_at": asked.asked_at}
         _add(db, asked.key, asked.place, columns, [message])
+
+
+def note_thanks(db: Connection, message: Message) -> None:
+    """Marks the author's questions here that staff had answered by then."""
+    answered = select(pairs.c.key).select_from(pairs.join(staff_answers).join(questions))
+    answered = answered.where(
+        questions.c.conversation == conversation_of(message.place),
+        pairs.c.user_id == message.author.id,
+        pairs.c.state == PairState.OPEN,
+        staff_answers.c.said_at <= message.sent_at,
+    )
+    for key in db.scalars(answered.distinct()).all():
+        marks.keep_until(db, THANKED + key, message.sent_at + THANKS_LAST)
 
 
 def add_past(

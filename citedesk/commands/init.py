@@ -74,6 +74,8 @@ def _save_address(folder: str, config: Path, address: str) -> None:
     from citedesk.wiring.index import open_catalog
     from ingestion.sources.spec import parse_source
 
+    if "://" not in address and "." in address.partition("/")[0].strip("."):
+        address = f"https://{address}"
     table: dict[str, object] = {"base_url": parse_source(folder, base_url=address).base_url}
     settings = load_settings({**os.environ, "CITEDESK_SOURCES": folder})
     spec = (catalog := open_catalog(settings)).named(folder)

@@ -43,11 +43,11 @@ def build_policy(settings: Settings) -> Policy:
         staff_channels=settings.staff_channel,
         handoff_groups=settings.handoff,
         discord_servers=frozenset(settings.discord_servers),
-        team=_read_team(settings),
+        team=read_team(settings),
     )
 
 
-def _read_team(settings: Settings) -> Team:
+def read_team(settings: Settings) -> Team:
     written = read_bot(settings.config).hours.strip()
     try:
         hours = parse_hours(written, settings.zone) if written else None

@@ -69,6 +69,8 @@ class Understanding:
     confidence: float = 1.0
     agrees: bool | None = None
     """True for a bare yes, and False for a bare no."""
+    thanks: bool = False
+    """Small talk of which at least one clause thanks: "got it, thanks"."""
 
     def after_an_offer(self) -> "Understanding":
         """What it means where the bot has just offered a person."""
@@ -106,7 +108,10 @@ class Understander:
             return Understanding("talks_to_others")
         answered = answered or any(turn.role == "assistant" for turn in history)
         says = (yes for label, yes in _AGREES.items() if chances[label] >= SURE)
-        return replace(_decide(chances, answered), agrees=next(says, None))
+        read = _decide(chances, answered)
+        clauses = cut_clauses(text) if read.small_talk else ()
+        thanks = read.small_talk == "thanks" or any(self._is(one, "thanks") for one in clauses)
+        return replace(read, agrees=next(says, None), thanks=thanks)
 
     def likely_small_talk(self, text: str) -> SmallTalk | None:
         """A lower bar, for a message that the docs turned out not to cover."""

@@ -29,8 +29,37 @@ _NAMED = re.compile(
     rf"(^[\s{_GONE}]*{_HELLO}(?: there| again)?)"
     rf"(?:,? {_NAME}{_PAUSE}| {_NO_NAME}(?:[a-z]+{_PAUSE}|{_WORD}))"
     rf"|(\b(?:{_COURTESY})) {_NAME}{_PAUSE}"
-    rf"|(?:\b(?i:my name is)|(?<=^(?i:hi), )(?:I['’]m|this is)) {_NAME}(?:[,.!]| and\b|$)"
 )
+_NO_PERSON = (
+    "sorry|sure|new|back|stuck|lost|confused|done|fine|good|here|not|so|very|still|using|unable"
+    "|locked|urgent|broken|wrong|yes|yeah|yep|no|nope|ok|okay|right|correct|absolutely|definitely"
+    "|unfortunately|actually|well|oh|ah|hmm|oops|great|perfect|hi|hey|hello|thanks|thank|note|tip"
+    "|update|edit|fyi|btw|ps|also|important|warning|question|help|fixed|step|option"
+)
+"""Words that stand where a name would."""
+_PERSON = rf"(?!(?i:{_NO_PERSON})\b)(?![A-Z]{{2}}){_NAME}"
+_OPENING = rf"^[\s{_GONE}]*(?:(?:{_HELLO}(?: there)?|안녕하세요)[ ,.!{_GONE}]*)?"
+_SURNAMES = "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민진"
+_GIVEN = (
+    "민서준지현우수영진은윤재성호훈희예하연주원도승유혜경미선태동상철아나빈린석정숙순혁환규용소다채"
+)
+_INTRODUCTION = re.compile(
+    rf"(?:({_OPENING})(?:I['’]m|I am|[Tt]his is)|\b(?i:my name is|my name['’]s)) {_PERSON}"
+    rf"(?: \({re.escape(NO_ADDRESS)}\))?(?:[,.!]| and\b|$)"
+    rf"|({_OPENING})(?:(?:제 이름은 [가-힣]{{2,4}}?|(?:저는 )?[{_SURNAMES}][{_GIVEN}]{{2}})"
+    r" ?(?:입니다|이에요|예요|이?라고 합니다|인데요))[,.!]?"
+)
+# Only before an answer's opening words: "Windows - open Settings" names no one.
+_LEADING_NAME = re.compile(
+    rf"^(?!(?i:{_NO_PERSON})\b)(?:{_PERSON}|[a-z]+) ?[–—-] "
+    r"(?=(?i:yes|yep|yeah|no|nope|sure|sorry|thanks|unfortunately|we|you|I|good question)\b)"
+)
+_FAREWELL = r"(?i:(?:best|kind|warm) regards|regards|best|cheers|thanks|thank you|sincerely)"
+_SIGN_OFF = re.compile(
+    rf"(?:(?<=[.!?])\s{{1,4}}(?:--?|[–—~]) ?{_PERSON}|\n{_FAREWELL},?\s{{1,2}}{_PERSON}"
+    r"|\n(?:- ?)?(?:[가-힣]{2,8} )?[가-힣]{2,4} (?:드림|올림))\Z"
+)
+_LIST_ITEM = re.compile(r"^ *- ", re.MULTILINE)
 _TITLES = "고객|회원|사장|선생|대표|관리자|담당자|사용자|[팀과부실]장|부모|기사|교수"
 _KOREAN_NAMED = re.compile(
     rf"(?<![\w])(?!(?:{_TITLES}|스승|어머|아버|사모)님)(?:[가-힣]{{2,6}}|[A-Za-z]{{2,20}} ?)님"
@@ -45,15 +74,22 @@ _STREET = re.compile(
 
 
 def impersonal(text: str, names: Iterable[str] = ()) -> str:
-    """Without mentions, e-mail addresses, names in greetings, and `names` where they address."""
+    """Without mentions, e-mail addresses, sign-offs, and names that greet or introduce.
+
+    `names` also go wherever they address someone.
+    """
     text = _ADDRESS.sub(NO_ADDRESS, text.replace(_GONE, "")).strip()
     for mention in reversed(list(_MENTION.finditer(mask_code(text)))):
         text = text[: mention.start()] + _GONE + text[mention.end() :]
     text = _NAMED.sub(lambda match: (match[1] or match[2] or "").rstrip(",") + _GONE, text)
+    text = _INTRODUCTION.sub(lambda match: (match[1] or match[2] or "") + _GONE, text)
+    text = _LEADING_NAME.sub("", text)
+    if (signed := _SIGN_OFF.search(text)) and not _LIST_ITEM.search(text, 0, signed.start()):
+        text = text[: signed.start()]
     text = _KOREAN_NAMED.sub(lambda match: " " * match[0].startswith(" ") + "고객님", text)
     known = {part for name in names for part in (name, *name.split()) if len(part) > 1}
     if choice := "|".join(map(re.escape, sorted(known, key=len, reverse=True))):
-        addressed = rf"(?:^|(?<=[,.!?] ))(?:{choice})(?=[,.!?]|$)"
+        addressed = rf"(?:^|(?<=[,.!?] ))(?:{choice})(?=[,.!?]|$| [–—-] )"
         text = re.sub(addressed, _GONE, text, flags=re.MULTILINE | re.IGNORECASE)
     return _SEAM.sub(_mended, text).strip()
 

@@ -114,3 +114,9 @@ def test_it_names_no_internal_page_and_invites_only_what_it_can_search(index_pag
     assert "English" not in introduction.hello("ko", translates=True)
     assert (greeting := cli("chat").out).isascii() and "Mossy" in greeting
     assert "Mossy" in json.loads(cli("ask", "--json", "hello").out)["text"]
+
+
+def test_doctor_names_a_fault_of_the_bot_table_once_and_as_the_bots(cli):
+    Path("citedesk.toml").write_text('[bot]\nnmae = "Moss"\n', "utf-8")
+    [line] = [line for line in cli("doctor").out.splitlines() if "nmae" in line]
+    assert "Bot" in line and "Channels" not in line

@@ -32,7 +32,7 @@ from bots.ledger.records import APPROVED_SOURCE, Record
 from bots.ledger.tables import PairState
 from rag.errors import UsageError
 from rag.text.markdown import escape, shorten
-from rag.text.personal import impersonal
+from rag.text.personal import NO_ADDRESS, impersonal
 from rag.text.plurals import count_of
 from rag.text.stopwords import content_terms
 
@@ -97,6 +97,11 @@ async def _approve(context: Context, store: Callable[[Connection], Approved]) ->
     except UsageError as error:
         return Post(f"Not approved. {error}")
     text = f"Approved as #{answer.id}. It is used from now on, {_terms(answer, context)}."
+    if NO_ADDRESS in answer.text:
+        text += (
+            f"\n\n**Customers will read `{NO_ADDRESS}` where an address was taken out.** To mend "
+            "that, approve staff's message again and edit its text."
+        )
     return Post(text, buttons=(Button("remove_approved", str(answer.id), "Remove it"),))
 
 

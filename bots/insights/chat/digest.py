@@ -77,7 +77,8 @@ def report_card(report: Report, title: str, unsent: int) -> Post:
     statuses = [sync.status for sync in report.syncs]
     lines = [
         f"**{title}:** {count_of(totals.cases, 'case')}: {_endings(totals)}. "
-        f"Time to a person: {report.time_to_person.in_words}.",
+        + f"Resolved: {totals.who_resolved}. " * bool(totals.resolved_by_staff)
+        + f"Time to a person: {report.time_to_person.in_words}.",
         f"{count_of(totals.questions, 'question')}: {totals.answered:,} answered "
         f"({totals.helpful:,} confirmed helpful, {totals.unhelpful:,} unhelpful, "
         f"{totals.no_feedback:,} without feedback), {totals.retracted:,} retracted, "

@@ -28,10 +28,24 @@ _PAIRS = tables.pairs.c
 
 async def offer_resolved(context: Context) -> None:
     for pair in await context.ledger.fetch(_resolved, context.now()):
-        if (await context.host.understand(approvals.draft_of(pair).text)).is_social:
+        if not await _offer_unless_talk(context, pair):
             await context.ledger.change(pairs.move, pair.key, PairState.DISMISSED)
-        else:
-            await _offer(context, pair)
+    # Thanks for "one moment" dismiss nothing: the answer is still to come.
+    for pair in await context.ledger.fetch(_thanked):
+        await _offer_unless_talk(context, pair)
+        await context.ledger.change(marks.drop, pairs.THANKED + pair.key)
+
+
+async def _offer_unless_talk(context: Context, pair: Pair) -> bool:
+    if (await context.host.understand(approvals.draft_of(pair).text)).is_social:
+        return False
+    await _offer(context, pair)
+    return True
+
+
+def _thanked(db: Connection) -> list[Pair]:
+    is_thanked = exists().where(tables.marks.c.key == pairs.THANKED + _PAIRS.key)
+    return pairs.find(db, _PAIRS.state == PairState.OPEN, is_thanked)
 
 
 def _resolved(db: Connection, now: datetime) -> list[Pair]:

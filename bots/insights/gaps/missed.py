@@ -14,6 +14,7 @@ from bots.insights.tables import gap_questions, lessons
 from bots.ledger.database import Ledger
 from bots.ledger.tables import PairState, handoffs, pairs, questions, staff_answers
 from rag.search.judge import THRESHOLDS
+from rag.text.language import detect_language
 from rag.text.links import addresses, page_key
 
 CLOSE = THRESHOLDS["eager"]
@@ -47,7 +48,7 @@ SIGNS = (
     (_IS_SOLVED & ~_HAD_OTHER_HELP).label("is_solved"),
     STAFF_ANSWERED.label("staff_answered"),
 )
-"""What `sign_of` reads of a gap's question, beside its nearest article."""
+"""What `sign_of` reads of a gap's question, beside its text and its nearest article."""
 PICKS = select(*lessons.c["question_id", "source", "doc_id", "title", "url"]).where(
     lessons.c.picked
 )
@@ -75,9 +76,15 @@ def sign_of(row: Row[Any], picked: Article | None) -> Sign | None:
     if opened and (row.net_votes or (row.is_solved and not row.staff_answered)):
         return "confirmed", article_in(opened[0])
     # A chat model that read the passages and declined knows better than the local judge.
-    if row.confidence >= CLOSE and not row.llm_calls:
+    if row.confidence >= CLOSE and not row.llm_calls and _shares_language(row.text, row.related[0]):
         return "close", article_in(row.related[0])
     return None
+
+
+def _shares_language(question: str, article: Any) -> bool:
+    """Across languages, unrelated texts come out close."""
+    asked_in = detect_language(question)
+    return detect_language(article.get("excerpt") or article["title"]) == asked_in
 
 
 def missed_article(signs: Sequence[Sign], asked: int) -> Sign | None:

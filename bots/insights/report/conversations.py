@@ -10,6 +10,8 @@ from bots.desk.posts import stored_basis
 from bots.insights.gaps.listing import LONGEST_WORDING
 from bots.insights.report.counting import Recent
 from bots.insights.shapes import VERDICTS, Conversation, Exchange
+from bots.insights.tables import lessons
+from bots.ledger.cases import handoff_at
 from bots.ledger.records import Record, citations_of
 from bots.ledger.tables import Kind, State, questions
 from rag.exchange import Citation
@@ -41,7 +43,11 @@ def _readable(
         if records and all(audience.may_overhear(one.internal_sources) for one in records):
             cited = citations_of(db, shown)
             exchanges = tuple(
-                Exchange(shorten(one.text, LONGEST_WORDING), _reply(one, cited[one.id], audience))
+                Exchange(
+                    shorten(one.text, LONGEST_WORDING),
+                    _reply(one, cited[one.id], audience),
+                    "" if one.answer else _note(db, one, audience),
+                )
                 for one in records
             )
             yield Conversation(verdict, last_asked, records[0].link, exchanges)
@@ -53,3 +59,14 @@ def _reply(record: Record, cited: Sequence[Citation], audience: Audience) -> str
     if not all(audience.may_open(*one) for one in stored_basis(record, cited).documents):
         return WITHHELD
     return shorten(plain(without_marks(record.answer)), LONGEST_REPLY)
+
+
+def _note(db: Connection, record: Record, audience: Audience) -> str:
+    if record.outcome == "answered" and record.intent != "greeting":
+        barred = select(*lessons.c["source", "doc_id", "title"]).distinct()
+        rows = db.execute(barred.filter_by(question_id=record.id, picked=False))
+        titles = sorted(
+            title or id_ for source, id_, title in rows if audience.may_open(source, id_)
+        )
+        return "The answer was retracted." + f" It cited: {', '.join(titles)}." * bool(titles)
+    return "The bot called a person." if handoff_at(db, record) else ""

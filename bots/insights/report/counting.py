@@ -9,13 +9,13 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, exists, func, select, true
 
 from bots.insights.queries import IS_RETRACTED, NET_VOTES
 from bots.insights.shapes import VERDICTS, Cases, Tally, Usage, Wait, band_of
 from bots.insights.tables import gap_questions
 from bots.ledger.cases import DIRECT_CASE_LASTS, REOPENS
-from bots.ledger.tables import Kind, State, citations, handoffs, passages, questions, votes
+from bots.ledger.tables import Kind, State, citations, handoffs, pairs, passages, questions, votes
 
 RECENT_CASES = 1000
 ROWS_AT_ONCE = 2000
@@ -51,6 +51,7 @@ class Asked(NamedTuple):
     staff_replied_at: datetime | None
     withdrew_call: bool | None
     """The asker said that it was solved before anyone had taken the hand-off."""
+    staff_answered: bool
     source: str | None
     doc_id: str | None
     gap: str | None
@@ -108,6 +109,8 @@ class Figures:
         first, ending = asked[0], VERDICTS[verdict][0]
         channel = first.platform, "" if first.direct else first.channel_id
         self.days[day].tally.add_case(ending)
+        if ending == "resolved" and any(one.staff_answered for one in asked):
+            self.days[day].tally.resolved_by_staff += 1
         self.channels[channel].add_case(ending)
         for one in asked:
             if one.source and one.doc_id:
@@ -195,6 +198,7 @@ def _query(since: datetime, *quotable: ColumnElement[bool]) -> Select[Any]:
             handoffs.c.closed_as == "solved",
             func.coalesce(handoffs.c.claimed_at, handoffs.c.staff_replied_at).is_(None),
         ),
+        "staff_answered": exists().where(pairs.c.question_id == asked.id),
         "source": passages.c.source,
         "doc_id": passages.c.doc_id,
         "gap": gap_questions.c.gap,

@@ -1,6 +1,6 @@
 """Reads the report's figures from the ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 
@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from bots.contract import Place
 from bots.desk.door import OPERATOR, Audience
+from bots.insights.approved import TITLE, list_approved
 from bots.insights.gaps.listing import LONGEST_WORDING, list_gaps
 from bots.insights.gaps.recheck import OPEN
 from bots.insights.queries import in_plain_sight
@@ -27,11 +28,13 @@ from bots.insights.shapes import (
 )
 from bots.insights.tables import gap_questions, outdated_answers
 from bots.ledger.cases import IS_WAITING
+from bots.ledger.records import APPROVED_SOURCE
 from bots.ledger.tables import citations, handoffs, passages, questions, votes
 from rag.index.history import SyncRecord
 from rag.text.markdown import shorten
 
 MOST_TOPICS = 20
+LONGEST_TITLE = 100
 
 
 def start_of(now: datetime, days: int | None) -> datetime:
@@ -57,6 +60,8 @@ def gather(
     total = Sums.of_all(figures.days.values())
     gaps = list_gaps(db, OPEN, *quotable, audience=audience)
     closed = list_gaps(db, gap_questions.c.closed_at >= since, *quotable, audience=audience)
+    waiting = _waiting(db, audience, *quotable)
+    approved = _approved_titles(db, now, may_quote=not only_from)
     return Report(
         generated_at=now,
         totals=total.tally,
@@ -70,10 +75,11 @@ def gather(
             for one in _downvoted(db, since)
             if audience.may_open(one.article.source, one.article.doc_id)
         ),
-        handoffs=_waiting(db, audience, *quotable),
+        handoffs=waiting,
+        hidden_handoffs=len(_waiting(db, OPERATOR)) - len(waiting),
         time_to_person=figures.wait(*figures.channels),
         channels=_channels(figures, only_from),
-        topics=_topics(db, figures, [*closed, *gaps], audience),
+        topics=_topics(db, figures, [*closed, *gaps], approved, audience),
         conversations=worst_first(db, figures.latest, audience),
     )
 
@@ -87,18 +93,33 @@ def _channels(figures: Figures, only: Place | None) -> tuple[Channel, ...]:
     return tuple(sorted(channels, key=lambda channel: -channel.totals.cases))
 
 
+def _approved_titles(
+    db: Connection, now: datetime, *, may_quote: bool
+) -> dict[tuple[str, str], str]:
+    """By their questions. Those may have been asked in private, but the answers are given out."""
+    return {
+        one.passage.article: f"{TITLE}: "
+        + shorten(one.question if may_quote and one.question else one.text, LONGEST_TITLE)
+        for one in list_approved(db, now)
+    }
+
+
 def _topics(
-    db: Connection, figures: Figures, gaps: Sequence[Gap], audience: Audience
+    db: Connection,
+    figures: Figures,
+    gaps: Sequence[Gap],
+    approved: Mapping[tuple[str, str], str],
+    audience: Audience,
 ) -> tuple[Topic, ...]:
     wordings = {gap.id: gap.topic for gap in gaps}
     topics = [Topic(wording, "", True, figures.gaps[id_]) for id_, wording in wordings.items()]
     cited = passages.c
     names = select(cited.source, cited.doc_id, func.max(cited.title), func.min(cited.url))
-    topics += [
-        Topic(title or id_, url.partition("#")[0], False, figures.articles[source, id_])
-        for source, id_, title, url in db.execute(names.group_by("source", "doc_id"))
-        if audience.may_open(source, id_)
-    ]
+    for source, id_, title, url in db.execute(names.group_by("source", "doc_id")):
+        if audience.may_open(source, id_):
+            ended = f"{TITLE}: {id_}, no longer used" * (source == APPROVED_SOURCE)
+            name = approved.get((source, id_)) or ended or title or id_
+            topics.append(Topic(name, url.partition("#")[0], False, figures.articles[source, id_]))
     topics.sort(key=lambda topic: (-topic.totals.cases, topic.title))
     return tuple(topic for topic in topics[:MOST_TOPICS] if topic.totals.cases)
 

@@ -22,6 +22,8 @@ def print_report(report: Report, console: Console) -> None:
     console.print(Text(f"{cases}, {report.period}" if report.days else cases, style="bold"))
     for ending, label in ENDINGS.items():
         console.print(Text(f"  {label:<22}{getattr(totals, ending):>9,}"))
+    if totals.resolved_by_staff:
+        console.print(Text(f"Resolved: {totals.who_resolved}."))
     console.print(Text(f"Time to a person: {report.time_to_person.in_words}."))
     console.print(Text("\n" + count_of(totals.questions, "question"), style="bold"))
     for band, count in totals.bands().items():
@@ -112,7 +114,7 @@ def _article(gap: Gap) -> str:
 
 def _conversation_row(one: Conversation) -> Sequence[object]:
     first, last = one.exchanges[0], one.exchanges[-1]
-    return one.label, _linked(first.question, one.link), shorten(last.reply, 200)
+    return one.label, _linked(first.question, one.link), shorten(last.reply or last.note, 200)
 
 
 def _linked(text: str, link: str = "") -> str:

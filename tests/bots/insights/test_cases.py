@@ -7,7 +7,7 @@ import pytest
 from bots.contract import Person
 from bots.insights.report import counting
 from bots.insights.report.gather import gather
-from bots.ledger import cases, feedback, records
+from bots.ledger import cases, feedback, pairs, records
 from bots.ledger.tables import Kind, State
 from rag.exchange import Citation, Reply
 from rag.passage import Passage
@@ -124,3 +124,20 @@ def test_recent_conversations_come_worst_first(office, monkeypatch, recent, wors
     assert (listed[0].verdict, listed[-1].verdict) == (worst, "resolved")
     said = [(one.question, one.reply) for one in listed[-3].exchanges]
     assert said == [("ask?", "30 days"), ("miss?", "I found nothing.")]
+
+
+def test_resolved_cases_that_staff_answered_are_told_apart(office):
+    play(office, "ask solved")
+    asked = play(office, "miss up")
+    with office.ledger.write() as db:
+        pairs.note_answer(db, office.message("It is $3.", thread=asked, user="USTAFF"), ())
+    totals = report_of(office).totals
+    assert (totals.resolved, totals.resolved_by_staff) == (2, 1)
+
+
+def test_a_channels_report_counts_the_hand_offs_that_it_hides(office):
+    here = play(office, "ask")
+    play(office, "miss call", place=DIRECT)
+    report = report_of(office, only_from=here.place)
+    assert (report.handoffs, report.hidden_handoffs) == ((), 1)
+    assert report_of(office).hidden_handoffs == 0

@@ -130,6 +130,7 @@ async def test_an_article_that_the_bot_missed_is_no_gap_in_the_docs(shop):
 
     declined("Can I rent a tent?", "")
     declined("Where is my parcel?", "close", 0.45)
+    declined("상품권에 유효기간이 있나요?", "", 0.45)
     declined("Is a zebra for sale?", "", 0.45, llm_calls=1)
     declined("Who composed the jingle?", "", opened=True)
     declined("Which courier comes?", "confirmed", opened=True, closed_as="solved")

@@ -267,3 +267,58 @@ async def test_what_was_taught_is_backed_up_and_undone_from_the_command_line(sho
     assert json.loads(cli("lessons", "--json").out)[0]["doc_id"] == "refunds.md"
     cli("lessons", "undo", "1")
     assert "Nothing has been taught" in cli("lessons").out
+
+
+async def test_the_askers_thanks_offer_staffs_answer_and_resolve_nothing(shop):
+    office = shop.office
+    await shop.start()
+    said = ("thanks!", "Perfect, thank you so much!", "Got it, thanks", "네 감사합니다!")
+    for before, thanks in enumerate(said):
+        asker = {"user": f"UASKER{before}"}
+        thread = await office.say(WRAP, **asker)
+        await office.settled()
+        here = {"thread": thread, "mention": False}
+        await office.say("Hello!", user="USTAFF", **here)
+        await office.say(thanks, **asker, **here)
+        await shop.work()
+        await office.say(ANSWER, user="USTAFF", **here)
+        await office.say(thanks, user="UBOB", **here)
+        await shop.work()
+        assert len(shop.cards("approve_pair")) == before
+        await office.say(thanks, **asker, **here)
+        await shop.work()
+        assert len(shop.cards("approve_pair")) == before + 1, thanks
+    assert shop.report().totals.resolved == 0
+
+
+async def test_an_approval_that_holds_a_placeholder_warns(shop):
+    await shop.start()
+    thread = await shop.office.say(WRAP)
+    said, _ = await shop.approve("We wrap gifts.", thread=thread)
+    told = []
+
+    async def respond(post):
+        told.append(post.text)
+
+    for text in ("I sent one to [email].", "We wrap gifts."):
+        await shop.office.desk.approve(Approval(said, STAFF, WRAP, "", respond, text=text))
+    assert ["Customers will read" in text for text in told] == [True, False]
+
+
+async def test_the_report_names_what_was_approved_retracted_and_handed_off(shop):
+    office = shop.office
+    await shop.start()
+    await shop.approve(ANSWER, thread=await office.say(WRAP))
+    await asked(shop, WRAP_AGAIN)
+    answer = await asked(shop, REFUND)
+    cited = answer.post.sources[0].title
+
+    async def respond(post):
+        assert "Retracted" in post.text
+
+    await office.desk.click(Click(answer.place, STAFF, "retract", answer.post.key, respond))
+    await asked(shop, "I want to talk to a human", user="UBOB")
+    report = shop.report()
+    assert f"Approved by staff: {WRAP}" in [topic.title for topic in report.topics]
+    notes = {said.note for one in report.conversations for said in one.exchanges}
+    assert {f"The answer was retracted. It cited: {cited}.", "The bot called a person."} <= notes

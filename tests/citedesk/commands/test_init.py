@@ -97,3 +97,10 @@ def test_a_manifest_of_ones_own_is_not_overwritten(cli):
     Path("slack-manifest.yaml").write_text("mine: true\n")
     assert cli("init").status == 0
     assert Path("slack-manifest.yaml").read_text() == "mine: true\n"
+
+
+def test_an_address_without_a_scheme_is_taken_as_https(cli):
+    Path("docs").mkdir()
+    assert cli("init", stdin="docs\n\n\n\n\nhelp.example.com/docs/\n").status == 0
+    [source] = open_catalog(load_settings()).specs().values()
+    assert source.base_url == "https://help.example.com/docs/"

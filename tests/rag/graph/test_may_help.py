@@ -31,7 +31,8 @@ async def test_each_article_comes_with_a_line_of_its_text(unsure, question, lang
 async def test_the_operators_notice_stands_below_the_articles(unsure):
     unsure.answerer.parts.wording = Wording(replaced={"not_found": {"en": "Write to us."}})
     reply = await unsure.ask("When is my refund paid?")
-    assert reply.text.startswith(say("related", "en")) and reply.text.endswith("\n\nWrite to us.")
+    assert reply.text.startswith(say("related", "en"))
+    assert reply.text.endswith("\n\nIf that does not help: Write to us.")
 
 
 @pytest.mark.parametrize(
