@@ -70,7 +70,7 @@ class Understanding:
     agrees: bool | None = None
     """True for a bare yes, and False for a bare no."""
     thanks: bool = False
-    """Small talk of which at least one clause thanks: "got it, thanks"."""
+    """A courtesy of which at least one clause thanks: "got it, thanks"."""
 
     def after_an_offer(self) -> "Understanding":
         """What it means where the bot has just offered a person."""
@@ -109,7 +109,7 @@ class Understander:
         answered = answered or any(turn.role == "assistant" for turn in history)
         says = (yes for label, yes in _AGREES.items() if chances[label] >= SURE)
         read = _decide(chances, answered)
-        clauses = cut_clauses(text) if read.small_talk else ()
+        clauses = cut_clauses(text) if read.is_social else ()
         thanks = read.small_talk == "thanks" or any(self._is(one, "thanks") for one in clauses)
         return replace(read, agrees=next(says, None), thanks=thanks)
 
