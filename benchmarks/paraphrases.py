@@ -1,6 +1,6 @@
 """Whether what staff teach reaches paraphrases: `python -m benchmarks.paraphrases [--fit]`.
 
-All of a half's questions are known at once. `--fit` prints the weights for the tuning half.
+All of a set's questions are known at once. `--fit` prints the weights for the tuning set.
 """
 
 import sys
@@ -18,7 +18,7 @@ from rag.text.language import detect_language
 
 PENALTY = 2.0
 LET_THROUGH = 0.04
-"""Of the tuning half's near misses."""
+"""Of the tuning set's near misses."""
 
 
 @dataclass
@@ -29,19 +29,19 @@ class Entry:
     """Each with whether it asks the same."""
 
 
-def read_halves() -> dict[str, list[Entry]]:
-    halves: dict[str, list[Entry]] = {}
+def read_sets() -> dict[str, list[Entry]]:
+    sets: dict[str, list[Entry]] = {}
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
         mark, _, text = line.partition(" ")
         if line.startswith("["):
-            entries = halves[line.strip("[]")] = []
+            entries = sets[line.strip("[]")] = []
         elif mark == "Q":
             entries.append(Entry(text))
         elif mark == "A":
             entries[-1].answer = text
         elif mark in ("+", "-"):
             entries[-1].wordings.append((text, mark == "+"))
-    return halves
+    return sets
 
 
 def score(paraphrases: Paraphrases, entries: list[Entry], *, with_answers: bool) -> None:
@@ -81,17 +81,18 @@ def fit(paraphrases: Paraphrases, entries: list[Entry]) -> None:
 
 
 def main(flag: str = "") -> None:
-    encoders, halves = build_encoders(Settings()), read_halves()
+    encoders, sets = build_encoders(Settings()), read_sets()
     paraphrases = Paraphrases(encoders, build_entailment(Settings()), Understander(encoders))
     if flag == "--fit":
         for language in ("en", "ko"):
             print(language)
-            own = [one for one in halves["tuning"] if detect_language(one.question) == language]
+            own = [one for one in sets["tuning"] if detect_language(one.question) == language]
             fit(paraphrases, own)
         return
     for name, with_answers in (("Approved answers", True), ("Lessons", False)):
-        print(f"{name}, held out")
-        score(paraphrases, halves["held out"], with_answers=with_answers)
+        for part in ("held out", "held out, as typed"):
+            print(f"{name}, {part}")
+            score(paraphrases, sets[part], with_answers=with_answers)
 
 
 if __name__ == "__main__":

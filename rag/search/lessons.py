@@ -7,6 +7,7 @@ from functools import lru_cache
 from rag.exchange import Question, Turn
 from rag.index.reader import IndexView
 from rag.passage import Passage
+from rag.search.keywords import sentences
 from rag.search.paraphrases import Known, Paraphrases
 from rag.search.query import read_query
 from rag.search.repeats import Shown
@@ -15,6 +16,10 @@ from rag.search.retrieval import Candidate
 from rag.text.language import detect_language
 
 CLEARLY = 1.5
+MOST_SENTENCES = 30
+
+Quoted = Callable[[IndexView, str], Sequence[Passage]]
+"""The passages that would answer a question if nothing had been taught."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +73,13 @@ class Taught:
 class Teacher:
     """Loads no model until something has been taught."""
 
-    def __init__(self, store: ApprovedAnswers | None, paraphrases: Paraphrases) -> None:
-        self._store, self._paraphrases = store, paraphrases
+    def __init__(
+        self, store: ApprovedAnswers | None, paraphrases: Paraphrases, quoted: Quoted
+    ) -> None:
+        self._store, self._paraphrases, self._quoted = store, paraphrases, quoted
+        self._point_alike = lru_cache(maxsize=1024)(
+            lambda one, other, passage: paraphrases.point_alike(one, other, _said(passage))
+        )
         self._in_full = lru_cache(maxsize=8192)(self._read)
 
     def about(self, question: Question, query: str, view: IndexView) -> Taught:
@@ -79,8 +89,7 @@ class Teacher:
         if not (answers or lessons):
             return Taught()
         asked = self._wordings(question, query)
-        known = [Known(self._in_full(one.question, _turns(one.earlier))) for one in lessons]
-        margins = self._paraphrases.among(asked, known)
+        margins = self._reaching(asked, lessons, view)
         applying = [lessons[n] for n in sorted(margins)]
         barred = [one for one in applying if not one.picked and _stands(one, view)]
         taught = Taught(barred, notices=[answer for answer in answers if not answer.headings])
@@ -100,6 +109,27 @@ class Teacher:
         article = list(filter(is_usable, view.document(pick.source, pick.doc_id)))
         return replace(taught, article=article, is_clear=margins[lessons.index(pick)] >= CLEARLY)
 
+    def _reaching(
+        self, asked: Sequence[str], lessons: Sequence[Lesson], view: IndexView
+    ) -> dict[int, float]:
+        """The positions of the lessons that apply, with their margins.
+
+        A doubtful paraphrase that would get the very sentence that was retracted is the same
+        question, for all that was taught about that one.
+        """
+        known = [Known(self._in_full(one.question, _turns(one.earlier))) for one in lessons]
+        margins = self._paraphrases.near(asked, known)
+        same = {known[n] for n, margin in margins.items() if margin >= 0}
+        doubtful = [n for n in margins if known[n] not in same and not lessons[n].picked]
+        for passage in self._quoted(view, asked[0]) if doubtful else ():
+            same.update(
+                known[n]
+                for n in doubtful
+                if lessons[n].bars(passage)
+                and self._point_alike(asked[0], known[n].question, passage)
+            )
+        return {n: margin for n, margin in margins.items() if known[n] in same}
+
     def _wordings(self, question: Question, query: str) -> list[str]:
         """Also as it was rewritten, as its files word it, and as it stood before pushback."""
         earlier = question.history if question.act == "pushes_back" else ()
@@ -114,6 +144,10 @@ class Teacher:
         return (
             read_query(text, history, self._paraphrases.understander).in_full if history else text
         )
+
+
+def _said(passage: Passage) -> list[str]:
+    return sentences(passage)[:MOST_SENTENCES] or [passage.text]
 
 
 def _turns(earlier: str) -> tuple[Turn, ...]:

@@ -31,6 +31,8 @@ NEAR = 0.3
 """The similarity and the share of common terms, together, below which nothing is read closely."""
 STANDS_ALONE = 3
 FULLY_RELEVANT = 2.0
+MUCH_BETTER = 1.0
+"""A sentence that was beside the point of one question may be just right for another."""
 UNLIKELY = 1e-6
 
 
@@ -74,12 +76,22 @@ class Paraphrases:
 
     def among(self, wordings: Sequence[str], known: Sequence[Known]) -> dict[int, float]:
         """The positions of those that ask the same as any wording, by how clearly, best first."""
+        return {n: margin for n, margin in self.near(wordings, known).items() if margin >= 0}
+
+    def near(self, wordings: Sequence[str], known: Sequence[Known]) -> dict[int, float]:
+        """Also of those that only resemble one, whose margins are below 0. Never an opposite."""
         margins: dict[Known, float] = {}
         for wording in wordings if known else ():
             for one in self._nearest(self._bare(wording), known):
                 margins[one] = max(margins.get(one, -math.inf), self._margin(wording, one))
-        same = [(n, margins[one]) for n, one in enumerate(known) if margins.get(one, -1) >= 0]
-        return dict(sorted(same, key=lambda pair: -pair[1]))
+        read = [(n, margins[one]) for n, one in enumerate(known) if one in margins]
+        return {n: by for n, by in sorted(read, key=lambda pair: -pair[1]) if by > -math.inf}
+
+    def point_alike(self, asked: str, known: str, sentences: Sequence[str]) -> bool:
+        """Whether one sentence answers both best, and the asked one not much better."""
+        reranker = self._encoders.reranker(_language(asked) != "en")
+        new, old = (reranker.score(self._bare(text), sentences) for text in (asked, known))
+        return bool(new.argmax() == old.argmax() and new.max() - old.max() <= MUCH_BETTER)
 
     def signals(self, wording: str, known: Known) -> Signals | None:
         """None while the entailment model cannot be had."""
@@ -105,7 +117,7 @@ class Paraphrases:
         """Each asker tells a story of their own, which the other's does not follow from."""
         margin = self._margin_of_all(wording, known)
         parts = _asking_part(wording), known._replace(question=_asking_part(known.question))
-        return margin if margin >= 0 else self._margin_of_all(*parts)
+        return margin if margin >= 0 else max(margin, self._margin_of_all(*parts))
 
     def _margin_of_all(self, wording: str, known: Known) -> float:
         asked, question = self._bare(wording), self._bare(known.question)

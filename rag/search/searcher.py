@@ -13,7 +13,7 @@ from rag.routing.understanding import Understander
 from rag.search.excerpt import choose_parts, excerpt_of
 from rag.search.judge import THRESHOLDS, confidence
 from rag.search.keywords import Keywords, TermCounts
-from rag.search.lessons import Teacher
+from rag.search.lessons import Taught, Teacher
 from rag.search.meaning import Meaning, Meanings
 from rag.search.paraphrases import Paraphrases
 from rag.search.query import Query, read_query
@@ -51,6 +51,7 @@ class HybridSearcher:
         self._teacher = Teacher(
             approved,
             Paraphrases(encoders, entailment or Inference(encoders.store), self.understander),
+            self._quoted_untaught,
         )
         self._meanings: dict[str, Meanings] = {}
 
@@ -117,6 +118,16 @@ class HybridSearcher:
 
     def rank(self, view: IndexView, question: Question, query: str) -> list[Ranking]:
         """One for each thing that it asks; none when the docs' encoder cannot read its language."""
+        return self._rank(view, question, query, self._teacher.about(question, query, view))
+
+    def _quoted_untaught(self, view: IndexView, text: str) -> list[Passage]:
+        rankings = self._rank(view, Question(text), text, Taught())
+        excerpt = self._excerpt(self._to_quote(rankings)) if rankings else None
+        return [passage for passage, _ in excerpt.parts] if excerpt and excerpt.answers else []
+
+    def _rank(
+        self, view: IndexView, question: Question, query: str, taught: Taught
+    ) -> list[Ranking]:
         # A rewritten query already says what it needs from the thread.
         history = question.history if query == question.text else ()
         asked = read_query(query, history, self.understander)
@@ -127,7 +138,6 @@ class HybridSearcher:
                 return []
             if any(detect_language(text) not in readable for text in asked.earlier):
                 asked = Query(asked.text)
-        taught = self._teacher.about(question, query, view)
         counts = TermCounts(view, taught.notices)
         shown = Shown(question)
 

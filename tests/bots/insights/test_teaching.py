@@ -54,7 +54,7 @@ async def test_a_retraction_holds_for_paraphrases_until_undone_or_the_passage_ch
     for wording in (REFUND, REFUND_AGAIN):
         reply = await office.answerer.answer(Question(wording))
         assert "refunds.md" not in (*reply.retrieved, *(one.doc_id for one in reply.related))
-    assert "30 days" in (await office.answerer.answer(Question("Can I request a refund?"))).text
+    assert "$4" in (await office.answerer.answer(Question("How much is shipping?"))).text
     [listed] = await office.command("lessons", user="USTAFF")
     assert "#1 [Within how many days" in listed.text and "does not get [Refunds]" in listed.text
     assert "No lesson" in (await office.command("lessons undo 1 7"))[0].text
