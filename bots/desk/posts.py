@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from bots.contract import Basis, Button, Post, SourceLink
-from bots.ledger.records import Record, is_from_command, related_of
+from bots.ledger.records import APPROVED_SOURCE, Record, is_from_command, related_of
 from rag.exchange import Citation, Reply
+from rag.passage import Passage
 from rag.text.catalogue import say
 from rag.text.language import detect_language
 from rag.text.markdown import link, quote, shorten
@@ -127,10 +128,13 @@ def _sources(reply: Reply) -> tuple[SourceLink, ...]:
     """Sections of one article are told apart by their headings."""
     passages = {cited.n: cited.passage for cited in reply.citations}
     uses = Counter(passage.cited_as for passage in passages.values())
-    return tuple(
-        SourceLink(n, (uses[one.cited_as] > 1 and one.heading_path) or one.cited_as, one.url)
-        for n, one in passages.items()
-    )
+
+    def title(one: Passage) -> str:
+        if one.source == APPROVED_SOURCE:
+            return say("approved_by_staff", reply.language)
+        return (uses[one.cited_as] > 1 and one.heading_path) or one.cited_as
+
+    return tuple(SourceLink(n, title(one), one.url) for n, one in passages.items())
 
 
 def _buttons_for(reply: Reply) -> Sequence[str]:

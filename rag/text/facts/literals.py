@@ -59,10 +59,12 @@ def paths_and_chords(prose: str) -> list[str]:
 
 
 def squeezed(code: str) -> str:
-    """Without what a writer may change in a command: layout, quotes, case, the prompt, and
-    the brackets that mark an option."""
+    """Without what a writer may change in a command: layout, quotes, case, the prompt, the
+    brackets that mark an option, and the dash that a typesetter made of its two hyphens."""
     code = re.sub(r"[\\`*\"'“”‘’]", "", code.lower())
-    return one_line(re.sub(r"\[(-[^\[\]]*)\]", r"\1", code)).removeprefix("$ ")
+    code = re.sub(r"(?<!\S)[–—](?=[a-z])", "--", code)
+    code = one_line(re.sub(r"\[(-[^\[\]]*)\]", r"\1", code)).removeprefix("$ ")
+    return re.sub(r"(?<=[(\[{]) |,? (?=[)\]}])", "", code)
 
 
 def holds(text: str, literal: str) -> bool:

@@ -173,3 +173,16 @@ STEPS = (
 )
 def test_a_path_a_chord_or_a_chain_is_checked_part_by_part(answer, lacks):
     assert check_claims(answer, [STEPS]).missing == lacks
+
+
+@pytest.mark.parametrize(
+    ("code", "passage", "is_lacking"),
+    [
+        ("hub.get(job_id)", "```\nhub.get(\n    job_id,\n)\n```", False),
+        ("hub.get(job_name)", "```\nhub.get(\n    job_id,\n)\n```", True),
+        ("hub start --head", "Run hub start –head on the first node.", False),
+        ("hub start --tail", "Run hub start –head on the first node.", True),
+    ],
+)
+def test_a_command_may_be_laid_out_or_typeset_otherwise(code, passage, is_lacking):
+    assert bool(missing(f"Run `{code}`.", passage)) == is_lacking
