@@ -67,13 +67,24 @@ class Served:
 
     def peak_megabytes(self) -> int:
         """Of the `serve` process itself; a sync is a process of its own."""
-        return _peak_megabytes(self.serve.process.pid)
+        return _megabytes(self.serve.process.pid)
+
+    def megabytes(self) -> int:
+        return _megabytes(self.serve.process.pid, "VmRSS")
+
+    def open_handles(self) -> dict[str, int]:
+        process = Path(f"/proc/{self.serve.process.pid}")
+        return {
+            "threads": len(list((process / "task").iterdir())),
+            "files": len(list((process / "fd").iterdir())),
+            "maps": (process / "maps").read_text().count("\n"),
+        }
 
     def sync_peak_megabytes(self) -> int:
         """0 while no sync runs."""
         pid = self.serve.process.pid
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return max(map(_peak_megabytes, children), default=0)
+        return max(map(_megabytes, children), default=0)
 
     def _edit_docs(self) -> None:
         for page in self._docs.rglob("*.md*"):
@@ -106,9 +117,9 @@ async def served(data: Path | None, **settings: str) -> AsyncIterator[Served]:
                 raise SystemExit(f"The platforms would have refused: {violations}")
 
 
-def _peak_megabytes(pid: int | str) -> int:
+def _megabytes(pid: int | str, measure: str = "VmHWM") -> int:
     try:
-        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+        found = re.search(rf"{measure}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     except OSError:
         return 0
     return int(found[1]) // 1024 if found else 0

@@ -1,9 +1,10 @@
 """The memory of `citedesk serve` on both platforms, and what a sync costs an answer. Linux only.
 
-    python -m benchmarks.serving [DATA] [--questions 60]
+    python -m benchmarks.serving [DATA] [--questions 60] [--syncs 100]
 
 Questions come one after another, with the answer cache off, and are timed from the event to the
 post. The same questions are then asked while a re-ingest embeds nearly every passage anew.
+With --syncs, it follows the memory through that many such syncs, with a question after each.
 """
 
 import asyncio
@@ -39,9 +40,24 @@ class Stopwatch:
                 return taken
 
 
+async def follow_memory(watch: Stopwatch, syncs: int) -> None:
+    bot = watch.bot
+    print("| Syncs | Memory | Peak | Threads | Open files | Memory maps |\n" + "|---" * 6 + "|")
+    for number in range(1, syncs + 1):
+        await bot.keep_syncing()
+        while bot.is_syncing:
+            await asyncio.sleep(0.05)
+        bot.note_finished_sync()
+        await watch.milliseconds(bot.questions[number % len(bot.questions)])
+        if number in (1, syncs) or number % 10 == 0:
+            sizes = f"{bot.megabytes()} MB", f"{bot.peak_megabytes()} MB"
+            print("", number, *sizes, *bot.open_handles().values(), "", sep=" | ", flush=True)
+
+
 async def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--questions", type=int, default=60)
+    parser.add_argument("--syncs", type=int, default=0)
     options = parser.parse_args()
     async with served(options.data, CITEDESK_CACHED_ANSWERS="0") as bot:
         watch, questions = Stopwatch(bot), bot.questions[: options.questions]
@@ -50,6 +66,9 @@ async def main() -> None:
         print(f"Ready after {time.perf_counter() - began:.1f} s.\n")
         for text in bot.questions[-WARM_UP:]:
             await watch.milliseconds(text)
+        if options.syncs:
+            await follow_memory(watch, options.syncs)
+            return
         print("| | Median answer | 90th percentile | Peak memory of `serve` |\n|---|---|---|---|")
         medians = []
         for label, ask in (("Usually", watch.milliseconds), ("During a sync", watch.during_sync)):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -160,9 +161,7 @@ class Catalog:
             return [name], page.strip()
         address = _page(target)
         holders = [
-            entry
-            for entry in entries
-            if entry.source in specs and address in (_page(entry.id), _page(entry.url))
+            entry for entry in entries if entry.source in specs and address in _addresses(entry)
         ]
         if len({entry.id for entry in holders}) == 1:
             return [entry.source for entry in holders], holders[0].id
@@ -173,6 +172,21 @@ class Catalog:
             f"{target} is no source and no known page. Name one of {', '.join(specs)}, "
             "followed by the page if you mean only that."
         )
+
+    def narrow(self, target: str) -> tuple[str, str | None]:
+        """The source, and the page if it is indexed. A new page is left for its source to list,
+        so nothing is ever read because a caller named it."""
+        entries, specs = live_entries(self.store), self.specs()
+        with suppress(UsageError):
+            (name, *others), page = self.locate(target, entries)
+            if page is None:
+                return name, None
+            for entry in entries:
+                if entry.source == name and _page(page) in filter(None, _addresses(entry)):
+                    return ("", None) if others else (name, entry.id)
+            if _may_hold(specs[name], page):
+                return name, None
+        raise UsageError(f"{target[:200]} is no source, and no page of one.")
 
 
 def check_name(name: str) -> str:
@@ -213,12 +227,16 @@ def _page(address: str) -> str:
     return unquote(address.partition("#")[0] if "://" in address else address).rstrip("/")
 
 
+def _addresses(entry: Entry) -> tuple[str, str]:
+    return _page(entry.id), _page(entry.url)
+
+
 def _may_hold(spec: SourceSpec, page: str) -> bool:
     if "://" not in page:
-        path = Path(spec.location, page)
+        path = Path(os.path.normpath(Path(spec.location, page)))
         return path.is_relative_to(spec.location) and os.path.lexists(path)
     try:
         host = urlsplit(page).netloc.lower().removeprefix("www.")
     except ValueError:
         return False
-    return bool(host) and host in f"{spec.location} {spec.base_url}"
+    return host in re.findall(r"://(?:www\.)?([^/?\s]+)", f"{spec.location} {spec.base_url}")

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from ingestion.catalog import Catalog
 from ingestion.schedule import Nightly, Schedule
 from rag.errors import CitedeskError, UsageError
 from rag.index.formats import explain
@@ -31,22 +32,43 @@ class SyncService:
         self,
         store: IndexStore,
         nightly: Nightly,
-        sources: Callable[[], Collection[str]],
+        catalog: Callable[[], Catalog],
         run_job: Callable[[Job], Awaitable[SyncRecord | None]],
     ) -> None:
         self._store = store
-        self._read_sources = sources
+        self._catalog = catalog
         self._run_job = run_job
         self._one_job = asyncio.Lock()
+        self._requested: set[tuple[str, str | None]] = set()
+        self._has_requests = asyncio.Event()
         self.schedule = Schedule(store, nightly, self._sources, self._scheduled)
 
     async def run(self) -> None:
-        """The first ingest, the nightly sync, its catch-up and repairs, until cancelled."""
-        await self.schedule.run()
+        """Every sync that no admin waits for, until cancelled."""
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self.schedule.run())
+            group.create_task(self.serve_requests())
+
+    async def request(self, target: str = "") -> None:
+        """Has `run` start a sync, or joins the next. Raises UsageError for an unknown target."""
+        wanted: tuple[str, str | None] = "", None
+        if target := target.strip():
+            wanted = await asyncio.to_thread(lambda: self._catalog().narrow(target))
+        self._requested.add(wanted)
+        self._has_requests.set()
+
+    async def serve_requests(self) -> None:
+        while await self._has_requests.wait():
+            async with self._one_job:
+                # A later request may be for a change that this sync has already passed.
+                self._has_requests.clear()
+                requested, self._requested = self._requested, set()
+                await self._run_unattended(Job("api", _covering(requested)))
 
     async def sync(self, target: str = "", *, force: bool = False) -> SyncRecord:
         """`target` is empty for everything, or a source or a page. Never raises."""
-        record = await self._run(Job("admin", target, force))
+        async with self._one_job:
+            record = await self._run(Job("admin", target, force))
         assert record
         return record
 
@@ -66,24 +88,35 @@ class SyncService:
         return await asyncio.to_thread(self._store.history)
 
     async def _scheduled(self, trigger: Trigger, due: datetime) -> None:
-        record = await self._run(Job(trigger, due=due))
+        async with self._one_job:
+            await self._run_unattended(Job(trigger, due=due))
+
+    async def _run_unattended(self, job: Job) -> None:
+        record = await self._run(job)
         if record and not record.id:
             # Its process could not record it, and staff learn of failures from the history.
             await asyncio.to_thread(self._store.record, record)
 
     def _sources(self) -> Collection[str]:
         try:
-            return self._read_sources()
+            return self._catalog().specs()
         except UsageError:
             return ["unreadable"]  # The sync then runs, and alerts staff with the cause.
 
     async def _run(self, job: Job) -> SyncRecord | None:
-        async with self._one_job:
-            try:
-                record = await self._run_job(job)
-            except (CitedeskError, OSError) as error:
-                record = SyncRecord.failure(job.trigger, explain(error), job.target)
+        try:
+            record = await self._run_job(job)
+        except (CitedeskError, OSError) as error:
+            record = SyncRecord.failure(job.trigger, explain(error), job.target)
         if record:
             level = logging.INFO if record.status == "ok" else logging.WARNING
             log.log(level, "%s", record.summary, extra={"trigger": record.trigger})
         return record
+
+
+def _covering(requested: Collection[tuple[str, str | None]]) -> str:
+    """The narrowest target that holds them all: a page, its source, or everything."""
+    (source, page), *others = requested
+    if any(other != source for other, _ in others):
+        return ""
+    return source if others or page is None else f"{source} {page}"

@@ -31,7 +31,7 @@ def build_sync_service(settings: Settings) -> SyncService:
     return SyncService(
         open_store(settings),
         Nightly(settings.ingest_time, settings.zone),
-        lambda: open_catalog(settings).specs(),
+        partial(open_catalog, settings),
         lambda job: run_in_child(partial(_run_job, job), settings),
     )
 

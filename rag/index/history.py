@@ -9,7 +9,7 @@ from rag.index.formats import dump_versioned, load_versioned
 from rag.text.plurals import count_of
 
 Status = Literal["ok", "partial", "held", "failed"]
-Trigger = Literal["command", "admin", "nightly", "start", "repair", "rollback"]
+Trigger = Literal["command", "admin", "nightly", "start", "repair", "rollback", "every", "api"]
 
 KEPT_RECORDS = 400
 KEPT_PROBLEMS = 20

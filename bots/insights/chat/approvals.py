@@ -19,7 +19,6 @@ from bots.contract import (
     Post,
 )
 from bots.desk.door import Audience
-from bots.desk.durations import parse_lifetime
 from bots.desk.masking import mask
 from bots.insights import approved
 from bots.insights.approved import Approved
@@ -31,6 +30,7 @@ from bots.ledger.pairs import Pair, StaffAnswer
 from bots.ledger.records import APPROVED_SOURCE, Record
 from bots.ledger.tables import PairState
 from rag.errors import UsageError
+from rag.text.durations import parse_lifetime
 from rag.text.markdown import escape, shorten
 from rag.text.personal import NO_ADDRESS, impersonal
 from rag.text.plurals import count_of

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bots.desk.durations import parse_lifetime
 from bots.insights.approved import ApprovedStore
 from bots.ledger import erasure
 from bots.ledger.database import LedgerError
 from rag.errors import UsageError
 from rag.exchange import Question
+from rag.text.durations import parse_lifetime
 from tests.bots.insights.shop import IN_TEAM, SHORTER_REFUNDS, TEAM
 
 OUTAGE = "Why does checkout fail with error 502?"
