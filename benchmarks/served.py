@@ -49,8 +49,7 @@ class Served:
         """Unless a sync is under way, edits nearly every passage and has an admin re-ingest."""
         if not self.is_syncing:
             self.note_finished_sync()
-            self._edition += 1
-            await asyncio.to_thread(self._edit_docs)
+            await asyncio.to_thread(self.edit_docs)
             self._sync = await self.slack.command("reingest force", user=self.slack.ADMIN)
 
     def note_finished_sync(self) -> None:
@@ -86,7 +85,8 @@ class Served:
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
         return max(map(_megabytes, children), default=0)
 
-    def _edit_docs(self) -> None:
+    def edit_docs(self) -> None:
+        self._edition += 1
         for page in self._docs.rglob("*.md*"):
             text = _LINE_END.sub(f" (edition {self._edition}).", page.read_text("utf-8"))
             page.write_text(text, "utf-8")

@@ -12,6 +12,9 @@ import statistics
 import time
 
 from benchmarks.served import Served, argument_parser, served
+from citedesk.settings import load_settings
+from citedesk.wiring.sync import build_syncer
+from ingestion.sync import Request
 from tests.scenarios.crowd import Crowd
 
 WARM_UP = 6
@@ -41,17 +44,19 @@ class Stopwatch:
 
 
 async def follow_memory(watch: Stopwatch, syncs: int) -> None:
+    """The syncs run in this process, which spares each the start of one."""
     bot = watch.bot
+    syncer = build_syncer(load_settings(bot.serve.settings, env_file=None))
     print("| Syncs | Memory | Peak | Threads | Open files | Memory maps |\n" + "|---" * 6 + "|")
     for number in range(1, syncs + 1):
-        await bot.keep_syncing()
-        while bot.is_syncing:
-            await asyncio.sleep(0.05)
-        bot.note_finished_sync()
+        bot.edit_docs()
+        if not (record := await asyncio.to_thread(syncer.sync, Request(force=True))).changed:
+            raise SystemExit(f"The sync changed nothing: {record.summary}")
         await watch.milliseconds(bot.questions[number % len(bot.questions)])
         if number in (1, syncs) or number % 10 == 0:
             sizes = f"{bot.megabytes()} MB", f"{bot.peak_megabytes()} MB"
-            print("", number, *sizes, *bot.open_handles().values(), "", sep=" | ", flush=True)
+            cells = number, *sizes, *bot.open_handles().values()
+            print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 async def main() -> None:

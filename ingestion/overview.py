@@ -1,11 +1,13 @@
 """Each source with its documents and its last result."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from ingestion.catalog import Catalog
 from ingestion.sources.base import SourceSpec
+from rag.index.checks import read_checks
 from rag.index.generation import Entry
 from rag.index.history import SyncRecord, problem_line
 from rag.index.status import live_entries
@@ -58,6 +60,9 @@ class SourceOverview:
 def overview(catalog: Catalog) -> list[SourceOverview]:
     entries = sorted(live_entries(catalog.store), key=lambda entry: entry.id)
     last = {name: record for record in catalog.store.history() for name in record.sources}
+    for name, moment in read_checks(catalog.store, datetime.now(UTC)).finished.items():
+        if name in last:
+            last[name] = replace(last[name], finished=max(last[name].finished, moment))
     sources = {name: (spec, catalog.origin(name)) for name, spec in catalog.specs().items()}
     # A rollback or an edit of the settings leaves documents whose source is gone.
     for name in sorted({entry.source for entry in entries} - sources.keys()):

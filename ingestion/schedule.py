@@ -1,19 +1,22 @@
-"""When syncs start by themselves: at the first start, every night, and after damage."""
+"""When syncs start by themselves: at the first start, every night, after damage, and `every`."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from rag.errors import CitedeskError
-from rag.index.history import Trigger
+from rag.errors import CitedeskError, UsageError
+from rag.index.checks import Checks, change_checks, latest_records, outcomes, read_checks
+from rag.index.history import SyncRecord, Trigger
 from rag.index.status import is_damaged
 from rag.index.store import IndexStore
 
 CHECK_SECONDS = 600.0
+TICK_SECONDS = 15.0
+LONGEST_BACKOFF = timedelta(hours=4)
 
 log = logging.getLogger(__name__)
 StartSync = Callable[[Trigger, datetime], Awaitable[object]]
@@ -104,3 +107,64 @@ class Schedule:
         if (starting or not repair_failed) and is_damaged(self.store):
             return "repair", now
         return None
+
+
+@dataclass(slots=True)
+class Intervals:
+    """Syncs each source that sets `every`, on whichever replica claims it first."""
+
+    store: IndexStore
+    read: Callable[[], Mapping[str, timedelta]]
+    sync_source: Callable[[str], Awaitable[object]]
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    _intervals: Mapping[str, timedelta] | None = None
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        while True:
+            await self.tend()
+            await asyncio.sleep(TICK_SECONDS)
+
+    async def tend(self) -> None:
+        # While the file is unreadable, the syncs go on, fail, and alert staff with the cause.
+        with suppress(UsageError):
+            self._intervals = await asyncio.to_thread(self.read)
+        try:
+            for name, interval in (self._intervals or {}).items():
+                if await asyncio.to_thread(self._claim, name, interval):
+                    await self.sync_source(name)
+        except (CitedeskError, OSError):
+            log.debug("Cannot tell which source is due.", exc_info=True)  # `Schedule` warns.
+
+    def _claim(self, name: str, interval: timedelta) -> bool:
+        now = self.clock()
+        history, checks = self.store.history_until(now), read_checks(self.store, now)
+        if not _is_due(name, interval, history, checks, now):
+            return False
+        if self.store.state().live is None or self.store.syncing():
+            return False
+        won = False
+
+        def claim(latest: Checks) -> None:
+            nonlocal won
+            if won := latest.claimed.get(name) == checks.claimed.get(name):
+                latest.claimed[name] = now
+
+        change_checks(self.store, now, claim)
+        return won
+
+
+def _is_due(
+    name: str, interval: timedelta, history: Sequence[SyncRecord], checks: Checks, now: datetime
+) -> bool:
+    record = latest_records(history).get(name)
+    # What an admin has rolled back would return within minutes.
+    if any(one.trigger == "rollback" and (not record or one.id > record.id) for one in history):
+        return False
+    times = checks.claimed.get(name), checks.finished.get(name), record.finished if record else None
+    if (last := max(filter(None, times), default=None)) is None:
+        return True
+    if record and outcomes(record)[name] in ("failed", "held"):
+        # Waiting as long as the trouble has lasted doubles each pause.
+        interval = max(interval, min(last - record.finished, LONGEST_BACKOFF))
+    return now - last >= interval

@@ -2,18 +2,19 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from ingestion.catalog import Catalog
-from ingestion.schedule import Nightly, Schedule
+from ingestion.schedule import Intervals, Nightly, Schedule
 from rag.errors import CitedeskError, UsageError
+from rag.index.checks import REPEAT, keep_result
 from rag.index.formats import explain
 from rag.index.history import SyncRecord, Trigger
 from rag.index.rollback import roll_back
 from rag.index.status import IndexStatus, read_status
-from rag.index.store import IndexStore
+from rag.index.store import IndexStore, SyncRunningError
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class SyncService:
         nightly: Nightly,
         catalog: Callable[[], Catalog],
         run_job: Callable[[Job], Awaitable[SyncRecord | None]],
+        intervals: Callable[[], Mapping[str, timedelta]] = dict,
     ) -> None:
         self._store = store
         self._catalog = catalog
@@ -42,11 +44,13 @@ class SyncService:
         self._requested: set[tuple[str, str | None]] = set()
         self._has_requests = asyncio.Event()
         self.schedule = Schedule(store, nightly, self._sources, self._scheduled)
+        self.intervals = Intervals(store, intervals, self._check)
 
     async def run(self) -> None:
         """Every sync that no admin waits for, until cancelled."""
         async with asyncio.TaskGroup() as group:
             group.create_task(self.schedule.run())
+            group.create_task(self.intervals.run())
             group.create_task(self.serve_requests())
 
     async def request(self, target: str = "") -> None:
@@ -63,7 +67,7 @@ class SyncService:
                 # A later request may be for a change that this sync has already passed.
                 self._has_requests.clear()
                 requested, self._requested = self._requested, set()
-                await self._run_unattended(Job("api", _covering(requested)))
+                await self._run(Job("api", _covering(requested)))
 
     async def sync(self, target: str = "", *, force: bool = False) -> SyncRecord:
         """`target` is empty for everything, or a source or a page. Never raises."""
@@ -75,6 +79,8 @@ class SyncService:
     async def rollback(self) -> SyncRecord:
         """Never raises."""
         try:
+            if self._one_job.locked():  # Its process may not have taken the store's lock yet.
+                raise SyncRunningError
             return await asyncio.to_thread(roll_back, self._store)
         except (CitedeskError, OSError) as error:
             return SyncRecord.failure("rollback", explain(error))
@@ -89,13 +95,11 @@ class SyncService:
 
     async def _scheduled(self, trigger: Trigger, due: datetime) -> None:
         async with self._one_job:
-            await self._run_unattended(Job(trigger, due=due))
+            await self._run(Job(trigger, due=due))
 
-    async def _run_unattended(self, job: Job) -> None:
-        record = await self._run(job)
-        if record and not record.id:
-            # Its process could not record it, and staff learn of failures from the history.
-            await asyncio.to_thread(self._store.record, record)
+    async def _check(self, source: str) -> None:
+        async with self._one_job:
+            await self._run(Job("every", source))
 
     def _sources(self) -> Collection[str]:
         try:
@@ -108,7 +112,10 @@ class SyncService:
             record = await self._run_job(job)
         except (CitedeskError, OSError) as error:
             record = SyncRecord.failure(job.trigger, explain(error), job.target)
-        if record:
+        if record and not record.id and job.trigger != "admin":
+            # Its process could not record it, and staff learn of failures from the history.
+            record = await asyncio.to_thread(keep_result, self._store, record)
+        if record and record.id != REPEAT:
             level = logging.INFO if record.status == "ok" else logging.WARNING
             log.log(level, "%s", record.summary, extra={"trigger": record.trigger})
         return record

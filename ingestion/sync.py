@@ -14,6 +14,7 @@ from ingestion.progress import Progress, silent
 from ingestion.scan import OpenSource, Scan, Tally
 from ingestion.sources.base import SourceSpec
 from rag.errors import CitedeskError, UsageError
+from rag.index.checks import keep_result
 from rag.index.formats import explain
 from rag.index.generation import Entry, Generation
 from rag.index.history import Status, SyncRecord, Trigger
@@ -124,7 +125,7 @@ class Syncer:
         except (CitedeskError, OSError) as error:
             log.debug("The sync failed.", exc_info=True)
             run.error = explain(error)
-        return self.catalog.store.record(self._report(run))
+        return keep_result(self.catalog.store, self._report(run))
 
     def _read(self, run: _Run, build: Build, specs: dict[str, SourceSpec]) -> None:
         def drop(name: str) -> None:
@@ -160,6 +161,9 @@ class Syncer:
                 return
         if not build.differs():
             run.switched = build.keep_live()
+            # Where frequent syncs of one source bring every change, no full one goes live.
+            if run.full and _status(run) == "ok":
+                build.forget_embeddings()
             return
         candidate = None if build.empty else build.write()
         if guarded and candidate:

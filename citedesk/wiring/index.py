@@ -1,9 +1,10 @@
 """Opens the index and the list of sources that the settings name."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, StrictBool
+from pydantic import BaseModel, BeforeValidator, StrictBool
 
 import citedesk
 from citedesk.settings import Settings
@@ -16,8 +17,17 @@ from rag.index.embedded import EmbeddedStore
 from rag.index.live import LiveIndex
 from rag.index.status import IndexStatus, read_status
 from rag.index.store import IndexStore
+from rag.text.durations import parse_duration
 
 SAMPLE = Path(citedesk.__file__).parent / "sample" / "help-center"
+SHORTEST_INTERVAL = timedelta(minutes=1)
+
+
+def _interval(typed: object) -> timedelta:
+    interval = parse_duration(typed) if isinstance(typed, str) else None
+    if interval is None or interval < SHORTEST_INTERVAL:
+        raise ValueError('write it as "15m", "2h" or "1d", and no less than "1m"')
+    return interval
 
 
 class SourceTable(BaseModel, extra="forbid"):
@@ -29,6 +39,8 @@ class SourceTable(BaseModel, extra="forbid"):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     spaces: tuple[str, ...] = ()
+    every: Annotated[timedelta | None, BeforeValidator(_interval)] = None
+    """No part of the `SourceSpec`, a change of which has every document read anew."""
 
 
 def open_store(settings: Settings) -> IndexStore:
@@ -58,6 +70,10 @@ def open_catalog(settings: Settings) -> Catalog:
     return Catalog(open_store(settings), _declared(settings), listed)
 
 
+def read_intervals(settings: Settings) -> dict[str, timedelta]:
+    return {name: table.every for name, table in _tables(settings).items() if table.every}
+
+
 def index_status(settings: Settings) -> IndexStatus:
     from ingestion.schedule import Nightly
 
@@ -79,14 +95,18 @@ def sample_settings(settings: Settings) -> Settings:
     )
 
 
+def _tables(settings: Settings) -> dict[str, SourceTable]:
+    return read_section(settings.config, "sources", dict[str, SourceTable])
+
+
 def _declared(settings: Settings) -> dict[str, SourceSpec]:
     specs = {}
-    for name, table in read_section(settings.config, "sources", dict[str, SourceTable]).items():
+    for name, table in _tables(settings).items():
         try:
             specs[name] = parse_source(
                 table.location,
                 check_name(name),
-                **table.model_dump(exclude={"location"}),
+                **table.model_dump(exclude={"location", "every"}),
                 relative_to=settings.config.parent,
                 must_exist=False,
             )

@@ -5,7 +5,7 @@ from functools import partial
 from citedesk.child import run_in_child
 from citedesk.logs import hide_secrets
 from citedesk.settings import Settings
-from citedesk.wiring.index import open_catalog, open_store
+from citedesk.wiring.index import open_catalog, open_store, read_intervals
 from citedesk.wiring.insights import build_gate
 from citedesk.wiring.search import build_encoders, spare_cores
 from citedesk.wiring.sources import open_source
@@ -33,6 +33,7 @@ def build_sync_service(settings: Settings) -> SyncService:
         Nightly(settings.ingest_time, settings.zone),
         partial(open_catalog, settings),
         lambda job: run_in_child(partial(_run_job, job), settings),
+        partial(read_intervals, settings),
     )
 
 

@@ -25,7 +25,7 @@ class SyncRecord:
     status: Status
     trigger: Trigger
     id: int = 0
-    """Counts up from 1; 0 if the record could not be stored."""
+    """Counts up from 1; 0 if the record could not be stored, and below if it need not be."""
     target: str = ""
     """The source or page that was asked for; empty for several or all."""
     full: bool = False

@@ -2,11 +2,12 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from rag.errors import CitedeskError
+from rag.index.checks import read_checks
 from rag.index.formats import DamagedIndexError
 from rag.index.generation import Entry
 from rag.index.history import SyncRecord
@@ -27,6 +28,8 @@ class IndexStatus:
     """When a sync last ended `ok` or `partial`."""
     next_sync: datetime | None = None
     running: bool = False
+    checked: dict[str, datetime] = field(default_factory=dict)
+    """When `every` or the API last had each source read without failing."""
 
     @property
     def summary(self) -> str:
@@ -39,6 +42,7 @@ class IndexStatus:
             lines = ["Nothing is indexed yet."]
         if last := self.last_sync:
             lines.append(f"{last.finished:%Y-%m-%d %H:%M %Z}: {last.headline}")
+        lines += [f"Checked {name}: {at:%Y-%m-%d %H:%M %Z}." for name, at in self.checked.items()]
         if self.running:
             lines.append("A sync is running.")
         if self.next_sync:
@@ -52,7 +56,9 @@ class IndexStatus:
 
 
 def read_status(store: IndexStore, next_sync: datetime | None = None) -> IndexStatus:
-    state, history = store.state(), store.history_until(datetime.now(UTC))
+    now = datetime.now(UTC)
+    state, history = store.state(), store.history_until(now)
+    succeeded = read_checks(store, now).succeeded
     entries: list[Entry] = []
     model, damage = "", None
     if state.live:
@@ -71,9 +77,12 @@ def read_status(store: IndexStore, next_sync: datetime | None = None) -> IndexSt
         embedding_model=model,
         damage=damage,
         last_sync=history[-1] if history else None,
-        last_success=successes[-1].finished if successes else None,
+        last_success=max([*(r.finished for r in successes), *succeeded.values()], default=None),
         next_sync=next_sync,
         running=store.syncing(),
+        checked={
+            name: succeeded[name] for name in sorted({e.source for e in entries} & succeeded.keys())
+        },
     )
 
 
