@@ -43,6 +43,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
         "Index": _index,
         "Chat model": _models,
         "Chat": _platforms,
+        "API": _api,
     }
     told = set()
     for subject, check in checks.items():
@@ -138,7 +139,9 @@ def _models(settings: Settings) -> Iterator[Finding]:
 
 def _platforms(settings: Settings) -> Iterator[Finding]:
     if not (platforms := build_platforms(settings)):
-        yield Finding("Chat", "note", "No Slack or Discord tokens are set. Run `citedesk init`.")
+        if not settings.api_port:
+            fix = "Run `citedesk init`."
+            yield Finding("Chat", "note", f"No Slack or Discord tokens are set. {fix}")
         return
     for platform in platforms:
         for subject, fix in asyncio.run(platform.check()).items():
@@ -146,3 +149,16 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
             yield Finding(subject, level, fix or "")
     for problem in unowned_ids(settings, platforms):
         yield Finding("Settings", "fail", problem)
+
+
+def _api(settings: Settings) -> Iterator[Finding]:
+    host, port = settings.api_host, settings.api_port
+    if not port:
+        if settings.api_token:
+            yield Finding("API", "note", "It has a token, but is off. Set CITEDESK_API_PORT.")
+    elif (host, port) == (settings.health_host, settings.health_port):
+        yield Finding("API", "fail", "CITEDESK_API_PORT and CITEDESK_HEALTH_PORT must differ.")
+    elif host in ("127.0.0.1", "::1", "localhost"):
+        yield Finding("API", "ok", f"{host}:{port}, for this machine only")
+    else:
+        yield Finding("API", "note", f"{host}:{port} is plain HTTP. Put a TLS proxy before it.")

@@ -1,6 +1,5 @@
 """The health port: /healthz, /readyz and /metrics."""
 
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 
@@ -8,8 +7,9 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bots.desk.desk import Desk
+from citedesk.ports import listening
 from citedesk.readiness import Check, results
-from rag.errors import CitedeskError, UsageError
+from rag.errors import CitedeskError
 from rag.index.status import IndexStatus
 
 ReadStatus = Callable[[], Awaitable[IndexStatus]]
@@ -50,24 +50,8 @@ async def health_port(
 
     app = web.Application()
     app.add_routes(web.get(f"/{route.__name__}", route) for route in (healthz, readyz, metrics))
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-    await runner.setup()
-    try:
-        await _listen(runner, host, port)
+    async with listening(app, host, port, "CITEDESK_HEALTH"):
         yield
-    finally:
-        await runner.cleanup()
-
-
-async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
-    try:
-        await web.TCPSite(runner, host, port).start()
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise UsageError(
-            f"Cannot listen on {host}:{port}: {cause}. "
-            "Change CITEDESK_HEALTH_PORT or CITEDESK_HEALTH_HOST."
-        ) from error
 
 
 def _verdict(checks: Mapping[str, bool]) -> web.Response:

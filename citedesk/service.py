@@ -19,6 +19,7 @@ from citedesk.health import health_port
 from citedesk.readiness import readiness_checks
 from citedesk.settings import Settings
 from citedesk.wiring.answers import build_answerer
+from citedesk.wiring.api import api_port, build_calls
 from citedesk.wiring.approved import build_approved
 from citedesk.wiring.channels import build_policy
 from citedesk.wiring.desk import build_desk
@@ -73,6 +74,10 @@ async def _serve(settings: Settings) -> None:
                     desk, settings.health_host, port, checks, answerer.is_warm, syncs.status
                 )
             )
+        if settings.api_port:
+            calls = build_calls(settings, desk, answerer, graph.parts, "http")
+            await stack.enter_async_context(api_port(settings, calls, syncs.request))
+            log.info("The API listens on %s:%d", settings.api_host, settings.api_port)
         await _run(desk, answerer, graph.parts, stop)
 
 
@@ -90,7 +95,8 @@ async def _run(desk: Desk, answerer: WarmingAnswerer, parts: Parts, stop: asynci
 
     # Full collections would walk every imported module, and stall the sockets meanwhile.
     gc.freeze()
-    log.info("Starting on %s", " and ".join(name.title() for name in desk.context.platforms))
+    names = " and ".join(name.title() for name in desk.context.platforms)
+    log.info("Starting on %s", names or "the API alone")
     warming = asyncio.create_task(warm())
     try:
         await desk.run(stop)

@@ -80,6 +80,8 @@ class Question:
     """Set where the caller knows it, as for a Not helpful vote; else the graph works it out."""
     in_thread: bool = False
     """The history is one case, in plain sight, so not even a whole question is answered twice."""
+    reaches_staff: bool = True
+    """False where no person can be called, so that none is offered."""
 
 
 @dataclass(frozen=True, slots=True)

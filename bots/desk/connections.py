@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from bots.contract import Inbox, Listener, Post
+from bots.desk.calls import API
 from bots.desk.context import Context
 from bots.ledger import marks, outbox, queue
 from bots.ledger.database import LedgerError
@@ -35,6 +36,9 @@ class Connections:
 
     async def run(self, inbox: Inbox) -> None:
         """Raises once every platform has failed for good."""
+        if not self._context.platforms:
+            self._context.usable.add(API)  # Jobs wait for something usable.
+            await asyncio.Event().wait()
         async with asyncio.TaskGroup() as group:
             for platform in self._context.platforms.values():
                 group.create_task(self._keep(platform, inbox))

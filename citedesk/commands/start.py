@@ -9,7 +9,7 @@ SAMPLE_NOTE = (
 
 
 def start() -> None:
-    """Serve if chat tokens are set; otherwise index your sources, or the sample, and chat."""
+    """Serve if chat tokens or the API are set; else index your sources, or the sample, and chat."""
     from bots.terminal import printable
     from citedesk.commands.chat import converse
     from citedesk.commands.serve import serve
@@ -20,7 +20,7 @@ def start() -> None:
     from citedesk.wiring.sync import build_syncer
 
     settings = load_settings()
-    if settings.has_chat_tokens:
+    if settings.can_serve:
         serve()
         return
     if not has_own_docs(settings):

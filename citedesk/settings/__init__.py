@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import SecretStr, ValidationError
 
 from citedesk.logs import remember_secrets
+from citedesk.settings.api import ApiSettings
 from citedesk.settings.attachments import AttachmentSettings
 from citedesk.settings.beyond import BeyondSettings
 from citedesk.settings.credentials import CredentialSettings
@@ -26,6 +27,7 @@ class Settings(
     PlatformSettings,
     SyncSettings,
     DeskSettings,
+    ApiSettings,
     ModelSettings,
     SearchSettings,
     StorageSettings,
@@ -34,6 +36,10 @@ class Settings(
     InsightSettings,
     AttachmentSettings,
 ):
+    @property
+    def can_serve(self) -> bool:
+        return self.has_chat_tokens or self.api_port is not None
+
     def secrets(self) -> list[str]:
         """The values that must never reach a log or a reply."""
         return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]

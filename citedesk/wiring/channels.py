@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bots.desk.calls import API
 from bots.desk.hours import parse_hours
 from bots.desk.policy import DEFAULT, DIRECT_MESSAGES, Channel, Limits, Mode, Policy
 from bots.desk.team import Team, Webhook
@@ -67,7 +68,7 @@ def _read_channels(settings: Settings) -> dict[str, Channel]:
     for name, table in tables.items():
         if problem := _problem(settings, name, table):
             raise UsageError(f"{settings.config}: [channels.{name}]: {problem}")
-    return {
+    channels = {
         name: Channel(
             table.mode or default.mode or "mention",
             table.internal_sources,
@@ -76,12 +77,18 @@ def _read_channels(settings: Settings) -> dict[str, Channel]:
         )
         for name, table in tables.items()
     }
+    if api := tables.get(API):  # What is allowed in chat is not thereby allowed to programs.
+        channels[API] = Channel(tools=api.tools, outside=api.outside)
+    return channels
 
 
 def _problem(settings: Settings, name: str, table: ChannelTable) -> str | None:
+    if name == API:
+        has_more = table.model_fields_set - {"tools", "outside"}
+        return "the API reads public sources, and takes only tools and outside." if has_more else None
     is_general = name in (DEFAULT, DIRECT_MESSAGES)
     if not is_general and not _CHANNEL_ID.fullmatch(name):
-        return "name a channel by its id, such as C0123ABCD, or write default or dm."
+        return "name a channel by its id, such as C0123ABCD, or write default, dm or api."
     if is_general and table.internal_sources:
         return "internal_sources can only be given to a single channel, named by its id."
     if table.mode == "shadow" and not settings.staff_channel:

@@ -74,6 +74,8 @@ def conclude(state: State, reply: Reply) -> Reply:
     pushed = state["understanding"].act == "pushes_back" or state.get("in_vain", False)
     offers = rounds + pushed > TRIES_BEFORE_A_PERSON or (rounds > 1 and not cited)
     offer = say(OFFERS[min(max(rounds - TRIES_BEFORE_A_PERSON, 0), len(OFFERS) - 1)], language)
+    if not question.reaches_staff:
+        offer = say("no_person_here", language)
     if cited:
         tried = [say("try_this", language)] if pushed else []
         lead = [offer, say("meanwhile", language)] if offers else tried

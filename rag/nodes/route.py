@@ -58,8 +58,10 @@ async def _by_act(understood: Understanding, state: State, parts: Parts) -> Stat
     question, language = state["question"], state["run"].language
     if understood.act == "chats" or understood.act in COURTESIES:
         key = COURTESIES.get(understood.act) or understood.small_talk or "hello"
-        text = await _small_talk(key, state, parts)
         offers = understood.act == "wants_person"
+        if offers and not question.reaches_staff:
+            key = "no_person_here"
+        text = await _small_talk(key, state, parts)
         return _reply(Reply("greeting", "answered", text, offers_person=offers))
     if (sum_ := calculate(question.text)) and not await _is_documented_code(state, parts):
         text = say(sum_.problem, language) if sum_.problem else sum_.text
