@@ -140,8 +140,8 @@ def _models(settings: Settings) -> Iterator[Finding]:
 def _platforms(settings: Settings) -> Iterator[Finding]:
     if not (platforms := build_platforms(settings)):
         if not settings.api_port:
-            fix = "Run `citedesk init`."
-            yield Finding("Chat", "note", f"No Slack or Discord tokens are set. {fix}")
+            text = "No Slack or Discord tokens are set. Run `citedesk init`."
+            yield Finding("Chat", "note", text)
         return
     for platform in platforms:
         for subject, fix in asyncio.run(platform.check()).items():

@@ -1,9 +1,8 @@
 """The HTTP API."""
 
-import asyncio
 import hmac
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from aiohttp import hdrs, web
@@ -25,11 +24,11 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 def build_app(
     calls: Calls,
-    request_sync: Callable[[str], object],
+    request_sync: Callable[[str], Awaitable[None]],
     token: str,
     hide_secrets: Callable[[str], str],
 ) -> web.Application:
-    """`request_sync` may block, and raises UsageError for a target that is not configured."""
+    """`request_sync` raises UsageError for a target that is not configured."""
     description = describe()
 
     async def ask(request: web.Request) -> web.Response:
@@ -42,7 +41,7 @@ def build_app(
         _check_token(request, token)
         body = await _read(request, SyncRequest)
         await calls.count("sync")
-        await asyncio.to_thread(request_sync, body.page or body.source or "")
+        await request_sync(" ".join(filter(None, [body.source, body.page])))
         return _json(202, SyncAccepted())
 
     async def openapi(_: web.Request) -> web.Response:

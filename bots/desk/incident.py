@@ -8,12 +8,12 @@ from sqlalchemy import Connection
 
 from bots.contract import Command, Post
 from bots.desk.context import Context
-from bots.desk.durations import UNIT_NAMES, parse_lifetime
 from bots.desk.masking import mask
 from bots.ledger import overrides
 from rag.errors import UsageError
 from rag.exchange import Reply
 from rag.text.catalogue import say
+from rag.text.durations import UNIT_NAMES, parse_lifetime
 from rag.text.markdown import quote
 
 log = logging.getLogger(__name__)

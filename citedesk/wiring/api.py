@@ -1,6 +1,6 @@
 """Joins the HTTP API and MCP to the desk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 
 from bots.api.http import build_app
@@ -32,7 +32,7 @@ def build_calls(
 
 
 def api_port(
-    settings: Settings, calls: Calls, request_sync: Callable[[str], object]
+    settings: Settings, calls: Calls, request_sync: Callable[[str], Awaitable[None]]
 ) -> AbstractAsyncContextManager[None]:
     assert settings.api_port and settings.api_token
     app = build_app(calls, request_sync, settings.api_token.get_secret_value(), hide_secrets)

@@ -85,7 +85,9 @@ def _read_channels(settings: Settings) -> dict[str, Channel]:
 def _problem(settings: Settings, name: str, table: ChannelTable) -> str | None:
     if name == API:
         has_more = table.model_fields_set - {"tools", "outside"}
-        return "the API reads public sources, and takes only tools and outside." if has_more else None
+        return (
+            "the API reads public sources, and takes only tools and outside." if has_more else None
+        )
     is_general = name in (DEFAULT, DIRECT_MESSAGES)
     if not is_general and not _CHANNEL_ID.fullmatch(name):
         return "name a channel by its id, such as C0123ABCD, or write default, dm or api."
