@@ -211,29 +211,30 @@ class Answering(LeaseWorker):
             return is_stored
 
         if await self.settle(claim, store):
-            self._report(record, reply)
+            report(self.context, record, reply)
 
     async def _fail(self, claim: Claim, record: Record, cause: str) -> None:
         language = detect_language(record.text)
         text = say("error", language)
         reply = Reply("document", "error", text, log=(f"desk: {cause}",), language=language)
         if await self.settle(claim, outcomes.store, self.context, claim.row, record, reply):
-            self._report(record, reply)
+            report(self.context, record, reply)
 
     def _indicator(self, record: Record) -> AbstractAsyncContextManager[OnStep | None]:
         if record.kind in (*UNASKED, Kind.PRIVATE):
             return nullcontext()
         return self.context.platforms[record.place.platform].working(record.place)
 
-    def _report(self, record: Record, reply: Reply) -> None:
-        metrics = self.context.metrics
-        metrics.questions.labels(record.place.platform, reply.outcome).inc()
-        metrics.answer_seconds.observe(reply.ms / 1000)
-        metrics.model_calls.inc(reply.llm_calls)
-        metrics.tokens.inc(reply.tokens)
-        fields = {name: getattr(reply, name) for name in ("intent", "outcome", "ms", "llm_calls")}
-        level = logging.WARNING if reply.outcome == "error" else logging.INFO
-        log.log(level, "Wrote a reply", extra={"question_id": record.key, **fields})
+
+def report(context: Context, record: Record, reply: Reply) -> None:
+    metrics = context.metrics
+    metrics.questions.labels(record.place.platform, reply.outcome).inc()
+    metrics.answer_seconds.observe(reply.ms / 1000)
+    metrics.model_calls.inc(reply.llm_calls)
+    metrics.tokens.inc(reply.tokens)
+    fields = {name: getattr(reply, name) for name in ("intent", "outcome", "ms", "llm_calls")}
+    level = logging.WARNING if reply.outcome == "error" else logging.INFO
+    log.log(level, "Wrote a reply", extra={"question_id": record.key, **fields})
 
 
 def _is_nudge(record: Record, understood: Understanding) -> bool:

@@ -47,7 +47,7 @@ def store(
     records.store_reply(db, record.id, reply, context.clock(), searched)
     record = replace(record, internal_sources=sorted(searched))
     if reply.fault:
-        _report_fault(db, context, record, context.hide_secrets(reply.fault))
+        report_fault(db, context, record, context.hide_secrets(reply.fault))
     maybe_sent = RESTORED in record.notes
     shown = replace(reply, text="\n\n".join(filter(None, [notice, preface, reply.text, *notes])))
     if state == State.POSTING:
@@ -121,7 +121,7 @@ def _finish(db: Connection, row: Row[Any], state: State, **columns: Any) -> bool
     return leases.release(db, questions, row, state=state, **queue.NOTHING_TO_READ, **columns)
 
 
-def _report_fault(db: Connection, context: Context, record: Record, fault: str) -> None:
+def report_fault(db: Connection, context: Context, record: Record, fault: str) -> None:
     log.error("%s", fault, extra={"question_id": record.key})
     key = f"fault:{context.clock():%Y%m%d%H}"
     context.alert_staff(db, Post(f"**The bot cannot answer.** {escape(fault)}", key))

@@ -113,7 +113,8 @@ async def test_bad_calls_get_their_cause_and_leave_nothing(api, office):
 async def test_the_rate_and_the_model_budget_hold(api, office):
     await api.start(per_minute=2, settings={"daily_model_calls": 3})
     office.answerer.reply = replace(ANSWER, llm_calls=3)
-    office.desk.context.clock = lambda start=office.now(): start + office.skew  # noqa: B008
+    start = office.now()
+    office.desk.context.clock = lambda: start + office.skew
     assert [(await api.ask())[0] for _ in range(2)] == [200, 200]
     assert [asked.use_model for asked in office.answerer.asked] == [True, False]
     office.skew = timedelta(seconds=20)
