@@ -6,6 +6,7 @@ copy of the real vectors, so that Chroma stores every passage and the encoder st
 
 import argparse
 import asyncio
+import importlib
 import json
 import re
 import resource
@@ -91,11 +92,13 @@ def ingest(data_dir: Path, folder: Path, limit: int | None, original=None, copie
             for n in range(copies)
             for one in documents
         ]
+    importlib.import_module("rag.index.chroma")  # A fixed cost would flatter the larger index.
     started = time.process_time()
-    build_index(data_dir, "docs", documents, encoders)
+    index = build_index(data_dir, "docs", documents, encoders)
     return {
-        "ingest_cpu_s": round(time.process_time() - started),
+        "ingest_cpu_s": round(time.process_time() - started, 1),
         "ingest_mb": peak_mb(),
+        "passages": index.view().size,
         "disk_mb": sum(path.stat().st_size for path in data_dir.rglob("*")) >> 20,
     }
 
@@ -168,17 +171,36 @@ def measure(options: argparse.Namespace, work: Path, scratch: Path):
     yield "plausible beside a sync", alone(answer, syncing, small, count, large)
 
 
+def growth(options: argparse.Namespace, work: Path) -> None:
+    folder, limit = options.data / options.growth, options.documents
+    original = options.aws_index or work / folder.name
+    if not options.aws_index:
+        built(original, folder, limit)
+    one, many = (
+        built(work / f"{folder.name}-{limit}-x{copies}", folder, limit, original, copies)
+        for copies in (1, options.copies)
+    )
+    ratio = round(many["ingest_cpu_s"] / one["ingest_cpu_s"], 1)
+    print(json.dumps({"x1": one, f"x{options.copies}": many, "cpu_ratio": ratio}))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds plausible and aws-docs")
-    parser.add_argument("--aws-index", type=Path, help="a data folder with aws-docs ingested")
+    parser.add_argument(
+        "--aws-index", "--index", type=Path, help="a data folder with the large set ingested"
+    )
     parser.add_argument("--work", type=Path, help="keep the indexes here, for the next run")
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--documents", type=int, help="use only so many of each set")
     parser.add_argument("--questions", type=int, default=60)
+    parser.add_argument("--growth", metavar="SET", help="only compare the ingests of its copies")
     options = parser.parse_args()
     usual = 0
     with tempfile.TemporaryDirectory() as scratch:
+        if options.growth:
+            growth(options, options.work or Path(scratch))
+            return
         for label, figures in measure(options, options.work or Path(scratch), Path(scratch)):
             usual = usual or figures["answer_ms"]
             ratio = round(figures["answer_ms"] / usual, 2)

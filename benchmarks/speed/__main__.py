@@ -3,16 +3,28 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import side_by_side, startup, syncs
+from benchmarks.speed import side_by_side, startup, syncs, tail
+from benchmarks.speed.process import Options
 
-PARTS = {"peers": side_by_side.compare, "startup": startup.compare, "syncs": syncs.compare}
+PARTS = {"peers": side_by_side, "startup": startup, "tail": tail, "syncs": syncs}
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path, help="the folder that holds plausible and aws-docs")
+parser.add_argument("data", type=Path, help="the folder that holds the data sets")
 parser.add_argument("work", type=Path, help="a folder for the peers' environments and indexes")
 parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
 parser.add_argument("--repeats", type=int, default=3)
-options = parser.parse_args()
+parser.add_argument(
+    "--peers",
+    nargs="*",
+    choices=side_by_side.PEERS,
+    default=list(side_by_side.PEERS),
+    help="ratios are against the first row",
+)
+parser.add_argument("--questions", type=int, help="ask only so many")
+parser.add_argument("--peer-questions", type=int, help="ask the peers only so many")
+given = vars(parser.parse_args())
+parts = given.pop("parts")
+options = Options(**given | {name: given[name].resolve() for name in ("data", "work")})
 (options.work / "stores").mkdir(parents=True, exist_ok=True)
-for part in options.parts:
-    PARTS[part](options.data.resolve(), options.work.resolve(), options.repeats)
+for part in parts:
+    PARTS[part].compare(options)

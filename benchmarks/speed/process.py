@@ -14,6 +14,16 @@ NO_TELEMETRY = {"ANONYMIZED_TELEMETRY": "False", "HAYSTACK_TELEMETRY_ENABLED": "
 
 
 @dataclass(frozen=True)
+class Options:
+    data: Path
+    work: Path
+    repeats: int
+    peers: list[str]
+    questions: int | None
+    peer_questions: int | None
+
+
+@dataclass(frozen=True)
 class Measured:
     seconds: float
     megabytes: int

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed.process import Measured, citedesk, measure, median_run
+from benchmarks.speed.process import Measured, Options, citedesk, measure, median_run
 from rag.evaluation.questions import Case, read_questions
 
 PEERS = {
@@ -29,32 +29,45 @@ PEERS = {
 Stack = Callable[[str, Path, Path], Measured]
 
 
-def compare(data: Path, work: Path, repeats: int) -> None:
+def compare(options: Options) -> None:
+    data, work, repeats = options.data, options.work, options.repeats
     docs, questions = data / "plausible" / "docs", data / "plausible" / "questions.jsonl"
-    stacks: dict[str, Stack] = {name: _peer(name, work) for name in PEERS} | {"citedesk": _own}
-    if not (work / "exported" / "reranker" / "model.onnx").exists():
+    stacks: dict[str, Stack] = {name: _peer(name, work) for name in PEERS if name in options.peers}
+    needs_onnx = bool(stacks.keys() - {"stock"})
+    stacks["citedesk"] = _own
+    if needs_onnx and not (work / "exported" / "reranker" / "model.onnx").exists():
         exporter = "benchmarks.speed.peers.export_onnx"
-        measure(work / "envs/stock/bin/python", "-m", exporter, work / "exported")
+        measure(peer_python("stock", work), "-m", exporter, work / "exported")
     primer = work / "primer"
     primer.mkdir(exist_ok=True)
     (primer / "page.md").write_text("# Refunds\n\nYou can ask for a refund within 7 days.\n")
     print("| Stack | Ingest s | Faster | MB | Answer ms | Faster | MB | hit@1 / hit@5 |")
-    stock = None
+    first = None
     for name, stack in stacks.items():
         store = work / "stores" / name
         # Downloads the models and fills the disk cache, which is no part of the figure.
         _fresh_ingest(stack, primer, store)
         ingest = median_run([_fresh_ingest(stack, docs, store) for _ in range(repeats)])
-        asked = stack("ask", questions, store)
+        count = options.questions if stack is _own else options.peer_questions or options.questions
+        sample = _spread(questions, count, work / "questions.jsonl")
+        asked = stack("ask", sample, store)
         ms = statistics.median(record["ms"] for record in asked.records)
-        stock = stock or (ingest.seconds, ms)
-        hits = [_hit_rate(read_questions(questions), asked.records, k) for k in (1, 5)]
+        first = first or (ingest.seconds, ms)
+        hits = [_hit_rate(read_questions(sample), asked.records, k) for k in (1, 5)]
         print(
-            f"| {name} | {ingest.seconds:.1f} | {stock[0] / ingest.seconds:.1f}× "
-            f"| {ingest.megabytes} | {ms:.0f} | {stock[1] / ms:.1f}× | {asked.megabytes} "
+            f"| {name} | {ingest.seconds:.1f} | {first[0] / ingest.seconds:.1f}× "
+            f"| {ingest.megabytes} | {ms:.0f} | {first[1] / ms:.1f}× | {asked.megabytes} "
             f"| {hits[0]:.2f} / {hits[1]:.2f} |",
             flush=True,
         )
+
+
+def _spread(questions: Path, count: int | None, target: Path) -> Path:
+    """So many, evenly from the whole file."""
+    lines = questions.read_bytes().splitlines(keepends=True)
+    count = min(count or len(lines), len(lines))
+    target.write_bytes(b"".join(lines[n * len(lines) // count] for n in range(count)))
+    return target
 
 
 def _peer(name: str, work: Path) -> Stack:

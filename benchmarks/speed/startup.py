@@ -1,9 +1,8 @@
 """Cold commands beside the time to import the libraries that each needs."""
 
 import sys
-from pathlib import Path
 
-from benchmarks.speed.process import citedesk, measure, median_run
+from benchmarks.speed.process import Options, citedesk, measure, median_run
 
 COMMANDS = {
     ("--help",): "typer",
@@ -12,7 +11,8 @@ COMMANDS = {
 }
 
 
-def compare(data: Path, work: Path, repeats: int) -> None:
+def compare(options: Options) -> None:
+    data, work, repeats = options.data, options.work, options.repeats
     store = work / "stores" / "citedesk"
     citedesk(store, "ingest", data / "plausible" / "docs")
     for arguments, libraries in COMMANDS.items():

@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from pathlib import Path
 
-from benchmarks.speed.process import citedesk, median_run
+from benchmarks.speed.process import Options, citedesk, median_run
 
 
-def compare(data: Path, work: Path, repeats: int) -> None:
+def compare(options: Options) -> None:
+    data, work, repeats = options.data, options.work, options.repeats
     store, corpus = work / "stores" / "large", work / "large.jsonl"
     shutil.rmtree(store, ignore_errors=True)
     pages = (data / "aws-docs" / "corpus.jsonl").read_bytes().splitlines()
