@@ -129,7 +129,8 @@ class Build:
         space = self.queue.space_of(model)
         keys = self._draft.write(folder)
         self.queue.complete(model, keys, PassageFile(folder))
-        importlib.import_module("rag.index.chroma")  # A second's work, while the encoder runs.
+        for module in "rag.index.chroma", "chromadb.api.rust":
+            importlib.import_module(module)  # A second's work, while the encoder runs.
         vectors = self.queue.vectors(keys)
         save_arrays(folder, vectors=vectors)
         base = None if self.damage else self.live

@@ -19,6 +19,8 @@ from rag.passage import Passage
 
 BATCH = 256
 """Also the most work that a crash can lose."""
+FIRST_BATCH = 32
+"""Enough to keep the encoder busy until a whole batch has been read."""
 
 
 @dataclass(slots=True)
@@ -64,9 +66,13 @@ class EmbeddingQueue:
     def offer(self, passages: Sequence[Passage], languages: Counter[str]) -> None:
         """Starts early, with the model that suits the languages seen so far."""
         self._waiting += passages
-        if len(self._waiting) < BATCH:
+        if len(self._waiting) < min(FIRST_BATCH, BATCH):
             return
         model = self.model_for(languages)
+        # So few passages may suggest the wrong model, which is not worth a download.
+        is_idle = self._work is None and len(+languages) == 1 and self._is_downloaded(model)
+        if len(self._waiting) < BATCH and not is_idle:
+            return
         if self._work is None or self._work.model == model:
             self._enqueue(self._work_for(model), self._waiting)
         self._waiting = []
@@ -87,6 +93,9 @@ class EmbeddingQueue:
         for batch in self._work.batches:
             batch.result()
         return self._work.known.gather(keys)
+
+    def _is_downloaded(self, model: str) -> bool:
+        return self._encoders.store.location(model, "embedder").exists()
 
     def _work_for(self, model: str) -> _Work:
         if self._work is None or self._work.model != model:

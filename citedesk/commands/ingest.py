@@ -1,3 +1,5 @@
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -30,6 +32,9 @@ def ingest(
     space: option.Space = None,
 ) -> None:
     """Sync these sources into the index, and remember them."""
+    # Loading libraries makes many objects and no garbage, so frequent collections only cost time.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     from citedesk.settings import load_settings
     from citedesk.sync_output import finish, progress_bars
     from citedesk.wiring.sync import build_syncer

@@ -10,7 +10,6 @@ from typing import Any
 import httpx
 import numpy as np
 from chromadb.api import ServerAPI
-from chromadb.api.fastapi import FastAPI
 from chromadb.api.models.Collection import Collection
 from chromadb.config import Settings, System
 from chromadb.errors import NotFoundError
@@ -73,6 +72,8 @@ class Chroma:
 
     @classmethod
     def server(cls, url: URL, seconds: float) -> "Chroma":
+        from chromadb.api.fastapi import FastAPI  # Slow to import, and only a server needs it.
+
         chroma = cls(
             chroma_api_impl="chromadb.api.fastapi.FastAPI",
             chroma_server_host=str(url.with_query(None)).rstrip("/"),

@@ -136,10 +136,12 @@ def test_korean_pages_bring_another_model_and_all_is_embedded_again(bench):
     assert bench.nearest("환불 기간") == ["ko"]
 
 
-def test_embedding_starts_while_the_source_is_still_being_read(bench, monkeypatch):
+@pytest.mark.parametrize("size", ["BATCH", "FIRST_BATCH"])
+def test_embedding_starts_while_the_source_is_still_being_read(bench, monkeypatch, size):
     import threading
 
-    monkeypatch.setattr("ingestion.embedding.BATCH", 4)
+    bench.encoders.embedder(ENGLISH_EMBEDDER)
+    monkeypatch.setattr(f"ingestion.embedding.{size}", 4)
     embedding, waited = threading.Event(), []
     bench.findings["docs"] = [*bench.pages(5), lambda: waited.append(embedding.wait(120))]
     syncer = replace(
