@@ -72,10 +72,12 @@ def compare(options: Options) -> None:
         citedesk(store, "ingest", folder / "corpus.jsonl")
     cases = read_questions(folder / "questions.jsonl")[: options.questions]
     kinds, texts = zip(*messages([case.question.text for case in cases]), strict=True)
+    texts = ("How do I start?", *texts)  # The first answer loads the models.
     batch = options.work / "long-questions.jsonl"
     batch.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
-    times = [reply["ms"] for reply in citedesk(store, "ask", "--batch", batch).records]
-    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    times = [reply["ms"] for reply in citedesk(store, "ask", "--batch", batch).records[1:]]
+    median = statistics.median(times)
+    slow = statistics.quantiles(times, n=20, method="inclusive")[-1]
     print(
         f"{len(times)} answers: median {median:.0f} ms, "
         f"95th percentile {slow:.0f} ms ({slow / median:.1f}×)"

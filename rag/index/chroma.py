@@ -18,7 +18,8 @@ from yarl import URL
 
 from rag.index.formats import VectorSearchError
 
-BATCH = 2500
+BATCH = 5000
+"""Chroma takes at most 5,461, and saves its whole map of ids again after each batch."""
 ID_PAGE = 20_000
 # Vectors have length 1, so the inner product is the cosine. The low threshold stores every
 # batch in the graph at once, which spares each reader from replaying it.
