@@ -35,11 +35,11 @@ MOST_QUESTIONS = 200
 """Of a larger set, an even sample is taken."""
 RANKING_PENALTY = 8.0
 JUDGE_PENALTY = 2.0
-WRONG_COST = 1.5
+WRONG_COST = {"ENGLISH": 1.8, "MULTILINGUAL": 1.5}
 """A wrong answer costs more than a right one that is only offered as an article."""
 RANKED_BY = {
-    "BY_MEANING": [name for name in Match._fields if name != "bm25"],
-    "BY_WORDS": list(Match._fields),
+    "BY_MEANING": [name for name in Match._fields if name not in ("bm25", "heading")],
+    "BY_WORDS": [name for name in Match._fields if name != "heading"],
 }
 JUDGED_BY = {
     "ENGLISH": ["relevance", "similarity_lead", "agreement", "unknown", "unmet"],
@@ -112,17 +112,18 @@ def fit_ranking(given: Sequence[Example], kind: str) -> Match:
     x -= x.mean(1, keepdims=True)
     spread = x.std((0, 1)) + 1e-6
     z, y = x / spread, np.array([e.answering for e in rows])
+    fixed = np.array([[r.match.heading for r in e.ranking.best] for e in rows])
     weight = np.array([[SET_WEIGHTS[e.name]] for e in rows])
     penalty, b = RANKING_PENALTY * np.eye(len(names)), np.zeros(len(names))
     for _ in range(20):
-        p = np.exp(z @ b)
+        p = np.exp(z @ b + fixed)
         p /= p.sum(1, keepdims=True)
         wanted = p * y / (p * y).sum(1, keepdims=True)
         apart = (z - np.einsum("qp,qpf->qf", p, z)[:, np.newaxis]).reshape(-1, len(names))
         curvature = (apart.T * (weight * p).ravel()) @ apart + penalty
         slope = np.einsum("qp,qpf->f", weight * (p - wanted), z) + penalty @ b
         b -= np.linalg.solve(curvature, slope)
-    return Match(**dict(zip(names, (b / spread).round(2).tolist(), strict=True)))
+    return Match(heading=1.0, **dict(zip(names, (b / spread).round(2).tolist(), strict=True)))
 
 
 def fit_judge(given: Sequence[Example], kind: str) -> Signals:
@@ -130,7 +131,7 @@ def fit_judge(given: Sequence[Example], kind: str) -> Signals:
     names, rows = JUDGED_BY[kind], [e for e in given if e.judged_by == kind]
     x = np.array([[getattr(e.signals, name) for name in names] for e in rows])
     y = np.array([e.right for e in rows], float)
-    weight = np.array([SET_WEIGHTS[e.name] * (1 if e.right else WRONG_COST) for e in rows])
+    weight = np.array([SET_WEIGHTS[e.name] * (1 if e.right else WRONG_COST[kind]) for e in rows])
     spread = x.std(0) + 1e-6
     z = np.column_stack([(x - x.mean(0)) / spread, np.ones(len(x))])
     penalty, b = np.diag([JUDGE_PENALTY] * len(names) + [0]), np.zeros(z.shape[1])

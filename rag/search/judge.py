@@ -30,23 +30,23 @@ class Signals(NamedTuple):
     relevance: float = 0.0
     """The reranker's logit."""
     similarity_lead: float = 0.0
-    """How far its vector stands out; a question that nothing answers has many near misses."""
+    """How far its article stands out by vectors; what nothing answers has many near misses."""
     relevance_lead: float = 0.0
-    """The same by the reranker."""
+    """How far the best passage stands out by the reranker."""
     agreement: float = 0.0
     """The chance that its article is the right one, if any is."""
     unknown: float = 0.0
     """The share of the question's words that the docs never use."""
     rarest_match: float = 0.0
     unmet: float = 0.0
-    """For a closed question: the rarity of the rarest term that it lacks."""
+    """For a closed question: the rarest lacking term's rarity, or the lacking share if more."""
 
 
 ENGLISH = Signals(
-    bias=-2.46, relevance=0.1, similarity_lead=4.4, agreement=2.89, unknown=-1.39, unmet=-1.37
+    bias=-2.8, relevance=0.11, similarity_lead=5.57, agreement=2.67, unknown=-1.31, unmet=-1.31
 )
 MULTILINGUAL = Signals(
-    bias=-4.8, relevance=0.09, relevance_lead=0.32, agreement=2.17, unknown=-1.91, rarest_match=4.42
+    bias=-4.45, relevance=0.1, relevance_lead=0.3, agreement=2.28, unknown=-1.92, rarest_match=3.92
 )
 
 
@@ -67,18 +67,21 @@ def signals(ranking: Ranking) -> Signals:
     asked = {term: keywords.rarity.get(term, 0.0) for term in question_terms(query.asking_part)}
     matched = [rarity for term, rarity in asked.items() if term in held]
     lacking = [rarity for term, rarity in asked.items() if term not in held]
+    unmet = max([*lacking, sum(lacking) / (sum(asked.values()) or 1)])
     odds = [(math.exp(each.score - best.score), each.passage.article) for each in ranked]
-    field = (each.match.similarity for each in (*ranked[1:], *ranking.others))
+    listed = [*ranked, *ranking.others]
+    own = (each.match.similarity for each in listed if each.passage.article == best.passage.article)
+    field = (each.match.similarity for each in listed[1:])
     rival_similarity = _typical(field, SHORTLIST - 1, USUAL_RIVAL_SIMILARITY)
     rival_relevance = _typical((each.relevance for each in rivals), RIVALS, USUAL_RIVAL_LOGIT)
     return Signals(
         relevance=best.relevance,
-        similarity_lead=best.match.similarity - rival_similarity,
+        similarity_lead=max(own) - rival_similarity,
         relevance_lead=max(each.relevance for each in ranked) - rival_relevance,
         agreement=sum(n for n, at in odds if at == best.passage.article) / sum(n for n, _ in odds),
         unknown=0.0 if translated else _unknown_share(query.text, keywords),
         rarest_match=max([translated, *matched]),
-        unmet=max(lacking, default=0.0) if query.is_closed and not translated else 0.0,
+        unmet=unmet if query.is_closed and not translated else 0.0,
     )
 
 

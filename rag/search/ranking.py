@@ -44,30 +44,31 @@ class Match(NamedTuple):
     length: float = 0.0
     """Vectors and BM25 both favour passages that say little."""
     heading: float = 0.0
+    """Its weight is 1, not fitted: what it holds back seldom reaches the reranker."""
     relevance: float = 0.0
     """The reranker's logit, once it has read the passage."""
 
 
 BY_MEANING = Match(
-    similarity=9.99,
-    article=5.15,
-    sentence=2.98,
-    phrasing=2.7,
-    follow_up=3.65,
-    length=0.69,
-    heading=1.04,
-    relevance=0.27,
+    similarity=9.97,
+    article=5.36,
+    sentence=2.77,
+    phrasing=2.83,
+    follow_up=3.55,
+    length=0.74,
+    heading=1.0,
+    relevance=0.28,
 )
 BY_WORDS = Match(
-    similarity=1.36,
-    article=0.37,
-    bm25=3.48,
-    sentence=1.63,
-    phrasing=0.51,
-    follow_up=1.79,
-    length=0.86,
-    heading=1.15,
-    relevance=0.63,
+    similarity=1.47,
+    article=0.47,
+    bm25=3.51,
+    sentence=1.71,
+    phrasing=0.59,
+    follow_up=1.73,
+    length=0.65,
+    heading=1.0,
+    relevance=0.62,
 )
 """For a question and a passage in the same language, other than English."""
 
@@ -132,12 +133,20 @@ def in_turns(rankings: Sequence[Ranking]) -> list[tuple[Ranked, Ranking]]:
 
 
 def related_articles(rankings: Sequence[Ranking]) -> dict[Passage, Ranking]:
-    """The best passage of each article that is near enough to suggest, and what found it."""
+    """The best passage of the first few articles, and what found it; none if nothing is near.
+
+    Once the docs are on the subject, the right article is often one that looks far by itself.
+    """
+    found = in_turns(rankings)
+    if not any(
+        each.candidate.similarity >= RELATED_SIMILARITY
+        or (each.relevance >= RELATED_RELEVANCE and each in of.best)
+        for each, of in found
+    ):
+        return {}
     articles: dict[tuple[str, str], tuple[Passage, Ranking]] = {}
-    for each, of in in_turns(rankings):
-        relevant = each.relevance >= RELATED_RELEVANCE and each in of.best
-        if relevant or each.candidate.similarity >= RELATED_SIMILARITY:
-            articles.setdefault(each.passage.article, (each.passage, of))
+    for each, of in found:
+        articles.setdefault(each.passage.article, (each.passage, of))
     return dict(islice(articles.values(), MOST_RELATED))
 
 

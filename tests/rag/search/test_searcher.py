@@ -92,8 +92,13 @@ def test_general_knowledge_is_off_topic(searcher, text):
 
 def test_close_articles_are_suggested_once_each(searcher):
     related = [passage.doc_id for passage in find(searcher, "can I get a partial refund?").related]
-    assert related[0] == "refunds.md" and len(set(related)) == len(related) <= 3
+    assert related[0] == "refunds.md" and len(set(related)) == len(related) == 3
     assert find(searcher, "Do you support SSO?").related == ()
+
+
+def test_one_near_article_brings_the_next_two(searcher):
+    found = find(searcher, "how do I turn on 2FA?")
+    assert tuple(passage.doc_id for passage in found.related) == found.doc_ids[:3]
 
 
 def test_strictness_moves_the_threshold(sample_index):
