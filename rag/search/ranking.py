@@ -50,14 +50,14 @@ class Match(NamedTuple):
 
 
 BY_MEANING = Match(
-    similarity=9.97,
-    article=5.36,
-    sentence=2.77,
-    phrasing=2.83,
-    follow_up=3.55,
-    length=0.74,
+    similarity=9.99,
+    article=5.15,
+    sentence=2.98,
+    phrasing=2.7,
+    follow_up=3.65,
+    length=0.69,
     heading=1.0,
-    relevance=0.28,
+    relevance=0.27,
 )
 BY_WORDS = Match(
     similarity=1.47,

@@ -209,7 +209,9 @@ class HybridSearcher:
         if not promising or confidence(first) >= THRESHOLDS["balanced"]:
             return first
         second = rank_among(foreign, RERANKED_FOREIGN, multilingual=True)
-        to_beat = max(confidence(first), THRESHOLDS["eager"])
+        # An article that the asker can read makes a better suggestion than one that they cannot.
+        least = THRESHOLDS["balanced" if related_articles([first]) else "eager"]
+        to_beat = max(confidence(first), least)
         return second if confidence(second) > to_beat else first
 
     def _excerpt(self, ranking: Ranking) -> Excerpt | None:
