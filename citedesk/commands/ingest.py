@@ -14,7 +14,8 @@ def ingest(
         typer.Argument(
             metavar="[SOURCE]...",
             help="A file, a folder, an http(s) address, zendesk:URL, intercom:URL, freshdesk:URL, "
-            "confluence:URL, github:OWNER/REPO, or a known source's name. Default: all known.",
+            "confluence:URL, discourse:URL, notion:, github:OWNER/REPO, or a known source's name. "
+            "Default: all known.",
         ),
     ] = None,
     as_json: option.Json = False,
