@@ -7,6 +7,7 @@ from rag.quotation import LONGEST_REPLY, quotation
 from rag.search.keywords import Keywords
 from rag.search.query import Query
 from rag.search.ranking import Ranked, Ranking
+from rag.search.window import weights_within
 from rag.text.markdown import plain
 from rag.text.opposites import direction
 from rag.text.pieces import Piece, cut_pieces, leads_on, without_dangling
@@ -25,8 +26,6 @@ CLOSE = 3.0
 ADDS_ENOUGH = 0.05
 """The share of the question that it must speak of and the best one does not."""
 MOST_STEPS = 12
-IN_HEADING = 0.3
-"""A term that the heading has already says little about where in the text to look."""
 REPEATED = 0.1
 """For each further use of a term, and for its use in the very first sentence."""
 FROM_THE_TOP = 0.1
@@ -139,8 +138,7 @@ def _from_the_right_instruction(pieces: list[Piece], query: Query) -> list[Piece
 
 
 def _best_run(pieces: list[Piece], passage: Passage, keywords: Keywords, room: int) -> list[Piece]:
-    heading = set(terms(passage.heading_path))
-    weights = {t: w * (IN_HEADING if t in heading else 1) for t, w in keywords.weights.items()}
+    weights = weights_within(passage, keywords)
     matches = [weights.keys() & terms(plain(piece.text)) for piece in pieces]
 
     def worth(start: int) -> float:

@@ -14,12 +14,16 @@ IN_HEADING = 0.3
 REPEATED = 0.1
 
 
+def weights_within(passage: Passage, keywords: Keywords) -> dict[str, float]:
+    heading = set(terms(passage.heading_path))
+    return {t: w * (IN_HEADING if t in heading else 1) for t, w in keywords.weights.items()}
+
+
 def best_run(
     pieces: Sequence[str], passage: Passage, keywords: Keywords, room: int
 ) -> tuple[int, int]:
     """The start and end of the best run of pieces that fits; a single piece may be larger."""
-    heading = set(terms(passage.heading_path))
-    weights = {t: w * (IN_HEADING if t in heading else 1) for t, w in keywords.weights.items()}
+    weights = weights_within(passage, keywords)
     matches = [weights.keys() & terms(piece) for piece in pieces]
     best, best_score = (0, 0), -1.0
     for start in range(len(pieces)):
