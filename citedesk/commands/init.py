@@ -91,16 +91,12 @@ def _save_address(folder: str, config: Path, address: str) -> None:
 
 def _languages(values: dict[str, str]) -> None:
     from rag.models.encoders import MULTILINGUAL_EMBEDDER
-    from rag.text.language import LANGUAGE_NAMES
+    from rag.text.language import parse_language
 
     setting = "CITEDESK_EMBEDDING_MODEL"
-    codes = {name.lower(): code for code, name in LANGUAGE_NAMES.items()}
-    codes |= {"영어": "en", "한국어": "ko"}
 
     def save(answer: str) -> None:
-        chosen = {codes.get(word, word) for word in answer.lower().replace(",", " ").split()}
-        if unknown := sorted(chosen - LANGUAGE_NAMES.keys()):
-            raise UsageError(f"There is no language {unknown[0]}. Use {', '.join(LANGUAGE_NAMES)}.")
+        chosen = set(map(parse_language, answer.replace(",", " ").split()))
         # Unset, the docs' own language chooses.
         wanted, current = MULTILINGUAL_EMBEDDER if chosen - {"en"} else "", values.get(setting, "")
         if current not in ("", MULTILINGUAL_EMBEDDER):

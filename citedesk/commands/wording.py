@@ -3,8 +3,6 @@ from typing import Annotated
 
 import typer
 
-from rag.errors import UsageError
-
 
 def wording(
     search: Annotated[str, typer.Argument(help="Only the keys or phrases that hold this.")] = "",
@@ -12,10 +10,9 @@ def wording(
 ) -> None:
     """List the phrases that citedesk.toml can replace, with their default wording."""
     from rag.text.catalogue import catalogue
-    from rag.text.language import LANGUAGE_NAMES
+    from rag.text.language import parse_language
 
-    if language not in LANGUAGE_NAMES:
-        raise UsageError(f"There is no language {language}. Use {', '.join(LANGUAGE_NAMES)}.")
+    language = parse_language(language)
     typer.echo(f"[bot.wording.{language}]")
     for key, phrases in catalogue().items():
         text = phrases.get(language, phrases["en"])

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from string import Formatter
 
 from rag.text.catalogue import catalogue
-from rag.text.language import LANGUAGE_NAMES
+from rag.text.language import CODES_BY_NAME, LANGUAGE_NAMES
 
 _BRACES = "Write {{ and }} for a brace that is to be shown"
 
@@ -14,8 +14,7 @@ def check_wording(tables: Mapping[str, Mapping[str, str]], identity: Mapping[str
     """`identity` has the placeholders that every phrase may use. Raises ValueError."""
     for language, table in tables.items():
         if language not in LANGUAGE_NAMES:
-            named = {name.lower(): code for code, name in LANGUAGE_NAMES.items()}
-            hint = _hint(named.get(language.lower(), language[:2]), LANGUAGE_NAMES)
+            hint = _hint(CODES_BY_NAME.get(language.lower(), language[:2]), LANGUAGE_NAMES)
             known = ", ".join(LANGUAGE_NAMES)
             raise ValueError(f"wording.{language}: there is no such language.{hint} Use {known}")
         for key, text in table.items():

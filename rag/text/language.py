@@ -7,6 +7,7 @@ another language, and need 100 MB or more. CLD2 takes half of short Korean ones 
 import re
 import unicodedata
 
+from rag.errors import UsageError
 from rag.text.markdown import prose
 
 SAMPLE_CHARACTERS = 1000
@@ -30,6 +31,8 @@ LANGUAGE_NAMES = {
     "hi": "Hindi",
     "th": "Thai",
 }
+CODES_BY_NAME = {name.lower(): code for code, name in LANGUAGE_NAMES.items()}
+CODES_BY_NAME |= {"영어": "en", "한국어": "ko"}
 
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ÿŒœ]+")
 _KANA = re.compile(r"[ぁ-ゖァ-ヺ]")
@@ -66,6 +69,14 @@ _ENOUGH_ALONE = frozenset(
     "hola gracias adiós bonjour merci danke olá obrigado obrigada grazie bedankt "  # noqa: SIM905
     "cómo cuánto pourquoi combien warum perché waarom".split()
 )
+
+
+def parse_language(typed: str) -> str:
+    """The code, given a code or a name."""
+    code = CODES_BY_NAME.get(typed.lower(), typed.lower())
+    if code not in LANGUAGE_NAMES:
+        raise UsageError(f"There is no language {code}. Use {', '.join(LANGUAGE_NAMES)}.")
+    return code
 
 
 def detect_language(text: str, default: str = "en") -> str:

@@ -64,6 +64,10 @@ def test_the_listed_phrases_can_be_pasted_back(cli, language):
     assert "not_found" in tomllib.loads(cli("wording", "couldn't find").out)["bot"]["wording"]["en"]
 
 
+def test_phrases_are_listed_by_a_languages_name_too(cli):
+    assert cli("wording", "--language", "Korean").out.startswith("[bot.wording.ko]")
+
+
 def test_a_phrase_is_replaced_in_its_language_and_where_english_stands_in():
     own = MOSSY + '[bot.wording.en]\nbusy = "{name} {{busy}}"\nfile_empty = "{name}: {company}"'
     with read_wording(configure(own)).in_use():
