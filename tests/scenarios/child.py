@@ -22,6 +22,8 @@ REFUNDS = "How many days do I have to request a refund?"
 class Serve:
     """It cannot download, so the local models must be in the cache already."""
 
+    program = ("tests.standins.loopback", "serve")
+
     def __init__(self, folder, data_dir, *chats, **settings):
         self.folder, self.chats = folder, chats
         folder.mkdir(exist_ok=True)
@@ -62,7 +64,7 @@ class Serve:
         }
         with self.log_path.open("a") as log:
             self.process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", "tests.standins.loopback", "serve"),
+                *(sys.executable, "-m", *self.program),
                 cwd=self.folder,
                 env=inherited | self.settings | {"PYTHONPATH": str(ROOT), "HF_HUB_OFFLINE": "1"},
                 stdout=log,

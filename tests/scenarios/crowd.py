@@ -1,6 +1,5 @@
 """Many people, each with one question, and an audit of what they were shown."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from tests.standins.chat import until
@@ -21,6 +20,7 @@ class Crowd:
         """Posts that start with a text in `ignoring` are not replies."""
         self.chats, self.asked = chats, []
         self._channels, self._ignoring = channels, tuple(ignoring)
+        self._chat_of, self._waiting = {}, []
 
     async def ask(self, text):
         """The next person asks, on the next platform and in the next channel."""
@@ -29,38 +29,43 @@ class Crowd:
         where = {"user": chat.user(number), "channel": chat.channel(number % self._channels)}
         question = await chat.say(text, deliver=False, **where)
         self.asked.append(question)
+        self._waiting.append(question)
+        self._chat_of[question] = chat
         await chat.deliver(question)
         return question
 
     async def repeat(self, question):
         """Its events come once more."""
-        await self.chats[self.asked.index(question) % len(self.chats)].deliver(question)
+        await self._chat_of[question].deliver(question)
 
     def replies(self):
         """For each question, the posts in its thread."""
-        threads = defaultdict(list)
-        for post in self._posts():
-            threads[post.channel, post.thread].append(post)
-        return {question: threads[question.channel, question.id] for question in self.asked}
+        return {question: self._under(question) for question in self.asked}
 
     def waiting(self):
-        return [question for question, posts in self.replies().items() if not posts]
+        """Those that have had no reply yet."""
+        self._waiting = [question for question in self._waiting if not self._under(question)]
+        return list(self._waiting)
 
     async def answers(self, questions):
         """Waits for the first post under each of these, and returns their texts."""
         await until(lambda: set(questions).isdisjoint(self.waiting()), "replies to the crowd")
-        replies = self.replies()
-        return [replies[question][0].text for question in questions]
+        return [self._under(question)[0].text for question in questions]
 
     def audit(self):
         replies = self.replies()
         placed = {post for posts in replies.values() for post in posts}
         staff = {chat.STAFF_CHANNEL for chat in self.chats}
         return Audit(
-            lost=self.waiting(),
+            lost=[question for question, posts in replies.items() if not posts],
             doubled=[question for question, posts in replies.items() if _is_doubled(posts)],
             stray=[p for p in self._posts() if p not in placed and p.channel not in staff],
         )
+
+    def _under(self, question):
+        chat = self._chat_of[question]
+        there = chat.lying_in(question.channel, question.id)
+        return [p for p in there if p.user == chat.BOT and not p.text.startswith(self._ignoring)]
 
     def _posts(self):
         posts = (post for chat in self.chats for post in chat.posts)

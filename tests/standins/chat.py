@@ -106,6 +106,7 @@ class ChatStandIn:
     def __init__(self):
         self.url = ""
         self.messages = {}
+        self._by_place = defaultdict(list)
         self.interactions = {}
         self.uploads = {}
         self.violations = []
@@ -168,6 +169,11 @@ class ChatStandIn:
         assert typed.keys() <= shown.keys()
         return await self._submit(interaction, shown | typed)
 
+    def _store(self, said):
+        self.messages[said.id] = said
+        self._by_place[said.channel, said.thread].append(said)
+        return said
+
     def _host(self, upload):
         """Returns the file's id and address."""
         self.uploads[file_id := str(next(self._numbers))] = upload
@@ -198,6 +204,10 @@ class ChatStandIn:
     def posts(self):
         """The bot's visible messages, oldest first."""
         return [m for m in self.messages.values() if m.user == self.BOT and not m.deleted]
+
+    def lying_in(self, channel, thread=""):
+        """Everyone's visible messages at channel level, or in one thread."""
+        return [said for said in self._by_place.get((channel, thread), ()) if not said.deleted]
 
     def posts_in(self, channel):
         return [post for post in self.posts if post.channel == channel]

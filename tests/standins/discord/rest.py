@@ -175,14 +175,10 @@ class Rest(World):
         self.indicators.append((self._existing(call).get("parent_id", call["channel"]), "typing"))
 
     def _history(self, call):
-        self._existing(call)
+        where, parent = call["channel"], self._existing(call).get("parent_id")
+        there = self.lying_in(parent, where) if parent else self.lying_in(where)
         after, before = int(call.get("after", 0)), int(call.get("before", 2**64))
-        found = sorted(
-            said.id
-            for said in self.messages.values()
-            if said.raw["channel_id"] == call["channel"] and not said.deleted
-            if after < int(said.id) < before
-        )
+        found = sorted(said.id for said in there if after < int(said.id) < before)
         limit = min(int(call["limit"]), 100)
         page = found[:limit] if "after" in call else found[-limit:]
         return [self._as_seen(self.messages[message].raw) for message in reversed(page)]

@@ -12,6 +12,8 @@ NOW = "2026-01-01T00:00:00+00:00"
 TEXT, DIRECT, VOICE, THREAD, FORUM = 0, 1, 2, 11, 15
 OBFUSCATED = 1 << 17
 MOST_CHANNELS = 100
+MOST_ACTIVE_THREADS = 1000
+"""Discord archives a server's threads early as it nears its cap."""
 VIEW_CHANNEL = str(1 << 10)
 
 
@@ -127,7 +129,7 @@ class World(Gateway):
             "roles": roles,
             "members": [self._member(self.BOT)],
             "channels": channels,
-            "threads": [t for t in threads if not t["thread_metadata"]["archived"]],
+            "threads": [t for t in threads if not t["thread_metadata"]["archived"]][-MOST_ACTIVE_THREADS:],
         }
 
     def _new_thread(self, thread, parent, name):
@@ -174,7 +176,7 @@ class World(Gateway):
         }
 
     def _store(self, said):
-        self.messages[said.id] = said
+        super()._store(said)
         where = said.raw["channel_id"]
         self._last_message[where] = max(said.id, self._last_message.get(where, ""))
         return said

@@ -124,7 +124,7 @@ class WebApi(SocketMode):
         raw = {"type": "message", "ts": ts, "user": self.BOT, "bot_id": self.BOT_ID}
         raw |= {"thread_ts": thread} if thread else {}
         post = self._written(arguments, Said(ts, arguments["channel"], "", self.BOT, thread, raw))
-        self.messages[ts] = post
+        self._store(post)
         self._later(self.event(post.channel, raw))
         return {"channel": post.channel, "ts": ts, "message": raw}
 
@@ -154,12 +154,13 @@ class WebApi(SocketMode):
             raise Refused("thread_not_found")
         oldest, latest = arguments.get("oldest", "0"), arguments.get("latest", "9")
         ends = (oldest, latest) if arguments.get("inclusive") in ("1", "true") else ()
+        there = self.lying_in(arguments["channel"], thread)
+        there += [self.messages[thread]] if thread else []
         found = [
             said.raw | self._replies_to(said)
-            for said in sorted(self.messages.values(), key=lambda said: said.id)
-            if said.channel == arguments["channel"] and not said.deleted
-            if said.id == thread
-            or (said.thread == thread and (oldest < said.id < latest or said.id in ends))
+            for said in sorted(there, key=lambda said: said.id)
+            if said.channel == arguments["channel"]
+            if said.id == thread or oldest < said.id < latest or said.id in ends
         ][:: 1 if thread else -1]
         if arguments.get("include_all_metadata") not in ("1", "true"):
             found = [{**raw, "metadata": {}} for raw in found]
@@ -168,7 +169,7 @@ class WebApi(SocketMode):
     def _replies_to(self, parent):
         if parent.thread:
             return {}
-        replies = [m.id for m in self.messages.values() if m.thread == parent.id and not m.deleted]
+        replies = [said.id for said in self.lying_in(parent.channel, parent.id)]
         return {"thread_ts": parent.id, "latest_reply": max(replies)} if replies else {}
 
     def _page(self, key, found, arguments):
@@ -272,7 +273,7 @@ class WebApi(SocketMode):
             raise Refused("not_in_channel")
         ts, thread = self._new_ts(), arguments.get("thread_ts", "")
         raw = {"ts": ts, "user": self.BOT, "text": arguments.get("initial_comment", "")}
-        said = self.messages[ts] = Said(ts, channel, raw["text"], self.BOT, thread, raw)
+        said = self._store(Said(ts, channel, raw["text"], self.BOT, thread, raw))
         said.pings, said.files = rules.pings(raw), {slot["name"]: slot["data"]}
         return {"files": [file]}
 

@@ -60,7 +60,7 @@ class SlackStandIn(WebApi):
             raw |= {"subtype": "file_share", "files": [self._attach(file) for file in files]}
         if shared := forward or reply_to:
             raw["attachments"] = [self._share(shared)]
-        said = self.messages[raw["ts"]] = Said(raw["ts"], channel, text, user, parent, raw)
+        said = self._store(Said(raw["ts"], channel, text, user, parent, raw))
         if deliver:
             await self.deliver(said)
         return said
