@@ -98,7 +98,9 @@ class Storm:
         while self.is_asking and (self.kills < kills or len(self.crowd.asked) < total):
             await bot.keep_syncing()
             await asyncio.sleep(LOOK_SECONDS)
-            is_due = self.kills < kills and len(self.crowd.asked) >= total * (self.kills + 1) / (kills + 1)
+            is_due = self.kills < kills and len(self.crowd.asked) >= total * (self.kills + 1) / (
+                kills + 1
+            )
             if is_due and (self._answered() > answered_at_start or not self.crowd.waiting()):
                 self._note_memory()
                 await bot.kill()
@@ -128,7 +130,9 @@ class Storm:
         while True:
             await asyncio.sleep(PROGRESS_SECONDS)
             counts = f"{len(self.crowd.asked):,} asked, {len(self.crowd.waiting())} waiting"
-            print(f"{time.monotonic() - began:.0f} s: {counts}, {self.kills} kills", file=sys.stderr)
+            print(
+                f"{time.monotonic() - began:.0f} s: {counts}, {self.kills} kills", file=sys.stderr
+            )
             # The stand-ins keep every message, and a collection that walked them would stall both.
             gc.collect()
             gc.freeze()
@@ -149,7 +153,9 @@ def report(storm: Storm, seconds: float) -> bool:
         "Lost": len(audit.lost),
         "Doubled": len(audit.doubled),
         "Posted in the wrong place": len(audit.stray),
-        'Told "I can\'t answer right now"': sum("can't answer" in posts[0].text for posts in replies.values() if posts),
+        'Told "I can\'t answer right now"': sum(
+            "can't answer" in posts[0].text for posts in replies.values() if posts
+        ),
         "Slack events never acknowledged": len(slack.unacknowledged_events),
     }
     if storm.options.instant:
@@ -159,6 +165,7 @@ def report(storm: Storm, seconds: float) -> bool:
         f"Slack acknowledgements later than {ACK_SECONDS} s": slack.missed_acks,
         "Missed Discord heartbeats": sum(gap >= 2 * HEARTBEAT_SECONDS for gap in gaps),
     }
+    latest_beat = max([*gaps, HEARTBEAT_SECONDS]) - HEARTBEAT_SECONDS
     figures = {
         "Questions": f"{len(storm.crowd.asked):,} in {seconds:.0f} s",
         "Repeated events, 429s, kills": f"{storm.repeats}, {storm.refusals}, {storm.kills}",
@@ -166,7 +173,7 @@ def report(storm: Storm, seconds: float) -> bool:
         **faults,
         **delays,
         "Slowest Slack acknowledgement": f"{max(slack.ack_seconds, default=0):.2f} s",
-        "Latest Discord heartbeat": f"{max(gaps, default=HEARTBEAT_SECONDS) - HEARTBEAT_SECONDS:.2f} s late",
+        "Latest Discord heartbeat": f"{latest_beat:.2f} s late",
         "Longest from a kill to the last unfinished answer": (
             f"{max(storm.recoveries, default=0):.0f} s"
         ),
@@ -182,7 +189,9 @@ async def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--questions", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=5)
-    parser.add_argument("--rate", type=float, help=f"a second: {RATE}, or {INSTANT_RATE} with --instant")
+    parser.add_argument(
+        "--rate", type=float, help=f"a second: {RATE}, or {INSTANT_RATE} with --instant"
+    )
     parser.add_argument("--instant", action="store_true", help="no index, models or syncs")
     parser.add_argument("--minutes", type=float, default=45, help="the longest time to ask for")
     parser.add_argument("--seed", type=int, default=1)

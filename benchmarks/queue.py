@@ -1,6 +1,6 @@
 """The desk's own throughput, with answers and posts that take no time.
 
-    python -m benchmarks.queue [--questions 2000] [--stored 100000]
+    python -m benchmarks.queue [--questions 1000] [--stored 100000]
 
 Each question is stored, claimed, answered with two citations, posted and recorded. PostgreSQL is
 started on loopback with fsync on, and shares the cores with the replicas.
@@ -18,19 +18,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import Text, cast, func, insert, literal, select
 
 from bots.contract import Message, Person, Place
+from bots.ledger import queue
+from bots.ledger.database import Ledger
 from bots.ledger.tables import Kind, State, questions
 from citedesk.settings import Settings
 from citedesk.wiring.desk import build_desk
 from citedesk.wiring.ledger import ledger_path, open_ledger
 from rag.exchange import Citation
-from tests.bots.desk.office import ANSWER, REFUNDS, MemoryPlatform, ScriptedAnswerer, settled, until
+from tests.bots.desk.office import ANSWER, REFUNDS, MemoryPlatform, ScriptedAnswerer, until
 from tests.standins.servers import PostgresServer
 
 CHANNELS = 100
-WAITING_PER_REPLICA = 32
+MOST_WAITING = 100
+ASKED_BETWEEN_LOOKS = 20
 REPLY = replace(
     ANSWER,
     text="A sentence of an answer. " * 24,
@@ -48,25 +51,30 @@ async def serve(settings: Settings, numbers: range, start: Any) -> tuple[float, 
     answerer, stop, stores = ScriptedAnswerer(), asyncio.Event(), []
     answerer.reply = REPLY
     with open_ledger(settings) as ledger:
-        desk = build_desk(settings, ledger, answerer, [platform := MemoryPlatform()])
+        desk = build_desk(settings, ledger, answerer, [MemoryPlatform()])
         running = asyncio.create_task(desk.run(stop))
         await until(lambda: desk.context.usable)
         await asyncio.to_thread(start.wait)
         began, cpu = time.perf_counter(), time.process_time()
         for sent, number in enumerate(numbers):
-            # Other replicas post some of these, so this waits only briefly.
-            if sent - len(platform.sent) > WAITING_PER_REPLICA:
-                await asyncio.sleep(0.005)
+            if sent % ASKED_BETWEEN_LOOKS == 0:
+                await fewer_than(MOST_WAITING, ledger)
             place = Place("slack", f"C{number % CHANNELS}", f"m{number}")
             author, now = Person(f"U{number}"), datetime.now(UTC)
             asked = time.perf_counter()
             await desk.receive(Message(place, place.thread_id, author, "Refunds?", now, True))
             stores.append(time.perf_counter() - asked)
-        await settled(desk)
+        await fewer_than(1, ledger)
         spent = time.perf_counter() - began, time.process_time() - cpu, stores
         stop.set()
         await running
     return spent
+
+
+async def fewer_than(waiting: int, ledger: Ledger) -> None:
+    """On all replicas together. It looks seldom, since that counts as the desk's CPU."""
+    while sum(await ledger.fetch(queue.depth)) >= waiting:  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
 
 
 def replica(settings: Settings, numbers: range, start: Any) -> tuple[float, float, list[float]]:
@@ -75,11 +83,14 @@ def replica(settings: Settings, numbers: range, start: Any) -> tuple[float, floa
 
 def fill(settings: Settings, count: int) -> None:
     """Finished questions, which the queue must not be slowed by."""
+    numbers = select(literal(1).label("n")).cte(recursive=True)
+    numbers = numbers.union_all(select(numbers.c.n + 1).where(numbers.c.n < count))
+    name = cast(numbers.c.n, Text)
     old = {"kind": Kind.DIRECT, "state": State.POSTED, "asked_at": datetime.now(UTC)}
-    rows = [{"key": f"old{n}", "conversation": f"old{n}", **old} for n in range(count)]
+    same = [literal(value, questions.c[column].type) for column, value in old.items()]
+    rows = select(name.label("key"), name.label("conversation"), *same).where(numbers.c.n <= count)
     with open_ledger(settings) as ledger, ledger.write() as db:
-        if rows:
-            db.execute(insert(questions).returning(questions.c.id), rows)
+        db.execute(insert(questions).from_select(["key", "conversation", *old], rows))
         if not ledger.embedded:
             db.exec_driver_sql("ANALYZE")
 
@@ -118,7 +129,7 @@ def measure(label: str, url: str | None, replicas: int, count: int, stored: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", nargs="?", help="Not used.")
-    parser.add_argument("--questions", type=int, default=2000)
+    parser.add_argument("--questions", type=int, default=1000)
     parser.add_argument("--stored", type=int, default=100_000)
     parser.add_argument("--sqlite-only", action="store_true")
     options = parser.parse_args()
@@ -128,8 +139,8 @@ def main() -> None:
     )
     measure("SQLite", None, 1, options.questions, options.stored)
     with nullcontext() if options.sqlite_only else DurableServer() as server:
-        for replicas, stored in [(1, 0), (1, options.stored), (3, options.stored)] * bool(server):
-            measure("PostgreSQL", server.new_database(), replicas, options.questions, stored)
+        for replicas in (1, 3) if server else ():
+            measure("PostgreSQL", server.new_database(), replicas, options.questions, options.stored)
 
 
 if __name__ == "__main__":

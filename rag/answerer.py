@@ -9,6 +9,7 @@ from typing import cast
 
 from rag.exchange import OnStep, Outage, Question, Reply
 from rag.graph import MOST_STEPS, build_graph
+from rag.index.live import one_look
 from rag.nodes.follow import conclude, was_in_vain
 from rag.run import Run
 from rag.state import Parts, State
@@ -47,7 +48,7 @@ class GraphAnswerer:
         self.parts.has_searched = True
 
     async def answer(self, question: Question, on_step: OnStep | None = None) -> Reply:
-        with self.parts.wording.in_use():
+        with self.parts.wording.in_use(), one_look():
             return await self._answer(_well_formed(question), on_step)
 
     async def _answer(self, question: Question, on_step: OnStep | None) -> Reply:

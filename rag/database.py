@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 import pg8000
+from pg8000.converters import make_params
+from pg8000.core import NULL_BYTE, SYNC_MSG, Context, _flush, _write
 from sqlalchemy import URL, Engine, create_engine, make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -50,6 +52,8 @@ def postgres_engine(url: str, *, seconds: float = SOCKET_SECONDS, **options: Any
     )
     # pg8000 raises when it closes a broken connection, which the pool would log as an error.
     engine.dialect.do_close = _close  # type: ignore[method-assign]
+    # pg8000's own ping begins the transaction too, and then sends a second statement.
+    engine.dialect.do_ping = _begin  # type: ignore[method-assign]
     return engine
 
 
@@ -73,6 +77,20 @@ class _Connection(pg8000.Connection):  # type: ignore[misc]
         super().handle_AUTHENTICATION_REQUEST(data, context)
         self._is_bound |= step == _SASL_DONE
 
+    def execute_unnamed(
+        self, statement: str, vals: Any = (), oids: Any = (), stream: Any = None
+    ) -> Any:
+        """The same messages in one round trip, where pg8000 waits for a reply three times."""
+        context, values = Context(statement, stream=stream), make_params(self.py_types, vals)
+        self.send_PARSE(NULL_BYTE, statement, oids)
+        self.send_DESCRIBE_STATEMENT(NULL_BYTE)
+        self.send_BIND(NULL_BYTE, values)
+        self.send_EXECUTE()
+        _write(self._sock, SYNC_MSG)
+        _flush(self._sock)
+        self.handle_messages(context)
+        return context
+
 
 def describe(error: Exception) -> str:
     """The server's or the socket's own words, without the SQL."""
@@ -88,6 +106,11 @@ def sqlstate(error: Exception) -> str:
 def _fields(error: Exception) -> dict[str, str]:
     cause = getattr(error, "orig", None) or error
     return cause.args[0] if cause.args and isinstance(cause.args[0], dict) else {}
+
+
+def _begin(dbapi_connection: Any) -> bool:
+    dbapi_connection.execute_simple("begin transaction")
+    return True
 
 
 def _close(dbapi_connection: Any) -> None:

@@ -84,22 +84,23 @@ def join(db: Connection, context: Context, cleaned: Cleaned) -> bool:
     return is_joined
 
 
-def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> None:
-    """Queues a new question, or turns it down."""
+def admit(db: Connection, context: Context, cleaned: Cleaned, kind: Kind) -> bool:
+    """Queues a new question, or turns it down. True if it was turned down."""
     message = cleaned.message
     key = records.key_of(message.place, message.id)
     if not see(db, context, key):
-        return
+        return False
     verdict = check_limits(db, context, message, kind)
     if isinstance(verdict, int):
         enqueue(db, context, cleaned, kind, verdict)
-        return
+        return False
     log.info("Declined: %s", verdict, extra={"question_id": key})
     if kind not in UNASKED and _deserves_notice(db, context, message, verdict):
         record = records.add(db, message, kind, state=State.DECLINED)
         if record:
             post = posts.notice_post(record, verdict, offer_human=verdict != "off")
             outbox.add(db, record.place, post, record.id)
+    return True
 
 
 def enqueue(

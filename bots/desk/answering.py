@@ -55,11 +55,11 @@ class Answering(LeaseWorker):
         super().__init__(context, context.signals.questions)
         self._answerer = answerer
 
-    def has_room(self) -> bool:
+    def room(self) -> int:
         workers = self.context.policy.limits.workers
         recent = asyncio.get_running_loop().time() - self.context.timings.long_job
         fresh = sum(claim.started > recent for claim in self.claims)
-        return fresh < workers and len(self.claims) < workers * (1 + LONG_JOBS_PER_WORKER)
+        return min(workers - fresh, workers * (1 + LONG_JOBS_PER_WORKER) - len(self.claims))
 
     def claim(
         self, db: Connection, platforms: Sequence[str], running: Sequence[Row[Any]]

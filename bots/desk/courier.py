@@ -31,8 +31,8 @@ class Courier(LeaseWorker):
     def __init__(self, context: Context) -> None:
         super().__init__(context, context.signals.posts)
 
-    def has_room(self) -> bool:
-        return len(self.claims) < POSTS_AT_ONCE
+    def room(self) -> int:
+        return POSTS_AT_ONCE - len(self.claims)
 
     def claim(
         self, db: Connection, platforms: Sequence[str], running: Sequence[Row[Any]]

@@ -75,14 +75,17 @@ class Intake:
         key = records.key_of(place, cleaned.message.id)
         kind = manners.kind_of_addressed(context.policy.channel(place).mode)
 
-        def admit(db: Connection) -> bool:
-            if not (is_joined := admission.join(db, context, cleaned)):
-                admission.admit(db, context, cleaned, kind)
-            return is_joined
+        def admit(db: Connection) -> tuple[bool, bool]:
+            is_joined = admission.join(db, context, cleaned)
+            return is_joined, not is_joined and admission.admit(db, context, cleaned, kind)
 
         if key not in self._admitted:
-            if await self._write(admit):
+            is_joined, is_declined = await self._write_quietly(admit)
+            context.signals.questions.set()
+            if is_joined:
                 context.signals.cancelled()
+            if is_declined:
+                context.signals.posts.set()
             self._admitted[key] = None
 
     async def _overhear(self, cleaned: Cleaned) -> None:
@@ -157,14 +160,18 @@ class Intake:
         return self._turns[hash(message.author.id) % ORDER_LOCKS]
 
     async def _write(self, change: Callable[[Connection], T]) -> T:
+        result = await self._write_quietly(change)
+        self._announce()
+        return result
+
+    async def _write_quietly(self, change: Callable[[Connection], T]) -> T:
+        """Wakes no worker, since each look at an empty queue is a transaction."""
         try:
-            result = await self._context.change(change)
+            return await self._context.change(change)
         except LedgerError:
             with suppress(asyncio.QueueFull):
                 self._deferred.put_nowait(change)
             raise
-        self._announce()
-        return result
 
     def _announce(self) -> None:
         self._context.signals.questions.set()

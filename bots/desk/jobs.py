@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from bots.desk import handoff
 from bots.desk.context import Context
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 HOUSEKEEPING_EVERY = timedelta(hours=1)
 HANDOFFS_EVERY = timedelta(seconds=15)
+
+_CLAIM = leases.claiming(jobs, select(jobs.c.id).filter_by(id=bindparam("name")))
 
 
 class Jobs(LeaseWorker):
@@ -35,15 +37,14 @@ class Jobs(LeaseWorker):
         await self.context.persist(self._register)
         await super().run()
 
-    def has_room(self) -> bool:
-        return bool(self.context.usable)
+    def room(self) -> int:
+        return 1 if self.context.usable else 0
 
     def claim(
         self, db: Connection, platforms: Sequence[str], running: Sequence[Row[Any]]
     ) -> Row[Any] | None:
         for name in sorted(self._jobs.keys() - {row.id for row in running}):
-            wanted = select(jobs.c.id).filter_by(id=name)
-            if row := leases.claim(db, jobs, wanted, self.term(), self._jobs[name].every):
+            if row := leases.claim(db, _CLAIM, self.term(), self._jobs[name].every, name=name):
                 return row
         return None
 

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 
+CLAIMS_AT_ONCE = 16
+"""In one transaction, which on SQLite holds up new questions."""
 RENEWALS_PER_LEASE = 6
 SAFE_SHARE_OF_LEASE = 2 / 3
 
@@ -58,7 +60,8 @@ class LeaseWorker(ABC):
         context.signals.cancellations.append(self._recheck)
 
     @abstractmethod
-    def has_room(self) -> bool: ...
+    def room(self) -> int:
+        """How many more rows it could take on now."""
 
     @abstractmethod
     def claim(
@@ -112,24 +115,34 @@ class LeaseWorker(ABC):
         while True:
             self._wake.clear()
             with suppress(LedgerError):
-                while self.accepting and self.has_room() and await self._start_next():
+                while self.accepting and await self._start_more():
                     pass
             if not self.claims and not self._wake.is_set():
                 self._idle.set()
             await wait_for_event(self._wake, self.context.timings.poll)
 
-    async def _start_next(self) -> bool:
-        asked = asyncio.get_running_loop().time()
-        running = [claim.row for claim in self.claims]
-        row = await self.context.change(self.claim, sorted(self.context.usable), running)
-        if row is None:
+    async def _start_more(self) -> bool:
+        """Whether more may be waiting."""
+        if (most := min(self.room(), CLAIMS_AT_ONCE)) <= 0:
             return False
-        claim = Claim(row, asked)
+        asked = asyncio.get_running_loop().time()
+        platforms, running = sorted(self.context.usable), [claim.row for claim in self.claims]
+
+        def take(db: Connection) -> list[Row[Any]]:
+            rows: list[Row[Any]] = []
+            while len(rows) < most and (row := self.claim(db, platforms, [*running, *rows])):
+                rows.append(row)
+            return rows
+
+        for row in (taken := await self.context.change(take)):
+            self._start(Claim(row, asked))
+        return len(taken) == most
+
+    def _start(self, claim: Claim) -> None:
         claim.task = asyncio.create_task(self._work_safely(claim))
         claim.task.add_done_callback(lambda _: self._forget(claim))
         self.claims.add(claim)
-        self._move_fence(claim, asked)
-        return True
+        self._move_fence(claim, claim.started)
 
     async def _work_safely(self, claim: Claim) -> None:
         try:

@@ -96,9 +96,11 @@ def is_waiting(db: Connection, place: Place) -> bool:
 
 def adds_to_handoff(db: Connection, record: Record) -> bool:
     """It was written without a mention, after the bot had left the thread to the team."""
+    if record.kind != Kind.FOLLOW_UP:
+        return False
     thread, at = threads.get(db, record.place), record.asked_at
     is_after = thread.quiet_at is not None and thread.quiet_at < at and thread.is_quiet(at)
-    return record.kind == Kind.FOLLOW_UP and is_after and is_waiting(db, record.place)
+    return is_after and is_waiting(db, record.place)
 
 
 def follows_handoff(db: Connection, place: Place, at: datetime) -> bool:

@@ -5,7 +5,17 @@ from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from bots.contract import Person, Place, Post
 from bots.ledger import outbox
@@ -22,6 +32,8 @@ IS_WAITING = IS_OPEN & handoffs.c.claimed_at.is_(None) & handoffs.c.staff_replie
 DIRECT_CASE_LASTS = timedelta(days=1)
 """A direct message has no threads, so this long a silence ends its case."""
 REOPENS = questions.c.act.not_in(["closes", "drops", "chats"]) & (questions.c.intent != "greeting")
+_HAS_HANDOFF = select(exists().where(handoffs.c.conversation == bindparam("conversation")))
+"""Every question asks, and few conversations have one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +149,8 @@ def latest_handoff(db: Connection, place: Place, *, locked: bool = False) -> Han
     """The open one, if there is one. Lock it in order to change it."""
     if locked:
         lock(db, f"handoff:{conversation_of(place)}")
+    if not db.scalar(_HAS_HANDOFF, {"conversation": conversation_of(place)}):
+        return None
     found = find_handoffs(db, handoffs.c.conversation == conversation_of(place))
     return max(found, key=lambda one: (not one.closed_at, one.requested_at), default=None)
 

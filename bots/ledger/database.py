@@ -287,7 +287,12 @@ def rows_of(db: Connection, table: Table) -> Iterator[dict[str, Any]]:
 
 def upsert(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+    return upsert_in(db.dialect.name, table)
+
+
+def upsert_in(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """For a statement that is built once: that takes several times as long as running it."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
 def lock(db: Connection, name: str) -> None:

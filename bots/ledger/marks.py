@@ -1,28 +1,44 @@
 """Small facts that all replicas share: counters that expire, bookmarks and pauses."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
-from sqlalchemy import Connection, case, delete, select
+from sqlalchemy import Connection, Executable, bindparam, case, delete, select
 
 from bots.contract import Place
-from bots.ledger.database import upsert
+from bots.ledger.database import upsert, upsert_in
 from bots.ledger.records import channel_of
 from bots.ledger.tables import bookmarks, marks, pauses
 from rag.index.history import CLOCK_SKEW
 
 EVERYWHERE = "*"
 
+_COUNTED = select(marks.c["count"]).where(
+    marks.c.key == bindparam("key"), marks.c.expires_at > bindparam("now")
+)
+_PAUSED = select(pauses.c.channel).order_by(pauses.c.channel)
+
 
 def count(db: Connection, key: str, now: datetime, window: timedelta, add: int = 1) -> int:
     """The total so far in a window that starts with its first addition."""
-    new = upsert(db, marks).values(key=key, count=add, expires_at=now + window)
-    expired = (marks.c.expires_at <= now) | (marks.c.expires_at > now + window + CLOCK_SKEW)
+    times = {"now": now, "expires_at": now + window, "latest": now + window + CLOCK_SKEW}
+    total = db.execute(_counting(db.dialect.name), {"key": key, "count": add, **times})
+    return int(total.scalar_one())
+
+
+@cache
+def _counting(dialect: str) -> Executable:
+    new, ends = upsert_in(dialect, marks), marks.c.expires_at
+    expired, added = (
+        (ends <= bindparam("now")) | (ends > bindparam("latest")),
+        new.excluded["count"],
+    )
     changes = {
-        "count": case((expired, new.excluded["count"]), else_=marks.c["count"] + add),
-        "expires_at": case((expired, new.excluded.expires_at), else_=marks.c.expires_at),
+        "count": case((expired, added), else_=marks.c["count"] + added),
+        "expires_at": case((expired, new.excluded.expires_at), else_=ends),
     }
     statement = new.on_conflict_do_update(index_elements=["key"], set_=changes)
-    return int(db.execute(statement.returning(marks.c["count"])).scalar_one())
+    return statement.returning(marks.c["count"])
 
 
 def first(db: Connection, key: str, now: datetime, window: timedelta) -> bool:
@@ -31,8 +47,7 @@ def first(db: Connection, key: str, now: datetime, window: timedelta) -> bool:
 
 
 def counted(db: Connection, key: str, now: datetime) -> int:
-    query = select(marks.c["count"]).where(marks.c.key == key, marks.c.expires_at > now)
-    return db.scalar(query) or 0
+    return db.scalar(_COUNTED, {"key": key, "now": now}) or 0
 
 
 def keep_until(db: Connection, key: str, until: datetime) -> None:
@@ -99,7 +114,7 @@ def resume(db: Connection, channel: str) -> None:
 
 
 def paused_channels(db: Connection) -> list[str]:
-    return list(db.scalars(select(pauses.c.channel).order_by(pauses.c.channel)))
+    return list(db.scalars(_PAUSED))
 
 
 def is_paused(db: Connection, place: Place) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, Update, delete, exists, insert, select, update
+from sqlalchemy import Connection, Row, Update, bindparam, delete, exists, insert, select, update
 
 from bots.contract import Basis, Button, Place, Post, SourceLink
 from bots.ledger import leases, marks, records
@@ -22,6 +22,19 @@ _FIRST_IN_THREAD = ~exists().where(
     _earlier.c.id < outbox.c.id,
     ~_earlier.c.is_answer | ~_IS_PAUSED.correlate(outbox),
 )
+_CLAIM = leases.claiming(
+    outbox,
+    select(outbox.c.id)
+    .where(outbox.c.platform.in_(bindparam("platforms")), outbox.c.id.not_in(bindparam("skip")))
+    .where(outbox.c.channel.not_in(bindparam("skip_channels")))
+    .where(_FIRST_IN_THREAD, ~outbox.c.is_answer | ~_IS_PAUSED)
+    .order_by(outbox.c.id),
+)
+_ADD = insert(outbox)
+_DROP = delete(outbox).filter_by(lease=bindparam("held"))
+_CHANGE_QUESTION = update(questions).filter_by(key=bindparam("post_key"))
+"""By key, since a restore may renumber the question while its post is under way."""
+_CHANGE_POSTING = _CHANGE_QUESTION.filter_by(state=State.POSTING)
 
 
 def add(
@@ -36,7 +49,7 @@ def add(
 ) -> None:
     """A pause holds back a post that `is_answer`. Under its question's key, it is the reply."""
     db.execute(
-        insert(outbox),
+        _ADD,
         {
             "question_id": question_id,
             "is_answer": is_answer,
@@ -120,37 +133,32 @@ def claim(
     skip_channels: Collection[str] = (),
     longest_wait: timedelta = timedelta(),
 ) -> Row[Any] | None:
-    wanted = (
-        select(outbox.c.id)
-        .where(outbox.c.platform.in_(platforms), outbox.c.channel.not_in(skip_channels))
-        .where(outbox.c.id.not_in(skip), _FIRST_IN_THREAD, ~outbox.c.is_answer | ~_IS_PAUSED)
-        .order_by(outbox.c.id)
-    )
-    return leases.claim(db, outbox, wanted, term, longest_wait)
+    wanted = {"platforms": [*platforms], "skip": [*skip], "skip_channels": [*skip_channels]}
+    return leases.claim(db, _CLAIM, term, longest_wait, **wanted)
 
 
 def delivered(db: Connection, row: Row[Any], references: Sequence[str], now: datetime) -> None:
     """Also for a cancelled answer that got through, so that it can still be corrected."""
     if row.is_answer:
-        db.execute(_question(row).values(state=State.POSTED, posted=references, posted_at=now))
-    db.execute(delete(outbox).filter_by(lease=row.lease))
+        _change(db, _CHANGE_QUESTION, row, state=State.POSTED, posted=references, posted_at=now)
+    db.execute(_DROP, {"held": row.lease})
 
 
 def give_up(db: Connection, row: Row[Any]) -> None:
     if row.is_answer:
-        db.execute(_question(row).filter_by(state=State.POSTING).values(state=State.FAILED))
-    db.execute(delete(outbox).filter_by(lease=row.lease))
+        _change(db, _CHANGE_POSTING, row, state=State.FAILED)
+    db.execute(_DROP, {"held": row.lease})
 
 
 def withhold(db: Connection, row: Row[Any], record: Record | None) -> None:
     """Drops a post that may no longer be shown. A reply's question is asked again."""
-    is_dropped = db.execute(delete(outbox).filter_by(lease=row.lease)).rowcount
+    is_dropped = db.execute(_DROP, {"held": row.lease}).rowcount
     if not (is_dropped and record and row.is_answer):
         return
     # An earlier try may have got through, so the next reply's courier looks first.
     notes = [*record.notes, *[records.RESTORED] * (row.attempts > 1)]
-    again = _question(row).filter_by(state=State.POSTING).values(state=State.QUEUED, notes=notes)
-    if db.execute(again.values(answer="", intent=None, outcome=None, related=[])).rowcount:
+    unanswered: dict[str, Any] = {"answer": "", "intent": None, "outcome": None, "related": []}
+    if _change(db, _CHANGE_POSTING, row, state=State.QUEUED, notes=notes, **unanswered):
         records.replace_citations(db, record.id, ())
 
 
@@ -159,6 +167,5 @@ def question_key(row: Row[Any]) -> str:
     return str(row.post["key"]).partition(":")[0] if row.question_id else ""
 
 
-def _question(row: Row[Any]) -> Update:
-    """By key, since a restore may renumber the question while its post is under way."""
-    return update(questions).filter_by(key=row.post["key"])
+def _change(db: Connection, question: Update, row: Row[Any], **columns: Any) -> bool:
+    return bool(db.execute(question, {"post_key": row.post["key"], **columns}).rowcount)

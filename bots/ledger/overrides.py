@@ -2,13 +2,17 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from bots.ledger.database import upsert
 from bots.ledger.tables import overrides
 
 MODE = "mode:"
 INCIDENT = "incident"
+
+_INCIDENT = select(overrides.c.value).where(
+    overrides.c.name == INCIDENT, overrides.c.expires_at > bindparam("now")
+)
 
 
 def modes(db: Connection) -> dict[str, str]:
@@ -18,8 +22,7 @@ def modes(db: Connection) -> dict[str, str]:
 
 
 def incident(db: Connection, now: datetime) -> str:
-    lasts = overrides.c.expires_at > now
-    return db.scalar(select(overrides.c.value).filter_by(name=INCIDENT).where(lasts)) or ""
+    return db.scalar(_INCIDENT, {"now": now}) or ""
 
 
 def put(db: Connection, name: str, value: str, until: datetime | None = None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, update
 
 from bots.contract import Basis, Message, Place
 from bots.ledger import cases, marks, records
@@ -17,6 +17,13 @@ MOST_ANSWERS = 10
 UNDECIDED = (PairState.OPEN, PairState.OFFERED)
 THANKED, THANKS_LAST = "thanked:", timedelta(days=7)
 """With a pair's key, a mark. Thanks resolve no case, since they may be mere courtesy."""
+
+_KEPT = select(
+    *(
+        exists().where(table.c.key == bindparam("key"))
+        for table in (questions, pairs, staff_answers)
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +86,7 @@ def find(db: Connection, *conditions: ColumnElement[bool]) -> list[Pair]:
 
 def is_kept(db: Connection, key: str) -> bool:
     """Whether the words of this message are still in the ledger."""
-    stored = (exists().where(table.c.key == key) for table in (questions, pairs, staff_answers))
-    return any(db.execute(select(*stored)).one())
+    return any(db.execute(_KEPT, {"key": key}).one())
 
 
 def note_answer(db: Connection, message: Message, internal_sources: Collection[str]) -> None:

@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    select,
+    update,
+)
 
 from bots.contract import Message, Place
 from bots.ledger import leases
@@ -22,6 +33,38 @@ _FIRST_IN_THREAD = ~exists().where(
     (_earlier.c.asked_at < questions.c.asked_at)
     | ((_earlier.c.asked_at == questions.c.asked_at) & (_earlier.c.id < questions.c.id)),
 )
+_QUEUED = questions.c.state == State.QUEUED
+_HERE = (questions.c.platform == bindparam("on")) & (questions.c.channel_id == bindparam("channel"))
+_BACKLOG = select(
+    func.count(),
+    func.count(case((_HERE, 1))),
+    func.min(case((_QUEUED & questions.c.lease.is_(None), questions.c.turn))),
+    func.max(case((_QUEUED, questions.c.turn))),
+    func.max(case((_HERE & _QUEUED, questions.c.turn))),
+).where(questions.c.state.in_(UNFINISHED))
+_WANTED = (
+    select(questions.c.id)
+    .where(_QUEUED, _FIRST_IN_THREAD, questions.c.platform.in_(bindparam("platforms")))
+    .where(questions.c.id.not_in(bindparam("skip")))
+    .order_by(questions.c.turn, questions.c.id)
+)
+_CLAIM = leases.claiming(questions, _WANTED)
+_CLAIM_BELOW = leases.claiming(questions, _WANTED.where(questions.c.attempts < bindparam("below")))
+_IN_HAND_BEFORE = select(func.count()).where(
+    _QUEUED,
+    questions.c.id < bindparam("id"),
+    questions.c.lease.is_not(None),
+    questions.c.free_at > bindparam("now"),
+)
+_LATEST_QUEUED = (
+    select(questions)
+    .where(_QUEUED, _HERE, questions.c.user_id == bindparam("user"))
+    .where(questions.c.asked_at.between(bindparam("since"), bindparam("until")))
+    .order_by(questions.c.asked_at.desc(), questions.c.id.desc())
+    .limit(1)
+)
+_LATEST_IN_THREAD = _LATEST_QUEUED.where(questions.c.thread_id == bindparam("thread"))
+_LATEST_OUTSIDE = _LATEST_QUEUED.where(questions.c.thread_id == questions.c.message_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +76,7 @@ class Backlog:
 
 
 def backlog(db: Connection, place: Place) -> Backlog:
-    here = (questions.c.platform == place.platform) & (questions.c.channel_id == place.channel_id)
-    queued = questions.c.state == State.QUEUED
-    total, in_channel, front, last, last_here = db.execute(
-        select(
-            func.count(),
-            func.count(case((here, 1))),
-            func.min(case((queued & questions.c.lease.is_(None), questions.c.turn))),
-            func.max(case((queued, questions.c.turn))),
-            func.max(case((here & queued, questions.c.turn))),
-        ).where(questions.c.state.in_(UNFINISHED))
-    ).one()
+    total, in_channel, front, last, last_here = db.execute(_BACKLOG, _here(place)).one()
     # Joining the round itself would let a stream of newcomers hold back the next one for ever.
     round_served = (last or 0) if front is None else front
     return Backlog(total, in_channel, max(round_served, last_here or 0) + 1)
@@ -57,22 +90,15 @@ def claim(
     skip: Collection[int] = (),
     below_attempts: int | None = None,
 ) -> Row[Any] | None:
-    wanted = (
-        select(questions.c.id)
-        .where(questions.c.state == State.QUEUED, _FIRST_IN_THREAD)
-        .where(questions.c.platform.in_(platforms), questions.c.id.not_in(skip))
-        .order_by(questions.c.turn, questions.c.id)
-    )
-    if below_attempts is not None:
-        wanted = wanted.where(questions.c.attempts < below_attempts)
-    return leases.claim(db, questions, wanted, term)
+    wanted: dict[str, Any] = {"platforms": list(platforms), "skip": list(skip)}
+    if below_attempts is None:
+        return leases.claim(db, _CLAIM, term, **wanted)
+    return leases.claim(db, _CLAIM_BELOW, term, **wanted, below=below_attempts)
 
 
 def in_hand_before(db: Connection, question_id: int, now: datetime) -> int:
     """How many earlier questions are being answered, on all replicas."""
-    leased = questions.c.lease.is_not(None), questions.c.free_at > now
-    earlier = questions.c.state == State.QUEUED, questions.c.id < question_id
-    return db.scalar(select(func.count()).where(*earlier, *leased)) or 0
+    return db.scalar(_IN_HAND_BEFORE, {"id": question_id, "now": now}) or 0
 
 
 def reword(db: Connection, key: str, text: str, notes: Collection[str]) -> None:
@@ -85,18 +111,14 @@ def reword(db: Connection, key: str, text: str, notes: Collection[str]) -> None:
 def unanswered_by(db: Connection, message: Message, since: datetime) -> Record | None:
     """Its author's latest queued question in the same thread, or outside threads like itself."""
     place = message.place
-    same_thread = questions.c.thread_id == place.thread_id
-    outside = questions.c.thread_id == questions.c.message_id
-    query = (
-        select(questions)
-        .filter_by(state=State.QUEUED, user_id=message.author.id)
-        .filter_by(platform=place.platform, channel_id=place.channel_id)
-        .where(outside if place.thread_id == message.id else same_thread)
-        .where(questions.c.asked_at.between(since, message.sent_at))
-        .order_by(questions.c.asked_at.desc(), questions.c.id.desc())
-    )
-    row = db.execute(query.limit(1)).first()
+    query = _LATEST_OUTSIDE if place.thread_id == message.id else _LATEST_IN_THREAD
+    whose = {"user": message.author.id, "thread": place.thread_id, **_here(place)}
+    row = db.execute(query, {"since": since, "until": message.sent_at, **whose}).first()
     return Record.of(row) if row else None
+
+
+def _here(place: Place) -> dict[str, Any]:
+    return {"on": place.platform, "channel": place.channel_id}
 
 
 def restart(db: Connection, record: Record, **columns: Any) -> bool:

@@ -5,12 +5,13 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal, Self
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Executable, Row, Table, bindparam, delete, insert, select, update
 
 from bots.contract import Message, Place
-from bots.ledger.database import upsert
+from bots.ledger.database import upsert_in
 from bots.ledger.tables import Kind, State, citations, passages, questions
 from rag.exchange import Act, Citation, Intent, Outcome, Reply, article_json
 from rag.passage import Passage
@@ -21,6 +22,9 @@ RESTORED = "RESTORED"
 """A note on a question that was unfinished in a backup, and may have been answered since."""
 SENT_BY_STAFF = "SENT_BY_STAFF"
 """A note on a shadow draft that staff have sent on."""
+
+_CHANGE = update(questions).filter_by(id=bindparam("question"))
+_CITE = insert(citations)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,22 +117,21 @@ def add(db: Connection, message: Message, kind: Kind, **columns: Any) -> Record 
         "state": State.QUEUED,
         "asked_at": message.sent_at,
     }
-    statement = upsert(db, questions).on_conflict_do_nothing().returning(questions)
-    row = db.execute(statement, values | columns).first()
+    row = db.execute(_adding(db.dialect.name, questions), values | columns).first()
     return Record.of(row) if row else None
 
 
 def by_id(db: Connection, question_id: int) -> Record | None:
-    return _first(db, questions.c.id == question_id)
+    return _first(db, "id", question_id)
 
 
 def by_key(db: Connection, key: str) -> Record | None:
-    return _first(db, questions.c.key == key)
+    return _first(db, "key", key)
 
 
 def opening(db: Connection, place: Place) -> Record | None:
     """The first question of this conversation."""
-    return _first(db, questions.c.conversation == conversation_of(place))
+    return _first(db, "conversation", conversation_of(place))
 
 
 def before(db: Connection, record: Record, limit: int) -> list[Record]:
@@ -145,7 +148,7 @@ def before(db: Connection, record: Record, limit: int) -> list[Record]:
 
 
 def set_columns(db: Connection, question_id: int, **columns: Any) -> None:
-    db.execute(update(questions).where(questions.c.id == question_id), columns)
+    db.execute(_CHANGE, {"question": question_id, **columns})
 
 
 def store_reply(
@@ -220,16 +223,21 @@ def _add_citations(db: Connection, question_id: int, cited: Sequence[Citation]) 
     names = [one.name for one in fields(Passage)] + ["digest"]
     # In the order of their hashes, so that two writers cannot deadlock.
     db.execute(
-        upsert(db, passages).on_conflict_do_nothing(),
+        _adding(db.dialect.name, passages),
         [
             {"hash": h} | {name: getattr(by_hash[h], name) for name in names}
             for h in sorted(by_hash)
         ],
     )
     db.execute(
-        insert(citations).values(question_id=question_id),
+        _CITE,
         [
-            {"n": n, "passage_hash": passage_hash(citation.passage), "quote": citation.quote}
+            {
+                "question_id": question_id,
+                "n": n,
+                "passage_hash": passage_hash(citation.passage),
+                "quote": citation.quote,
+            }
             for n, citation in {citation.n: citation for citation in cited}.items()
         ],
     )
@@ -240,10 +248,22 @@ def _impersonal(passage: Passage) -> Passage:
     return replace(passage, headings=()) if passage.source == APPROVED_SOURCE else passage
 
 
-def _first(db: Connection, condition: ColumnElement[bool]) -> Record | None:
-    query = select(questions).where(condition).order_by(questions.c.asked_at, questions.c.id)
-    row = db.execute(query.limit(1)).first()
+@cache
+def _adding(dialect: str, table: Table) -> Executable:
+    """Skips what is already there. A new question comes back whole."""
+    statement = upsert_in(dialect, table).on_conflict_do_nothing()
+    return statement.returning(table) if table is questions else statement
+
+
+def _first(db: Connection, column: str, value: object) -> Record | None:
+    row = db.execute(_first_with(column), {"value": value}).first()
     return Record.of(row) if row else None
+
+
+@cache
+def _first_with(column: str) -> Executable:
+    query = select(questions).where(questions.c[column] == bindparam("value"))
+    return query.order_by(questions.c.asked_at, questions.c.id).limit(1)
 
 
 def _hash(*parts: str) -> str:

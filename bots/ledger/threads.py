@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, exists, func, select
 
 from bots.contract import Person, Place
 from bots.ledger import cases, queue, records
-from bots.ledger.database import upsert
+from bots.ledger.database import upsert_in
 from bots.ledger.records import Record, conversation_of
 from bots.ledger.tables import Kind, State, questions, readings, threads
 
@@ -42,14 +43,17 @@ def get(db: Connection, place: Place) -> Thread:
 
 def note(db: Connection, place: Place, event: Event, at: datetime) -> None:
     """Times only move forward, so a replayed message changes nothing."""
-    db.execute(
-        upsert(db, threads)
-        .values({"conversation": conversation_of(place), event: at})
-        .on_conflict_do_update(
-            index_elements=["conversation"],
-            set_={event: at},
-            where=threads.c[event].is_(None) | (threads.c[event] < at),
-        )
+    row = {"conversation": conversation_of(place), event: at}
+    db.execute(_noting(db.dialect.name, event), row)
+
+
+@cache
+def _noting(dialect: str, event: Event) -> Executable:
+    new, noted = upsert_in(dialect, threads), threads.c[event]
+    return new.on_conflict_do_update(
+        index_elements=["conversation"],
+        set_={event: new.excluded[event]},
+        where=noted.is_(None) | (noted < new.excluded[event]),
     )
 
 

@@ -3,7 +3,10 @@
 import gc
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from rag.index.formats import DamagedIndexError, NoIndexError, StoreUnreachableError
 from rag.index.generation import DocumentKey, Entry, Generation
@@ -15,8 +18,30 @@ from rag.index.vectors import VectorSearch
 log = logging.getLogger(__name__)
 
 
+@dataclass(slots=True)
+class _Look:
+    seen: dict["LiveIndex", Audiences] = field(default_factory=dict)
+    is_over: bool = False
+    """A task that was started during the look may outlive it."""
+
+
+_look: ContextVar[_Look | None] = ContextVar("look", default=None)
+
+
+@contextmanager
+def one_look() -> Iterator[None]:
+    """Meanwhile, this task and its threads see each index as they first found it."""
+    token = _look.set(look := _Look())
+    try:
+        yield
+    finally:
+        look.is_over = True
+        look.seen.clear()
+        _look.reset(token)
+
+
 class LiveIndex:
-    """Looks at the state on every call, so it follows whatever any process does."""
+    """Looks at the state on every call outside `one_look`, so it follows what any process does."""
 
     def __init__(
         self,
@@ -51,6 +76,12 @@ class LiveIndex:
             self._store.check_vectors(self._store.generation(generation.name, recheck=True))
 
     def _follow(self) -> Audiences:
+        look = _look.get()
+        if look is None or look.is_over:
+            return self._latest()
+        return look.seen.get(self) or look.seen.setdefault(self, self._latest())
+
+    def _latest(self) -> Audiences:
         try:
             if self._current and self._store.read(STATE) == self._current[0]:
                 return self._current[1]

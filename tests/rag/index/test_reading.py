@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import Context, copy_context
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from rag.errors import CitedeskError
 from rag.index.chroma import Chroma
 from rag.index.embedded import EmbeddedStore
 from rag.index.formats import NoIndexError
-from rag.index.live import LiveIndex
+from rag.index.live import LiveIndex, one_look
 from rag.index.scratch import scratch_folder, sweep_scratch
 from rag.index.status import is_damaged
 from rag.index.transfer import export_state, import_state
@@ -44,6 +45,16 @@ def test_hidden_passages_neither_show_nor_crowd_out_visible_ones(bench, monkeypa
     assert not public.keyword_scores({"zebra": 1}).any()
     assert public.document("staff", "p30") == []
     assert public.revision != staff.revision
+
+
+def test_one_look_reads_the_state_once_and_ends_for_all_that_it_started(bench):
+    bench.sync(bench.pages(2))
+    with one_look():
+        first, outliving = bench.index.view().generation, copy_context()
+        bench.sync(bench.pages(3))
+        assert bench.index.view().generation == first
+        assert Context().run(bench.index.view).generation != first
+    assert bench.index.view().generation == outliving.run(bench.index.view).generation != first
 
 
 def test_chroma_answers_with_the_best_cosines(bench, caplog):

@@ -129,7 +129,9 @@ class World(Gateway):
             "roles": roles,
             "members": [self._member(self.BOT)],
             "channels": channels,
-            "threads": [t for t in threads if not t["thread_metadata"]["archived"]][-MOST_ACTIVE_THREADS:],
+            "threads": [t for t in threads if not t["thread_metadata"]["archived"]][
+                -MOST_ACTIVE_THREADS:
+            ],
         }
 
     def _new_thread(self, thread, parent, name):
