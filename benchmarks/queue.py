@@ -73,7 +73,7 @@ async def serve(settings: Settings, numbers: range, start: Any) -> tuple[float, 
 
 async def fewer_than(waiting: int, ledger: Ledger) -> None:
     """On all replicas together. It looks seldom, since that counts as the desk's CPU."""
-    while sum(await ledger.fetch(queue.depth)) >= waiting:  # noqa: ASYNC110
+    while sum(await ledger.fetch(queue.depth)) >= waiting:
         await asyncio.sleep(0.1)
 
 
@@ -140,7 +140,9 @@ def main() -> None:
     measure("SQLite", None, 1, options.questions, options.stored)
     with nullcontext() if options.sqlite_only else DurableServer() as server:
         for replicas in (1, 3) if server else ():
-            measure("PostgreSQL", server.new_database(), replicas, options.questions, options.stored)
+            measure(
+                "PostgreSQL", server.new_database(), replicas, options.questions, options.stored
+            )
 
 
 if __name__ == "__main__":
