@@ -20,6 +20,7 @@ from rag.index.store import IndexStore
 from rag.text.durations import parse_duration
 
 SAMPLE = Path(citedesk.__file__).parent / "sample" / "help-center"
+SAMPLE_FOLDER = "sample"
 SHORTEST_INTERVAL = timedelta(minutes=1)
 
 
@@ -83,7 +84,7 @@ def index_status(settings: Settings) -> IndexStatus:
 
 def sample_settings(settings: Settings) -> Settings:
     """The same bot over the bundled sample, which has a data folder of its own."""
-    data_dir = settings.data_dir / "sample"
+    data_dir = settings.data_dir / SAMPLE_FOLDER
     return settings.model_copy(
         update={
             "data_dir": data_dir,
@@ -96,7 +97,9 @@ def sample_settings(settings: Settings) -> Settings:
 
 
 def _tables(settings: Settings) -> dict[str, SourceTable]:
-    return read_section(settings.config, "sources", dict[str, SourceTable])
+    """The sample takes the operator's name and wording from the file, but not their sources."""
+    is_sample = settings.data_dir.name == SAMPLE_FOLDER and settings.sources == (str(SAMPLE),)
+    return {} if is_sample else read_section(settings.config, "sources", dict[str, SourceTable])
 
 
 def _declared(settings: Settings) -> dict[str, SourceSpec]:
