@@ -134,7 +134,16 @@ class LeaseWorker(ABC):
                 rows.append(row)
             return rows
 
-        for row in (taken := await self.context.change(take)):
+        taking = asyncio.ensure_future(self.context.change(take))
+        try:
+            await asyncio.wait([taking])
+        except asyncio.CancelledError:
+            # The transaction goes on in its thread, and its rows would wait out their leases.
+            with suppress(LedgerError):
+                for row in await taking:
+                    await self.context.ledger.change(self.hand_back, row)
+            raise
+        for row in (taken := taking.result()):
             self._start(Claim(row, asked))
         return len(taken) == most
 

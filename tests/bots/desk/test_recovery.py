@@ -1,5 +1,7 @@
 """A wrong clock, a model outage and a cancelled question leave nothing stuck."""
 
+import asyncio
+import threading
 from dataclasses import replace
 from datetime import timedelta
 
@@ -117,3 +119,24 @@ async def test_a_cancelled_question_leaves_no_model_calls_spent(office):
     await office.say()
     assert [question.use_model for question in office.answerer.asked] == [True, False, True]
     assert "Model calls today: 0 of 2" in (await office.command("status"))[0].text
+
+
+async def test_a_question_that_is_being_claimed_as_the_bot_stops_is_handed_back(office):
+    desk = await office.start()
+    claim, has_claimed, may_go_on = desk._answering.claim, threading.Event(), threading.Event()
+
+    def claim_slowly(*arguments):
+        if row := claim(*arguments):
+            has_claimed.set()
+            may_go_on.wait(60)
+        return row
+
+    desk._answering.claim = claim_slowly
+    sending = asyncio.create_task(office.send())
+    await until(has_claimed.is_set)
+    stopping = asyncio.create_task(office.stop_all())
+    await asyncio.sleep(0.05)
+    may_go_on.set()
+    await asyncio.gather(sending, stopping)
+    [row] = office.rows()
+    assert (row.lease, row.attempts) == (None, 0) or row.state != "queued"
