@@ -292,6 +292,7 @@ async def read_here(name, data):
 
 
 @pytest.mark.parametrize("conversation", CONVERSATIONS, ids=lambda one: one.name)
+@pytest.mark.full
 async def test_conversation(conversation, chat, idle_bot, sample_index, request):
     bot = idle_bot
     bot.settings["CITEDESK_FILE_SECONDS"] = "80"

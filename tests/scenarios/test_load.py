@@ -2,9 +2,12 @@
 
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.standins.chat import until
 
 
+@pytest.mark.full
 async def test_a_burst_in_one_channel_is_bounded_and_starves_no_other(chat, idle_bot):
     idle_bot.settings |= {"CITEDESK_WORKERS": "4", "CITEDESK_QUEUE_LIMIT": "300"}
     idle_bot.options["slack"]["post_interval"] = 0.005

@@ -2,6 +2,7 @@ import asyncio
 import shutil
 
 import aiohttp
+import pytest
 
 from tests.scenarios.child import Serve
 from tests.standins.chat import PATIENCE, until
@@ -19,6 +20,7 @@ async def failing(serve, expected):
             await asyncio.sleep(0.2)
 
 
+@pytest.mark.full
 async def test_serve_is_not_ready_without_its_staff_channel_or_its_folder(
     tmp_path, sample_data_dir, slack, cached_models
 ):

@@ -82,6 +82,7 @@ async def operators_commands_work_beside_it(serve, cli, chat):
     assert REFUNDS not in serve.log
 
 
+@pytest.mark.full
 async def test_kills_before_after_and_between_posts_leave_one_answer_each(
     serve, chats, sample_data_dir, openai_server
 ):
@@ -126,6 +127,7 @@ def long_answer(request):
     return "\n\n".join([f"{SENTENCE} [1]."] * REPEATS)
 
 
+@pytest.mark.full
 async def test_sigterm_keeps_unfinished_work_and_a_failing_model_still_gives_one_reply(
     serve, chats, sample_data_dir, openai_server
 ):

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
+import pytest
 from mcp import Client, StdioServerParameters
 from sqlalchemy import func, select
 
@@ -31,6 +32,7 @@ def free_ports(count):
         return [one.getsockname()[1] for one in taken]
 
 
+@pytest.mark.full
 async def test_the_api_alone_and_mcp_share_one_ledger(index_pages, tmp_path):
     index_pages({"refunds.md": REFUNDS})
     index_pages({"margins.md": MARGINS}, "wiki", internal=True)
@@ -50,6 +52,7 @@ async def test_the_api_alone_and_mcp_share_one_ledger(index_pages, tmp_path):
         try:
             await use_mcp(env)
             await until(lambda: "Ready to answer" in log.read_text() or serve.returncode)
+            (tmp_path / "docs" / "hours.md").write_text("# Hours\n\nWe open at nine.")
             await use_api(port, health)
             await until(lambda: rows(select(gap_questions)))
             await until(lambda: any(one.trigger == "api" for one in open_store(settings).history()))

@@ -174,6 +174,7 @@ def words_of(person):
 
 @pytest.mark.parametrize("reopen_ledger", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.full
 async def test_marked_words_reach_no_reader_who_may_not_see_them(shop, cli, seed):
     world, office = World(shop, cli, seed), shop.office
     for path in (shop.folder / "docs").iterdir():

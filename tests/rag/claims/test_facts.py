@@ -117,6 +117,7 @@ def test_a_file_or_a_variable_is_copied_also_without_backticks():
 
 
 @pytest.mark.parametrize("piece", ["7", "7 9 ", "a_", "a.", "not ", "E-10 ", " ", "[1]\n", "만"])
+@pytest.mark.full
 def test_the_work_for_a_long_run_grows_with_its_length(piece):
     def work(length):
         text = f"A refund is {piece * (length // len(piece))}."
