@@ -45,7 +45,10 @@ async def route(state: State, parts: Parts) -> State:
 
 
 def _understand(question: Question, parts: Parts) -> tuple[Understanding, bool]:
-    understood = parts.understander.understand(question.text, question.history)
+    if question.history or question.memory:
+        understood = parts.understander.understand(question.text, question.history)
+    else:
+        understood = parts.understander.understand_first(question.text)
     if Case.of(question).offered:
         understood = understood.after_an_offer()
     escalates = parts.understander.matches_subject(question.text, parts.escalate)

@@ -15,8 +15,10 @@ from rag.models.encoders import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, Encoder
 from rag.routing.classifier import classify, is_latin
 from rag.routing.examples import LABELS, Label, as_compared, read_examples
 from rag.routing.subjects import is_about
+from rag.text.error_codes import error_codes
 from rag.text.markdown import one_line
 from rag.text.sentences import cut_clauses
+from rag.text.stopwords import is_korean_verb, question_terms
 
 SmallTalk = Literal["hello", "thanks", "goodbye", "abilities", "noted"]
 
@@ -111,7 +113,15 @@ class Understander:
         read = _decide(chances, answered)
         clauses = cut_clauses(text) if read.is_social else ()
         thanks = read.small_talk == "thanks" or any(self._is(one, "thanks") for one in clauses)
-        return replace(read, agrees=next(says, None), thanks=thanks)
+        vague = read.vague and not error_codes(text)
+        return replace(read, agrees=next(says, None), thanks=thanks, vague=vague)
+
+    def understand_first(self, text: str) -> Understanding:
+        """For a message known to have nothing before it, and so no question to drop."""
+        read = self.understand(text)
+        if read.act == "drops" and _names_a_subject(_OWN_NAME.sub("", text)):
+            return Understanding(seeks_help=True)
+        return read
 
     def likely_small_talk(self, text: str) -> SmallTalk | None:
         """A lower bar, for a message that the docs turned out not to cover."""
@@ -204,6 +214,15 @@ def _decide(chances: Mapping[Label, float], answered: bool) -> Understanding:
         and _share(chances, "vague", "preface", "pushback", "declined") >= CERTAIN,
         confidence=confidence,
     )
+
+
+def _names_a_subject(text: str) -> bool:
+    """It has a word that no way of dropping has, and is not one of those with more added."""
+    formulas = [said for said, label in _known().items() if label == "dropped"]
+    if any(re.search(rf"\b{re.escape(said)}\b", _key(text)) for said in formulas):
+        return False
+    words = " ".join(word for word in text.split() if not is_korean_verb(word))
+    return not set(question_terms(words)).issubset(question_terms(" ".join(formulas)))
 
 
 def _share(chances: Mapping[Label, float], *labels: Label) -> float:

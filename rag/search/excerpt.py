@@ -8,9 +8,11 @@ from rag.search.keywords import Keywords
 from rag.search.query import Query
 from rag.search.ranking import Ranked, Ranking
 from rag.search.window import weights_within
-from rag.text.markdown import plain
+from rag.text.markdown import blocks, plain
 from rag.text.opposites import direction
 from rag.text.pieces import Piece, cut_pieces, leads_on, without_dangling
+from rag.text.sentences import cut_clauses
+from rag.text.stopwords import content_terms
 from rag.text.terms import terms
 
 Part = tuple[Passage, str]
@@ -53,6 +55,7 @@ def excerpt_of(passage: Passage, query: Query, keywords: Keywords, room: int = R
     pieces = _from_the_right_instruction(pieces, query)
     if _size(pieces) > room:
         pieces = _best_run(pieces, passage, keywords, room)
+    pieces = _without_the_undoing(pieces, query)
     return (pieces[0].table_header + "".join(piece.text for piece in pieces)).rstrip()
 
 
@@ -65,7 +68,8 @@ def _from_one_article(ranking: Ranking) -> list[Part]:
         if lead.score - other.score <= CLOSE and _direction(query, other.passage) >= 0:
             part = other.passage, excerpt_of(other.passage, query, keywords, ROOM_BESIDE)
             adds = keywords.coverage(_terms(part) - _terms(first))
-            if adds >= ADDS_ENOUGH and _fits([first, part]):
+            undoes = _undoes(part[1], first[1], query)
+            if adds >= ADDS_ENOUGH and not undoes and _fits([first, part]):
                 return [first, part]
     return [first]
 
@@ -135,6 +139,27 @@ def _from_the_right_instruction(pieces: list[Piece], query: Query) -> list[Piece
     openings = (piece.text.partition("\n")[0] for piece in pieces)
     asked = (n for n, opening in enumerate(openings) if direction(query.asking_part, opening) > 0)
     return pieces[next(asked, 0) :]
+
+
+def _without_the_undoing(pieces: list[Piece], query: Query) -> list[Piece]:
+    """Only closing paragraphs go: whatever followed one might be read as the rest of the answer."""
+    for start in reversed([n for n, piece in enumerate(pieces) if n and not piece.within]):
+        before, last = ("".join(p.text for p in some) for some in (pieces[:start], pieces[start:]))
+        if not _undoes(last, before, query):
+            break
+        pieces = pieces[:start]
+    return pieces
+
+
+def _undoes(text: str, answer: str, query: Query) -> bool:
+    """It opens with the opposite for the same thing, unlike "Disable your ad blocker first"."""
+    if direction(query.asking_part, text) >= 0 or blocks(text)[0].kind != "paragraph":
+        return False
+    opening = "".join(cut_clauses(plain(text))[:1])
+    own = set(content_terms(opening))
+    same_thing = 2 * len(own.intersection(terms(plain(answer)))) >= len(own)
+    does_as_asked = any(direction(query.asking_part, line) > 0 for line in answer.split("\n"))
+    return same_thing and does_as_asked and direction(query.asking_part, opening) < 0
 
 
 def _best_run(pieces: list[Piece], passage: Passage, keywords: Keywords, room: int) -> list[Piece]:

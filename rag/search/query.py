@@ -7,6 +7,7 @@ from functools import cached_property
 
 from rag.exchange import Turn
 from rag.routing.understanding import Understander
+from rag.text.error_codes import error_codes
 from rag.text.language import detect_language
 from rag.text.logs import prose_and_errors
 from rag.text.markdown import plain
@@ -43,7 +44,11 @@ _ASKS = re.compile(r"(?:how|what|where|when|which|why|can|is|do|does|any)\b|.*[?
 _NEXT_QUESTION = re.compile(
     r"[,?]? (?:and|also|plus)(?: also)?,? (?=(?:how|what|where|when|which|why) "
     r"(?:much|many|long|do|does|can|is|are|will|should)\b|(?:can|could|do|does|is|are|will) "
-    r"(?:i|we|you|there|the|my)\b)|(?<=[요까]),? (?=그리고 |또 )",
+    r"(?:i|we|you|there|the|my)\b)|(?<=[요까]),? (?=그리고 |또 )"
+    # "-고" joins two questions only after a question word: "얼마고", "어떻게 하고".
+    r"|(?:(?<=얼마|언제|어디)이?|(?<=며칠|무엇)이|(?<=\b뭐)|(?<=어떻게 [하되])|(?<=얼마나 걸리))"
+    r"(?:고|며),? (?!싶|있|계[시신세]|나[서면])"
+    r"(?=.*(?:얼마|언제|어디|며칠|무엇|뭐|어떻게|몇|나요))",
     re.I,
 )
 _ALSO = re.compile(r"^(?:(?:oh|and|also|plus|btw|그리고|또),? )+", re.I)
@@ -51,13 +56,6 @@ _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
     r"|^(?:and )?(?:what|how) about\b|\bhow (?:many|much|long|often)\b|\b(?:max|min)(?:imum)?\b"
     r"|^(?:my|our|i|we) (?:\w+ ){0,2}(?:was|were|got|(?:has|have) been) \w+ed\b",
-    re.I,
-)
-_CODE = r"(?a:[A-Z]{0,8}[-_]?\d{2,}(?:[-.]\d+)*[A-Z]?\b)(?! (?:min|sec|hour|day|time)|[분초번회])"
-_ERROR_CODE = re.compile(
-    rf"(?:\berr(?:or)?|오류|에러)(?: ?(?:code|number|코드))?:? ?#?({_CODE})"
-    rf"|(?<![\w.-])({_CODE}) ?(?:error\b|오류|에러)"
-    r"|(?a:\b((?:E|ERR)[-_]?\d{3,}|ERR(?:OR)?_\w+)\b)",
     re.I,
 )
 
@@ -116,7 +114,7 @@ class Query:
 
     @property
     def codes(self) -> list[str]:
-        return ["".join(groups) for groups in _ERROR_CODE.findall(self.text)]
+        return error_codes(self.text)
 
     @property
     def in_full(self) -> str:

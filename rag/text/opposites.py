@@ -4,6 +4,8 @@ import re
 from functools import cache, lru_cache
 from importlib.resources import files
 
+_REQUESTED = r"(?:^|[.,!?] |\b(?:please|pls|just|to|i|we|(?:can|could|would|will) you) )"
+
 
 def direction(question: str, text: str) -> int:
     """1 if the text does what is asked, -1 if it does the opposite, and 0 if nothing tells."""
@@ -28,8 +30,15 @@ def _pairs() -> list[list[re.Pattern[str]]]:
 
 def _forms(phrase: str) -> str:
     """Not the past: whoever says that something is disabled seldom wants to disable it."""
+    if phrase.startswith("!"):
+        words = re.sub(r"\S+/\S+", lambda any_of: f"(?:{any_of[0].replace('/', '|')})", phrase[1:])
+        return _REQUESTED + _with_gaps(words)
     if not phrase.isascii() and "…" not in phrase:
         return rf"\b{phrase}"
     verb, space, rest = phrase.partition(" ")
     forms = f"{verb}s?|{verb.removesuffix('e')}{verb[-1]}?ing"
-    return rf"\b(?:{forms}){space}" + rest.replace("… ", r"(?:\w+ ){0,3}?") + r"\b"
+    return rf"\b(?:{forms}){space}" + _with_gaps(rest)
+
+
+def _with_gaps(words: str) -> str:
+    return words.replace("… ", r"(?:\w+ ){0,3}?") + r"\b"

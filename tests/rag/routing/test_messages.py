@@ -124,6 +124,27 @@ def test_before_any_answer_a_plea_is_vague(understander, text):
 
 
 @pytest.mark.parametrize(
+    "text", ["Error E7001: disk not mounted", "I get error 502", "E999 오류가 나요"]
+)
+def test_an_error_code_is_not_vague(understander, text):
+    found = understander.understand(text)
+    assert (found.act, found.vague) == ("asks", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "act"),
+    [
+        ("I don't want emails anymore", "asks"),
+        ("I don't need it anymore", "drops"),
+        ("oh well, forget about that", "drops"),
+        ("forget it dude", "drops"),
+    ],
+)
+def test_a_first_message_that_names_a_subject_drops_nothing(understander, text, act):
+    assert understander.understand_first(text).act == act
+
+
+@pytest.mark.parametrize(
     ("text", "leans"),
     [
         ("and on Starter?", True),

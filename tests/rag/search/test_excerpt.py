@@ -149,6 +149,9 @@ def test_nothing_is_announced_that_does_not_follow(text, quoted):
     [
         ("how do I turn the beep off", "To enable the beep", "To disable the beep"),
         ("how to stop logging myself", "To re-enable logging", "To exclude yourself"),
+        ("stop sending me emails", "Turn on notifications", "Turn off notifications"),
+        ("I don't want emails anymore", "Turn on notifications", "Turn off notifications"),
+        ("I no longer need alerts", "Turn on alerts", "Turn off alerts"),
         ("removing a member", "Adding a member", "Delete a member"),
         ("알림 끄는 방법", "알림 켜기", "알림 끄기"),
         ("계정 연결 해제 방법", "계정 연결하기", "계정 연결 해제하기"),
@@ -160,6 +163,39 @@ def test_the_opposite_instruction_never_comes_first(question, opposite, asked):
     assert choose(question, f"{opposite}, press A.\n\n{asked}, press B.")[0] == [
         f"{asked}, press B."
     ]
+
+
+@pytest.mark.parametrize("question", ["why did it stop sending emails", "how do I stop spam"])
+def test_not_every_stop_asks_to_turn_something_off(question):
+    on, off = section("Press A.", "Turn on"), section("Press B.", "Turn off", position=1)
+    assert choose(question, on, off)[0] == ["Press A."]
+
+
+@pytest.mark.parametrize(
+    ("question", "asked", "opposite"),
+    [
+        ("how do I turn on the beep", "To enable beeps, press A.", "To disable beeps, press B."),
+        (
+            "문자 알림 켜는 법",
+            "문자 알림을 켜려면 A를 누르세요.",
+            "문자 알림을 끄려면 B를 누르세요.",
+        ),
+    ],
+)
+def test_the_opposite_instruction_is_not_added(question, asked, opposite):
+    assert choose(question, f"{asked}\n\n{opposite}")[0] == [asked]
+
+
+def test_a_section_that_only_undoes_the_answer_is_not_added():
+    on = section("To enable beeps, press A.", "Sound")
+    off = section("To disable beeps, press B on the kettle.", "Quiet", position=1)
+    assert choose("enable kettle beeps", on, off)[0] == [on.text]
+
+
+@pytest.mark.parametrize("rest", ["Disable your ad blocker first.", "1. Disable beeps.\n2. Wait."])
+def test_an_opposite_verb_within_the_instruction_stays(rest):
+    text = f"To enable beeps, press A.\n\n{rest}"
+    assert choose("how do I enable beeps", text)[0] == [text]
 
 
 def test_what_has_happened_is_no_instruction():
