@@ -18,6 +18,7 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, fun
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, DisconnectionError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from bots.ledger import schema
 from bots.ledger.tables import bookmarks, metadata
@@ -27,6 +28,7 @@ from rag.errors import CitedeskError
 BUSY_SECONDS = 5.0
 POSTGRES_THREADS = 6
 BATCH = 1000
+EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
 NEARLY_FULL_BYTES = 2**20
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -144,13 +146,20 @@ class Ledger:
         """Empties SQLite's log, which still holds deleted rows, unless someone is reading it."""
         if self.path:
             with suppress(sqlite3.OperationalError), closing(_connect(self.path, 0.2)) as file:
-                file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                file.execute(EMPTY_THE_LOG)
 
     def rewrite_file(self) -> None:
         """Also drops the stale copies that SQLite leaves in a page when it moves a row."""
         if self.embedded:
             with self._transaction("VACUUM") as db:
-                if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                # SQLite waits for a reader, but not for another connection's checkpoint.
+                is_blocked = Retrying(
+                    retry=retry_if_result(bool),
+                    wait=wait_fixed(0.05),
+                    stop=stop_after_delay(BUSY_SECONDS),
+                    retry_error_callback=lambda _: True,
+                )
+                if is_blocked(lambda: db.exec_driver_sql(EMPTY_THE_LOG).scalar()):
                     raise LedgerError(
                         f"Deleted text is still in {self.path}-wal, which another program is "
                         "reading. Repeat the command when that has finished."
