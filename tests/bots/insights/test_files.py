@@ -10,7 +10,7 @@ from tests.bots.insights.shop import IN_TEAM, REFUND, TEAM
 from tests.bots.insights.test_gaps import store
 from tests.standins.openai import CutShort, Status, prompt_of
 
-MARGINS = {"margins.md": "# Kettle margins\n\nThe margin on kettles is 42%.\n"}
+MARGINS = {"margins.md": "# Kettle margins\n\nThe margin on kettles is 42 percent.\n"}
 DIRECT = {"channel_id": "D1", "thread_id": "", "direct": True}
 RENTAL = "Tents can be rented for $9 a day. Pick them up at the shop."
 
@@ -37,7 +37,7 @@ async def test_the_report_holds_only_what_its_channel_may_see(shop):
     store(shop, "Can I rent a yak?", place={"channel_id": "COTHER"})
     store(shop, "Is a zebra for sale?", place=DIRECT)
     store(shop, "Do walruses fit?", place={"thread_id": "made without a message"})
-    words = {"30 days", "42%", "Kettle margins", "yak", "zebra", "walrus"}
+    words = {"30 days", "42 percent", "Kettle margins", "yak", "zebra", "walrus"}
 
     async def shown(channel):
         page = await sent_file(office, "report", channel)
@@ -45,7 +45,7 @@ async def test_the_report_holds_only_what_its_channel_may_see(shop):
         return {word for word in words if word in page}
 
     assert await shown("CHELP") == {"30 days"}
-    assert await shown("CTEAM") == {"42%", "Kettle margins"}
+    assert await shown("CTEAM") == {"42 percent", "Kettle margins"}
     assert await shown("CSTAFF") == {"30 days", "yak", "zebra", "walrus"}
 
     await shop.sync({"refunds.md": "---\ndraft: true\n---\n# Refunds\n\nNone."})
