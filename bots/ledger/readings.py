@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, case, select
 
 from bots.ledger.database import upsert
-from bots.ledger.tables import State, questions, readings
+from bots.ledger.tables import Kind, State, questions, readings
 
 
 def note(
@@ -21,12 +21,19 @@ def note(
 
 
 def asked(db: Connection, keys: Collection[str]) -> dict[str, State]:
-    """Those of these messages that are a question or a part of one, with that question's state."""
-    whole = select(questions.c.key, questions.c.state).where(questions.c.key.in_(keys))
+    """Those of these messages that are a question or a part of one, with that question's state.
+
+    One that was put to the bot and still waits counts as posting: its answer is on the way.
+    """
+    is_owed = questions.c.kind.in_([Kind.DIRECT, Kind.FOLLOW_UP]) & (
+        questions.c.state == State.QUEUED
+    )
+    state = case((is_owed, State.POSTING), else_=questions.c.state)
+    whole = select(questions.c.key, state).where(questions.c.key.in_(keys))
     parts = (
-        select(readings.c.message_key, questions.c.state)
+        select(readings.c.message_key, state)
         .join(questions)
         .where(readings.c.is_question, readings.c.message_key.in_(keys))
         .order_by(questions.c.id)
     )
-    return {key: State(state) for query in (whole, parts) for key, state in db.execute(query)}
+    return {key: State(name) for query in (whole, parts) for key, name in db.execute(query)}

@@ -202,3 +202,15 @@ async def test_a_withheld_draft_names_the_fix(office):
     (line,) = office.staff_posts
     assert "internal_sources" in line.post.text
     assert QUESTION not in line.post.text
+
+
+async def test_a_question_that_is_being_answered_is_not_answered_again_for_a_nudge(office):
+    await office.start()
+    gate = office.answerer.hold("refund")
+    office.platform.history = [first := await office.send("How do refunds work?")]
+    nudge = await office.send("", user="UBOB")
+    await until(lambda: office.texts(nudge) or len(office.answerer.asked) == 2)
+    gate.set()
+    await office.settled()
+    assert office.texts(first) == [ANSWER.text]
+    assert "Ask me a question" in office.texts(nudge)[0]

@@ -6,7 +6,6 @@ Marked words must reach no reader who may not see them, and lie in no file once 
 
 import asyncio
 import random
-import zipfile
 from collections import Counter
 
 import pytest
@@ -15,6 +14,7 @@ from bots.contract import Place
 from citedesk.settings import load_settings
 from citedesk.wiring.sync import build_syncer
 from tests.bots.desk.office import until
+from tests.disk import files_holding
 
 PAGES = {
     ("docs", "refunds.md"): (
@@ -57,15 +57,6 @@ class World:
         if not is_private and self.modes[channel] in ("off", "shadow"):
             self.leaks.append((self.modes[channel], channel, post.text))
         self.seen.update(mark for mark in MARKS.values() if mark in text)
-
-    def files_with(self, word):
-        def holds(path):
-            if not zipfile.is_zipfile(path):
-                return word.encode() in path.read_bytes()
-            with zipfile.ZipFile(path) as archive:
-                return any(word.encode() in archive.read(name) for name in archive.namelist())
-
-        return [p.name for p in (self.shop.folder / "data").rglob("*") if p.is_file() and holds(p)]
 
     async def cli(self, *arguments):
         return await asyncio.to_thread(self._cli, *map(str, arguments))
@@ -165,7 +156,7 @@ class World:
         assert (await self.cli("forget", person)).status == 0
         self.forgotten.add(person)
         for word in (words_of(person), person):
-            self.leaks += [(word, name) for name in self.files_with(word)]
+            self.leaks += [(word, name) for name in files_holding(self.shop.folder / "data", word)]
 
 
 def words_of(person):

@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from citedesk.wiring.ledger import has_ledger, ledger_path, open_ledger, serving
 from rag.errors import CitedeskError, UsageError
 from rag.index.transfer import export_state
 from tests.bots.desk.office import ANSWER
+from tests.disk import files_holding
 
 
 def run(*arguments):
@@ -67,19 +67,6 @@ def test_backup_forget_restore_and_undo(sample_data_dir, tmp_path, monkeypatch):
     monkeypatch.setenv("CITEDESK_DATA_DIR", str(tmp_path / "new machine"))
     assert "citedesk ingest" in run("restore", "b.zip")
     assert (status()["questions"], len(open_catalog(load_settings()).specs())) == (2, 1)
-
-
-def files_holding(folder, *texts):
-    """Also within zip files."""
-
-    def contents(path):
-        if not zipfile.is_zipfile(path):
-            return path.read_bytes()
-        with zipfile.ZipFile(path) as archive:
-            return b"".join(map(archive.read, archive.namelist()))
-
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return [path.name for path in files if any(t.encode() in contents(path) for t in texts)]
 
 
 def damage(path, start):
