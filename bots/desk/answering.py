@@ -118,7 +118,8 @@ class Answering(LeaseWorker):
     def _brief(self, db: Connection, record: Record) -> Briefing:
         now, paused = self.context.clock(), marks.is_paused(db, record.place)
         past, is_waiting = recall.load_past(db, record), manners.is_waiting(db, record.place)
-        use_model = model_budget.may_use_model(db, self.context, record, now)
+        ahead = queue.in_hand_before(db, record.id, now)
+        use_model = model_budget.may_use_model(db, self.context, now, ahead)
         adds = manners.adds_to_handoff(db, record)
         follows = manners.follows_handoff(db, record.place, record.asked_at)
         return Briefing(past, paused, is_waiting, adds, follows, use_model, now)

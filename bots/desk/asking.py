@@ -93,9 +93,10 @@ class Asking:
                 record = await ledger.fetch(records.by_id, queued.id)
         if record is None or not record.answer:
             return Post(say("error", detect_language(queued.text)))
-        notice = await ledger.fetch(incident.notice, self._context, record.language)
         if record.intent is None or record.outcome is None:
-            return Post(f"{notice}\n\n{record.answer}".lstrip())
+            text = await ledger.fetch(incident.atop, self._context, record.answer, record.language)
+            return Post(text)
+        notice = await ledger.fetch(incident.notice, self._context, record.language)
         cited = (await ledger.fetch(records.citations_of, [record.id]))[record.id]
         hidden = Post(say("hidden", record.language))
         return replace(posts.stored_post(record, cited, notice), otherwise=hidden)

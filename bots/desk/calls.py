@@ -23,7 +23,6 @@ from bots.ledger import marks, records
 from bots.ledger.database import LedgerError
 from bots.ledger.records import Record
 from bots.ledger.tables import Kind, State
-from bots.ledger.totals import model_calls_today
 from rag.errors import CitedeskError, UsageError
 from rag.exchange import Answerer, Asker, Question, Reply, Turn
 from rag.passage import Passage
@@ -158,9 +157,8 @@ class Calls:
             started, ahead = context.clock(), self._in_hand
             self._in_hand += 1
             try:
-                spent = await context.ledger.fetch(model_calls_today, started)
-                expected = spent + model_budget.USUAL_CALLS * ahead
-                if expected >= context.policy.limits.daily_model_calls:
+                may_use_model = model_budget.may_use_model
+                if not await context.ledger.fetch(may_use_model, context, started, ahead):
                     question = replace(question, use_model=False)
                 reply = await self._answerer.answer(question)
             finally:

@@ -6,8 +6,6 @@ from sqlalchemy import Connection
 
 from bots.contract import Post
 from bots.desk.context import Context
-from bots.ledger import queue
-from bots.ledger.records import Record
 from bots.ledger.totals import count_model_calls, model_calls_today
 
 USUAL_CALLS = 2
@@ -17,8 +15,8 @@ Nothing is booked ahead, so a question that is cancelled or meets a crash leaves
 """
 
 
-def may_use_model(db: Connection, context: Context, record: Record, now: datetime) -> bool:
-    expected = model_calls_today(db, now) + USUAL_CALLS * queue.in_hand_before(db, record.id, now)
+def may_use_model(db: Connection, context: Context, now: datetime, ahead: int) -> bool:
+    expected = model_calls_today(db, now) + USUAL_CALLS * ahead
     return expected < context.policy.limits.daily_model_calls
 
 
