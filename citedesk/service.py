@@ -1,9 +1,11 @@
 """`citedesk serve`: everything in one process."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
+import platform
 import signal
 import sys
 import threading
@@ -35,10 +37,15 @@ log = logging.getLogger(__name__)
 THREAD_GRACE_SECONDS = 2.0
 THREAD_SWITCH_SECONDS = 0.001
 """Storing a question takes the interpreter's lock dozens of times before Slack gets its ack."""
+M_ARENA_MAX, MOST_HEAPS = -8, 2
+"""Chroma starts new threads for each generation, and glibc gives threads up to 8 heaps a core.
+Each heap keeps what was freed in it, so memory would grow with every sync."""
 
 
 def run_service(settings: Settings) -> None:
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, MOST_HEAPS)
     # A thread cannot be cancelled, and one that downloads a model would hold up the exit.
     impatience = threading.Timer(THREAD_GRACE_SECONDS, os._exit, [0])
     try:
