@@ -27,6 +27,8 @@ _CHORD = re.compile(
     r"\b(?i:ctrl|control|cmd|command|alt|option|shift|win|fn)(?: ?\+ ?[A-Za-z\d]{1,12}){1,4}"
 )
 _IN_BOLD = re.compile(rf"\*\*({_LABEL}(?:{_BOLD_STEP}{_LABEL}){{1,8}})\*\*")
+_STRING_PREFIX = re.compile(r"\b([bfru]{1,2})[\"']+(?=\w)")
+"""The f of f"text", which must not run into the text once the quotes are gone."""
 
 
 class Literals(NamedTuple):
@@ -61,7 +63,7 @@ def paths_and_chords(prose: str) -> list[str]:
 def squeezed(code: str) -> str:
     """Without what a writer may change in a command: layout, quotes, case, the prompt, the
     brackets that mark an option, and the dash that a typesetter made of its two hyphens."""
-    code = re.sub(r"[\\`*\"'“”‘’]", "", code.lower())
+    code = re.sub(r"[\\`*\"'“”‘’]", "", _STRING_PREFIX.sub(r"\1 ", code.lower()))
     code = re.sub(r"(?<!\S)[–—](?=[a-z])", "--", code)
     code = one_line(re.sub(r"\[(-[^\[\]]*)\]", r"\1", code)).removeprefix("$ ")
     return re.sub(r"(?<=[(\[{]) |,? (?=[)\]}])", "", code)

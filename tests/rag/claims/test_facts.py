@@ -99,6 +99,15 @@ def test_commands_are_copied_but_for_layout():
     assert missing("Run sudo reboot first.", passage) == ("sudo reboot",)
 
 
+@pytest.mark.parametrize("opening", ['f"', "r'", 'b"', 'rf"""'])
+def test_a_string_is_copied_also_from_behind_its_prefix(opening):
+    link = "https://shop.test/jobs/{job_id}"
+    passage = f"```\nget({opening}{link}{opening.lstrip('bfr')})\n```"
+    assert missing(f"Fetch `{link}`.", passage) == ()
+    assert missing(f"Call `get({opening}{link}{opening.lstrip('bfr')})`.", passage) == ()
+    assert missing(f"Fetch `{link}/stop`.", passage)
+
+
 def test_the_asker_s_figure_may_be_denied_but_not_confirmed():
     passage, question = "Refunds are possible within 7 days.", "Can I get a refund after 30 days?"
     assert missing("No, 30 days is too late.", passage, question) == ()
