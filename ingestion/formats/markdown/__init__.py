@@ -18,6 +18,7 @@ from ingestion.formats.markdown.page import Page
 from ingestion.formats.markdown.tags import replace_tags
 from ingestion.formats.markdown.templates import remove_templating
 from ingestion.formats.site import front_matter
+from ingestion.formats.sphinx.project import Project
 from rag.text.markdown import one_line, unmarked
 
 _SETEXT = re.compile(r"(?:\A\n*|(?<=\n\n))([^\s#>|*+\-].{0,200})\n(=+|-{2,})[ \t]*$", re.M)
@@ -25,10 +26,14 @@ _UNDERLINE = re.compile(r"\n[=-]+[ \t]*$", re.M)
 _RULE = re.compile(r"^ {0,3}([-*_])(?: ?\1){2,} *$", re.M)
 _UNDER_TITLE = re.compile(r"\A(?:\s*# .*)?")
 _LOOSE_LABEL = re.compile(r"^([ >]*+)\*\*([^*\n]++)\*\*$", re.M)
+_ANCHOR_BELOW_HEADING = re.compile(r"^(#{1,6} .*+)\n(\{#[\w.:-]++\})$", re.M)
+_OTHER_ANCHOR = re.compile(r"^(?![ >]*+#)(.*?) ?\{#[\w.:-]++\}(?=(?:\*\*)?$)", re.M)
 _FIRST_HEADING = re.compile(r"\A\s*# +(.+)")
 
 
 def read_markdown(text: str, resolve: Resolver, files: Files | None = None) -> Content:
+    if files and files.site.make.is_myst and Project(files).excludes(files.page):
+        return Content("", "", hidden="excluded in conf.py")
     return read_page(text, files or Files(), lambda body, page: _plain(body, resolve, page))
 
 
@@ -86,4 +91,6 @@ def _tidy(text: str) -> str:
     text = _LOOSE_LABEL.sub(lambda m: f"{m[1]}**{m[2].strip()}**", text)  # Where an icon stood.
     if _UNDERLINE.search(text):
         text = _SETEXT.sub(lambda m: f"{'#' if m[2][0] == '=' else '##'} {m[1]}", text)
+    if "{#" in text:
+        text = _OTHER_ANCHOR.sub(r"\1", _ANCHOR_BELOW_HEADING.sub(r"\1 \2", text))
     return re.sub(r"\n\n\n+", "\n\n", _RULE.sub("", text)).strip("\n")

@@ -21,7 +21,7 @@ _NAMING_READERS = (
 )
 _HIDING = ("hidden", "internal", "private", "draft")
 _CONDITIONS = ("v-if", "v-else-if", "v-show", "v-for")
-_CLASS_LIST = re.compile(r"\{:? *+(?:#\S++ ++)?(\.[^{}\n]{1,200})\}")
+_CLASS_LIST = re.compile(r"\{:? *+(?:#[^\s{}]++ ++)?(\.[^{}\n]{1,200})\}")
 _SPAN_AT_END = re.compile(
     rf"(?:!?\[[^\[\]]*+\](?:\([^()]*+\))?|(\*\*?|__?)[^*_]++\1|{SPAN}\d++{END})\Z"
 )

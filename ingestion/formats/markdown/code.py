@@ -79,10 +79,10 @@ class HiddenCode:
             fence = FENCE_LINE.match(line) if "```" in line or "~~~" in line else None
             if fence and fence[3].strip() == "mdx-code-block":
                 # Docusaurus runs this block; it does not show it.
-                end = _fence_end(lines, at, fence[2])
+                end = fence_end(lines, at, fence[2])
                 line, lines[end : end + 1] = "", [""]
             elif fence:
-                end = _fence_end(lines, at, fence[2])
+                end = fence_end(lines, at, fence[2])
                 block = _block(fence, lines[at + 1 : end], fill, has_bare_titles)
                 line, at = fence[1] + self.hide(block, BLOCK), end
             elif line.startswith("<pre") or in_pre:
@@ -132,7 +132,7 @@ def _without_line_notes(code: str, language: str) -> tuple[str, str]:
     return code, "diff" if sign else language
 
 
-def _fence_end(lines: list[str], start: int, marks: str) -> int:
+def fence_end(lines: list[str], start: int, marks: str) -> int:
     """The index of the line that closes the fence opened at `start`; past the end if none does."""
     for at in range(start + 1, len(lines)):
         if marks in lines[at] and not lines[at].lstrip(" \t>").rstrip().strip(marks[0]):

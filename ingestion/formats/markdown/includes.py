@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from ingestion.formats.content import Unreadable
 from ingestion.formats.files import folders_above
-from ingestion.formats.markdown import code, templates
+from ingestion.formats.markdown import code, myst, templates
 from ingestion.formats.markdown.audience import remove_restricted
 from ingestion.formats.markdown.components import ATTRIBUTES, Props, props_of
 from ingestion.formats.markdown.liquid import run_liquid
@@ -38,6 +38,7 @@ _INCLUDES = tuple(
 )
 _SNIPPET_LIST = re.compile(rf"^([ \t]*+){_SCISSORS}[ \t]*$", re.M)
 _SECTION_MARK = re.compile(rf"^.*?(?:{_SCISSORS} +\[(?:start|end):|#(?:end)?region\b).*\n?", re.M)
+_COMMENT_AS_BOUND = re.compile(r"""(?:(?<=\bstart=["'])|(?<=\bend=["']))<!--[^"'\n]{1,200}""")
 _TARGET = re.compile(r"(.*?)(?:[:{](\d*+)(?:[:,](\d*+))?\}?|[:#]([\w-]++))?")
 _IMPORT = re.compile(r"""^import +([\w\s,{}]{1,1000}?) from +["']([^"'\n]+\.mdx?)["']""", re.M)
 _COMPONENT = re.compile(rf"<(?P<name>[A-Z]\w*+)(?P<props>{ATTRIBUTES})\s*+(?:/>|>\s*+</(?P=name)>)")
@@ -54,15 +55,15 @@ def assemble(
     if page.make.fills_code:
         text = templates.protect_raw(text, page)
     text = replace_between(text, _SNIPPET_LIST, _SNIPPET_LIST, _one_snippet_a_line)
-    text = (
-        text
-        if is_html
-        else page.hidden.hide_code(
-            templates.fence_code(text),
+    if not is_html:
+        is_myst = page.make.is_myst or myst.is_used_in(text)
+        text = page.hidden.hide_code(
+            templates.fence_code(myst.rewrite_directives(text, page) if is_myst else text),
             lambda shown: _fill_code(shown, variables, page),
             page.make.has_bare_code_titles or "<CodeGroup" in text,
         )
-    )
+        text = myst.rewrite_lines(text, page) if is_myst else text
+    text = _COMMENT_AS_BOUND.sub(lambda bound: page.hidden.hide(bound[0]), text)
     text = templates.remove_comments(templates.protect_raw(text, page))
     imported = _imports(text, page)
     variables.update(templates.constants(text))
@@ -109,7 +110,7 @@ def _include(found: re.Match[str], target: str, page: Page, in_code: bool = Fals
     parts = _TARGET.fullmatch(_ROOT_ALIAS.sub("/", target))
     assert parts
     path, arguments = parts[1], found.groupdict().get("props") or ""
-    props, suffix = props_of(arguments), posixpath.splitext(path)[1].lower()
+    props, suffix = props_of(page.hidden.restore(arguments)), posixpath.splitext(path)[1].lower()
     if "://" in target:
         return page.leave_out(f"include {target}", "it lies outside the source")
     is_code = suffix not in _PROSE or "code" in found.groupdict() or props.get("code") == "true"

@@ -3,8 +3,8 @@
 from ingestion.formats.content import Content, Resolver, Unreadable
 from ingestion.formats.files import Files
 from ingestion.formats.rst.directives import Directives
-from ingestion.formats.rst.project import Project
 from ingestion.formats.rst.writer import Writer
+from ingestion.formats.sphinx.project import Project
 from ingestion.formats.typesetting import Sheet
 
 

@@ -18,46 +18,13 @@ from docutils.statemachine import string2lines
 from ingestion.formats.content import Unreadable
 from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out
 from ingestion.formats.rst.parser import Heading, parse, parse_within
-from ingestion.formats.rst.project import Project, holds_for_html
+from ingestion.formats.sphinx import vocabulary
+from ingestion.formats.sphinx.project import Project, holds_for_html
 from ingestion.formats.typesetting import Sheet, number, numbered_lines
 
 MAX_LINES = 50_000
 """Of a page with its includes: docutils copies the lines that are left at each list."""
 
-
-def _each(names: str, value: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), value)
-
-
-_ADMONITIONS = {
-    name: name.title()
-    for name in ("attention", "caution", "danger", "error", "hint", "important", "note", "tip")
-} | {"warning": "Warning", "seealso": "See also"}
-_LABELS = {
-    "versionadded": "Added in version {}",
-    "versionchanged": "Changed in version {}",
-    "versionremoved": "Removed in version {}",
-    "deprecated": "Deprecated since version {}",
-    **_each("admonition topic sidebar rubric centered table dropdown collapse toggle", "{}"),
-    **_each("tab group-tab tab-item card grid-item-card button-link button-ref", "{}"),
-    **_each("function class method attribute property data exception decorator type", "{}"),
-    **_each("classmethod staticmethod member macro struct enum var envvar confval", "{}"),
-    **_each("option cmdoption describe object", "{}"),
-    **{verb: f"{verb.upper()} {{}}" for verb in ("get", "post", "put", "patch", "delete", "head")},
-    **_each("container rst-class cssclass tabs tab-set tab-set-code grid grid-item hlist", ""),
-    **_each("glossary figure compound epigraph highlights pull-quote module card-carousel", ""),
-}
-_CODE = ("code", "code-block", "sourcecode", "code-tab", "prompt", "math", "doctest", "testcode")
-_SHOW_NO_TEXT = _each(
-    """toctree contents index highlight currentmodule program default-role default-domain role
-    sectnum title tabularcolumns sectionauthor moduleauthor codeauthor testsetup testcleanup""",
-    "",
-)
-_REASONS = _each("todo todolist", "a note for the authors") | {
-    "raw": "raw output is not read",
-    "ifconfig": "it depends on how the site is built",
-}
-_GIVE_CLASSES = ("container", "rst-class", "cssclass")
 _OPTION = re.compile(r":([\w =-]+):(?: +(.*))?$")
 
 
@@ -126,21 +93,24 @@ class Directives:
 
     def _nodes(self, call: _Call) -> list[nodes.Node]:
         name, argument, options = call.name, call.argument, call.options
-        if keeps_out(f"{argument * (name in _GIVE_CLASSES)} {options.get('class', '')}"):
-            self._sheet.leave_out(f"{name} {argument * (name in _GIVE_CLASSES)}", NOT_FOR_EVERYONE)
-            is_about_next = name in _GIVE_CLASSES[1:] and not any(call.body)
+        classes = argument * (name in vocabulary.GIVE_CLASSES)
+        if keeps_out(f"{classes} {options.get('class', '')}"):
+            self._sheet.leave_out(f"{name} {classes}", NOT_FOR_EVERYONE)
+            is_about_next = name in vocabulary.GIVE_CLASSES[1:] and not any(call.body)
             return [nodes.comment(hides_next=is_about_next)]
         match name:
-            case _ if name in _SHOW_NO_TEXT or (name in _CODE and "hide" in options):
+            case _ if name in vocabulary.SHOW_NO_TEXT or (
+                name in vocabulary.CODE and "hide" in options
+            ):
                 return []
-            case _ if name in _ADMONITIONS:
+            case _ if name in vocabulary.ADMONITIONS:
                 body = parse_within(call.state, call.head + call.body)
-                return [*call.label(_ADMONITIONS[name]), body]
-            case _ if name in _LABELS:
+                return [*call.label(vocabulary.ADMONITIONS[name]), body]
+            case _ if name in vocabulary.LABELS:
                 return _labelled(call)
             case "math":
                 return _code(call, call.head + call.body, "latex")
-            case _ if name in _CODE or name == "testoutput":
+            case _ if name in vocabulary.CODE or name == "testoutput":
                 language, _, title = argument.partition(" ")
                 tab = call.label(title or language) if name == "code-tab" else []
                 return tab + _code(call, call.body, language)
@@ -174,8 +144,7 @@ class Directives:
                 return _table(call, rows, number(options.get("header-rows", ""), 0))
             case "csv-table":
                 return self._csv_table(call)
-        generated = "it is generated from source code" if name.startswith("auto") else ""
-        raise Unreadable(_REASONS.get(name) or generated or "an unknown directive")
+        raise Unreadable(vocabulary.why_unread(name) or "an unknown directive")
 
     def _open(self, name: str) -> AbstractContextManager[str]:
         """As in Sphinx, a name counts from the page, even in an included file."""
@@ -213,7 +182,7 @@ class Directives:
 
 
 def _labelled(call: _Call) -> list[nodes.Node]:
-    form, title, body = _LABELS[call.name], call.argument, call.body
+    form, title, body = vocabulary.LABELS[call.name], call.argument, call.body
     if "version" in form:
         title, _, words = title.partition(" ")
         body = [words, *body]

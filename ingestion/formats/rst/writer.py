@@ -10,7 +10,8 @@ from docutils import nodes
 from ingestion.formats.icons import icon_text
 from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out
 from ingestion.formats.rst.parser import Heading
-from ingestion.formats.rst.project import Project
+from ingestion.formats.sphinx import vocabulary
+from ingestion.formats.sphinx.project import Project
 from ingestion.formats.typesetting import LIST_TYPES, Sheet, element, footnote, label, listing
 
 _TAGS = {
@@ -21,25 +22,6 @@ _TAGS = {
 }  # fmt: skip
 _LABELS = ("rubric", "term", "field_name")
 _UNSEEN = ("comment", "substitution_definition", "label")
-_ROLE_TAGS = {
-    role: tag
-    for tag, roles in {
-        "sup": "sup superscript",
-        "sub": "sub subscript",
-        "del": "del strike strikethrough s",
-        "strong": "strong guilabel menuselection command program",
-        "em": "emphasis dfn title-reference title t",
-        "code": "code literal file samp kbd math regexp mimetype",
-    }.items()
-    for role in roles.split()
-}
-_NAMES_CODE = re.compile(
-    r"(?:\w+:)?(?:func|meth|class|attr|data|exc|mod|obj|const|envvar|option|confval|type|member)"
-)
-_STANDARDS = {
-    "pep": ("https://peps.python.org/pep-%s/", "PEP %s"),
-    "rfc": ("https://datatracker.ietf.org/doc/html/rfc%s", "RFC %s"),
-}
 
 
 class Writer:
@@ -189,30 +171,26 @@ class Writer:
         text = " ".join(nodes.unescape(source).split())
         role = role or self._project.setting("default_role", "") or "title"
         if role in ("guilabel", "menuselection"):
-            text = re.sub(r"&(&|(?=\S))", r"\1", text).replace("-->", "→")
-        if role in _ROLE_TAGS:
+            text = vocabulary.menu_path(text)
+        if role in vocabulary.ROLE_TAGS:
             written = nodes.unescape(source, True) if role in ("math", "code") else text
-            return element(_ROLE_TAGS[role], escape(written))
+            return element(vocabulary.ROLE_TAGS[role], escape(written))
         if role.startswith(("octicon", "fa", "material-")):
             return icon_text(text.partition(";")[0])
         if keeps_out(role):
             return self._sheet.leave_out(f"role {role}", NOT_FOR_EVERYONE)
         if role.startswith("raw"):
             return self._sheet.leave_out(f"role {role}", "raw output is not read")
-        title, bracket, target = text.removesuffix(">").rpartition("<")
-        if not (bracket and title and text.endswith(">")):
-            title, target = "", text
-        title = title.strip()
-        if _NAMES_CODE.fullmatch(role):
-            name = target.rpartition(".")[2] if target[:1] == "~" else target.lstrip("!.")
-            return element("code", escape(title or name))
+        title, target = vocabulary.title_and_target(text)
+        if vocabulary.NAMES_CODE.fullmatch(role):
+            return element("code", escape(title or vocabulary.code_name(target)))
         address, name = self._reference(role.removeprefix("std:"), target)
         return element("a", escape(title or self._sheet.copy(name)), href=self._sheet.copy(address))
 
     def _reference(self, role: str, target: str) -> tuple[str, str]:
         """Where it leads, and what it reads as if it has no title of its own."""
         project, sheet = self._project, self._sheet
-        match project.setting("extlinks", {role: None}).get(role) or _STANDARDS.get(role):
+        match project.setting("extlinks", {role: None}).get(role) or vocabulary.STANDARDS.get(role):
             case (str(address), caption):
                 address = address.replace("%s", target.zfill(4 * (role == "pep")), 1)
                 return address, str(caption).replace("%s", target, 1) if caption else address

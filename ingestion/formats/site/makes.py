@@ -43,6 +43,7 @@ class Make:
     has_bare_code_titles: bool = False
     fills_code: bool = False
     """Its templates run before Markdown is read, so inside code too."""
+    is_myst: bool = False
 
 
 UNKNOWN = Make(holds_future_pages=True, fills_code=True)
@@ -143,6 +144,7 @@ MAKES = (
         holds_future_pages=True,
         fills_code=True,
     ),
+    Make("Sphinx", {"conf.py": "myst"}, address_fields=(), is_myst=True),
 )
 
 IGNORE_FILES = (".mintignore", ".bookignore", ".gitbookignore")

@@ -93,6 +93,11 @@ CASES = {
         "\nText\n\n1. G\n## H\n1. I\n```\n1. J\n```",
     ),
     "anchors": ('## One<a name="n1"></a>\n<h3 id="n2">Two</h3>', "## One {#n1}\n\n### Two {#n2}"),
+    "an anchor below its heading": ("## One\n{: #n1}\n\nText", "## One {#n1}\n\nText"),
+    "anchors of other blocks": (
+        "{#list}\n\n- A\n\n::: tip Fast {#fast}\nB\n:::",
+        "- A\n\n**Tip: Fast**\nB",
+    ),
     "escapes": ("1\\. us\\-east \\(a\\_b\\)\\. \\*x\\* \\<b>", "1\\. us-east (a_b). \\*x\\* \\<b>"),
     "indented code": ("Run:\n\n    <b>x</b>\n\nEnd", "Run:\n\n```\n<b>x</b>\n```\n\nEnd"),
     "code in a step": (

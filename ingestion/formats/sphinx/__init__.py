@@ -1,0 +1,1 @@
+"""What reStructuredText and MyST pages of a Sphinx project have in common."""
