@@ -13,12 +13,14 @@ import numpy as np
 from citedesk.settings import Settings
 from citedesk.wiring.search import build_encoders, build_entailment
 from rag.routing.understanding import Understander
-from rag.search.paraphrases import Known, Paraphrases
+from rag.search.paraphrases import Known, Paraphrases, Signals
 from rag.text.language import detect_language
 
 PENALTY = 2.0
 LET_THROUGH = 0.04
 """Of the tuning set's near misses."""
+UNFITTED = {"en": (), "ko": ("follows_back", "cosine", "overlap")}
+"""The multilingual embedder tells so little that a fit would reward being unlike."""
 
 
 @dataclass
@@ -60,7 +62,7 @@ def score(paraphrases: Paraphrases, entries: list[Entry], *, with_answers: bool)
         )
 
 
-def fit(paraphrases: Paraphrases, entries: list[Entry]) -> None:
+def fit(paraphrases: Paraphrases, entries: list[Entry], unfitted: tuple[str, ...]) -> None:
     """A logistic regression, on pairs with the answer and without it."""
     pairs = [
         (paraphrases.signals(text, Known(entry.question, answer)), is_same)
@@ -70,6 +72,7 @@ def fit(paraphrases: Paraphrases, entries: list[Entry]) -> None:
     ]
     signals, same = (np.array(column) for column in zip(*pairs, strict=True))
     rows = np.c_[(signals - signals.mean(0)) / signals.std(0), np.ones(len(same))]
+    rows[:, [Signals._fields.index(name) for name in unfitted]] = 0
     fitted, penalty = np.zeros(rows.shape[1]), PENALTY * np.eye(rows.shape[1])
     for _ in range(20):
         chance = 1 / (1 + np.exp(-rows @ fitted))
@@ -87,7 +90,7 @@ def main(flag: str = "") -> None:
         for language in ("en", "ko"):
             print(language)
             own = [one for one in sets["tuning"] if detect_language(one.question) == language]
-            fit(paraphrases, own)
+            fit(paraphrases, own, UNFITTED[language])
         return
     for name, with_answers in (("Approved answers", True), ("Lessons", False)):
         for part in ("held out", "held out, as typed"):

@@ -31,6 +31,8 @@ NEAR = 0.3
 """The similarity and the share of common terms, together, below which nothing is read closely."""
 STANDS_ALONE = 3
 FULLY_RELEVANT = 2.0
+UNRELATED = -3.0
+"""Outside English, neither the embedder nor the entailment model tells that topics differ."""
 MUCH_BETTER = 1.0
 """A sentence that was beside the point of one question may be just right for another."""
 UNLIKELY = 1e-6
@@ -54,7 +56,7 @@ class Signals(NamedTuple):
 
 # With the least sum for the same question. From `python -m benchmarks.paraphrases --fit`.
 _ENGLISH = Signals(0.44, 0.22, -1.43, 8.98, 0.53, -6.33, 0.07, 0.16), 0.0
-_OTHER_LANGUAGES = Signals(1.28, 0.01, -2.04, -1.61, -0.6, -1.02, 0.3, 0.32), -6.3
+_OTHER_LANGUAGES = Signals(1.21, 0.0, -1.6, 0.0, -0.19, 0.0, 0.28, 0.32), -4.42
 
 
 class Known(NamedTuple):
@@ -125,8 +127,16 @@ class Paraphrases:
             return math.inf
         if direction(asked, question) < 0 or not (signals := self.signals(wording, known)):
             return -math.inf
-        weights, least = _ENGLISH if _language(asked) == "en" else _OTHER_LANGUAGES
-        return float(np.dot(weights, signals)) - least
+        is_english = _language(asked) == "en"
+        weights, least = _ENGLISH if is_english else _OTHER_LANGUAGES
+        margin = float(np.dot(weights, signals)) - least
+        if is_english or margin < 0:
+            return margin
+        relevance = self._encoders.reranker(True).score(asked, [self._whole(known)])[0]
+        return min(margin, float(relevance) - UNRELATED)
+
+    def _whole(self, known: Known) -> str:
+        return f"{self._bare(known.question)} {shorten(known.answer, LONGEST)}".strip()
 
     def _compare(self, asked: str, known: Known) -> Signals | None:
         question, language = self._bare(known.question), _language(asked)
@@ -134,7 +144,7 @@ class Paraphrases:
         back = self._entailment(question, asked, language)
         if not (forth and back):
             return None
-        whole = f"{question} {shorten(known.answer, LONGEST)}".strip()
+        whole = self._whole(known)
         vectors = self._meanings(language).vectors([asked, whole])
         reranker = self._encoders.reranker(language != "en")
 

@@ -12,9 +12,9 @@ KNOWN = [
 ]
 
 
-def found(asked, entailment):
+def found(asked, entailment, known=KNOWN):
     encoders = build_encoders(Settings())
-    return list(Paraphrases(encoders, entailment, Understander(encoders)).among([asked], KNOWN))
+    return list(Paraphrases(encoders, entailment, Understander(encoders)).among([asked], known))
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,18 @@ def found(asked, entailment):
 )
 def test_paraphrases_match_and_near_misses_do_not(asked, positions):
     assert found(asked, build_entailment(Settings())) == positions
+
+
+@pytest.mark.parametrize(
+    ("asked", "known"),
+    [
+        ("상품이 깨져서 왔어요", Known("계정이 잠겼어요", "30분 뒤에 다시 로그인해 주세요.")),
+        ("드립백도 파나요", Known("다른 상품이 왔어요")),
+        ("택배가 안 와요", Known("인증 메일이 안 와요", "스팸함을 확인해 주세요.")),
+    ],
+)
+def test_a_korean_question_on_another_topic_does_not_match(asked, known):
+    assert found(asked, build_entailment(Settings()), [known]) == []
 
 
 def test_without_the_entailment_model_only_the_same_words_match():
