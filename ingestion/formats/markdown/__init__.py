@@ -26,8 +26,14 @@ _UNDERLINE = re.compile(r"\n[=-]+[ \t]*$", re.M)
 _RULE = re.compile(r"^ {0,3}([-*_])(?: ?\1){2,} *$", re.M)
 _UNDER_TITLE = re.compile(r"\A(?:\s*# .*)?")
 _LOOSE_LABEL = re.compile(r"^([ >]*+)\*\*([^*\n]++)\*\*$", re.M)
-_ANCHOR_BELOW_HEADING = re.compile(r"^(#{1,6} .*+)\n(\{#[\w.:-]++\})$", re.M)
-_OTHER_ANCHOR = re.compile(r"^(?![ >]*+#)(.*?) ?\{#[\w.:-]++\}(?=(?:\*\*)?$)", re.M)
+_ANCHOR = r"\{#[\w.:-]++\}"
+_ANCHOR_REWRITES = (
+    (re.compile(rf"^(#++ .*+)\n({_ANCHOR})$", re.M), r"\1 \2"),
+    (re.compile(rf"^({_ANCHOR})\n(#++ .*+)", re.M), r"\2 \1"),
+    (re.compile(rf"^(?![ >]*+#)(.*?) ?{_ANCHOR}(?=(?:\*\*)?$)", re.M), r"\1"),
+    (re.compile(rf"^([ >]*+(?:[-*+]|\d++\.) ){_ANCHOR} ?", re.M), r"\1"),
+)
+"""A heading takes the anchor above or below it; other blocks cannot be cited by theirs."""
 _FIRST_HEADING = re.compile(r"\A\s*# +(.+)")
 
 
@@ -91,6 +97,6 @@ def _tidy(text: str) -> str:
     text = _LOOSE_LABEL.sub(lambda m: f"{m[1]}**{m[2].strip()}**", text)  # Where an icon stood.
     if _UNDERLINE.search(text):
         text = _SETEXT.sub(lambda m: f"{'#' if m[2][0] == '=' else '##'} {m[1]}", text)
-    if "{#" in text:
-        text = _OTHER_ANCHOR.sub(r"\1", _ANCHOR_BELOW_HEADING.sub(r"\1 \2", text))
+    for pattern, replacement in _ANCHOR_REWRITES if "{#" in text else ():
+        text = pattern.sub(replacement, text)
     return re.sub(r"\n\n\n+", "\n\n", _RULE.sub("", text)).strip("\n")

@@ -21,7 +21,7 @@ _NAMING_READERS = (
 )
 _HIDING = ("hidden", "internal", "private", "draft")
 _CONDITIONS = ("v-if", "v-else-if", "v-show", "v-for")
-_CLASS_LIST = re.compile(r"\{:? *+(?:#[^\s{}]++ ++)?(\.[^{}\n]{1,200})\}")
+_CLASS_LIST = re.compile(r"\{:? *+(?:#[^\s{}]++ ++)?((?:\.|style=)[^{}\n]{1,200})\}")
 _SPAN_AT_END = re.compile(
     rf"(?:!?\[[^\[\]]*+\](?:\([^()]*+\))?|(\*\*?|__?)[^*_]++\1|{SPAN}\d++{END})\Z"
 )
@@ -109,7 +109,7 @@ def _without_containers(text: str, page: Page) -> str:
 def _hiding_list(line: str) -> re.Match[str] | None:
     for found in _CLASS_LIST.finditer(line):
         is_link = line[found.start() - 1 : found.start()] == ")"
-        if looks.keeps_out(found[1].replace(".", " "), is_link):
+        if looks.keeps_out(found[1].replace(".", " "), is_link) or looks.is_hidden("", found[1]):
             return found
     return None
 

@@ -1,9 +1,11 @@
 """MyST, the Markdown of Sphinx, rewritten in the dialects that the other passes read."""
 
+import csv
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from textwrap import dedent, indent
+from textwrap import dedent
 
 from ingestion.formats.content import Unreadable
 from ingestion.formats.icons import icon_text
@@ -11,13 +13,15 @@ from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out
 from ingestion.formats.markdown.code import END, SPAN, fence_end
 from ingestion.formats.markdown.components import callout
 from ingestion.formats.markdown.page import Page
+from ingestion.formats.site import front_matter
 from ingestion.formats.sphinx import vocabulary
-from ingestion.formats.sphinx.project import holds_for_html
-from rag.text.markdown import FENCE_LINE, escape, fenced, one_line
+from ingestion.formats.sphinx.project import Project, holds_for_html
+from rag.text.markdown import FENCE_LINE, escape, fenced, one_line, unmarked
 
 MAX_DEPTH = 20
 
-_DIRECTIVE = re.compile(r"([ \t]*+)(`{3,}+|~{3,}+|:{3,}+) *+\{([\w:-]++)\}(.*)")
+_MARGIN = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?"
+_DIRECTIVE = re.compile(rf"({_MARGIN})" + r"(`{3,}+|~{3,}+|:{3,}+) *+\{([\w:-]++)\}(.*)")
 _OPTION = re.compile(r":([\w-]++):(?: ++(.*))?$")
 _SIGN = re.compile(
     r"^[ \t]*+[`~:]{3,}+\{(?:toctree|note|tip|warning|admonition|include|code-block|tab-set)\}"
@@ -25,7 +29,10 @@ _SIGN = re.compile(
     re.M,
 )
 _ROLE = re.compile(rf"\{{([a-z][\w:-]*+)\}}({SPAN}\d++{END})")
-_UNSEEN_LINE = re.compile(r"^[ \t]*+(?:%(?!\}).*+|\([^()\n]++\)=|\+\+\+.*+)$\n?", re.M)
+_UNSEEN_LINE = re.compile(rf"^{_MARGIN}(?:%(?!\}}).*+|\([^()\n]++\)=|\+\+\+.*+)$\n?", re.M)
+_BARE_LINK = re.compile(r"(?<!!)\[\]\((?:project:)?([^\s()]++)\)|<project:([^\s<>]++)>")
+_TITLE = re.compile(r"^# ++(.++)", re.M)
+_ROW, _CELL = re.compile(r"^[*-](?!\S)", re.M), re.compile(r"^ {0,4}[*-](?!\S)", re.M)
 _SELECTING = frozenset({"start-at", "end-at", "start-line", "end-line", "pyobject", "diff"})
 
 
@@ -43,9 +50,19 @@ def rewrite_directives(text: str, page: Page, depth: int = 0) -> str:
     kept = []
     for lines in _pieces(text.split("\n")):
         found = _DIRECTIVE.match(lines[0])
-        shown = _directive(found[3], found[4].strip(), lines[1:-1], page, depth) if found else None
-        kept += lines if not found or shown is None else ["", indent(shown, found[1][:40]), ""]
+        kept += (_in_place(found, lines[1:-1], page, depth) if found else []) or lines
     return "\n".join(kept)
+
+
+def _in_place(opening: re.Match[str], lines: list[str], page: Page, depth: int) -> list[str]:
+    """What it shows, inside the quotation or list item that it stands in."""
+    start = opening[1][:40]
+    margin = re.sub(r"[^\s>]", " ", start)
+    lines = [re.sub(r"^[ \t]*+>", "", line) for line in lines] if ">" in margin else lines
+    name = vocabulary.without_domain(opening[3])
+    if (shown := _directive(name, opening[4].strip(), lines, page, depth)) is None:
+        return []
+    return [margin, start + shown.lstrip("\n").replace("\n", f"\n{margin}"), margin]
 
 
 def rewrite_lines(text: str, page: Page) -> str:
@@ -55,7 +72,23 @@ def rewrite_lines(text: str, page: Page) -> str:
         written = page.hidden.restore(found[2])
         return _role(found[1], one_line(written.strip("`")), page) if "`" in written else found[0]
 
-    return _ROLE.sub(role, _UNSEEN_LINE.sub("", text))
+    def link(found: re.Match[str]) -> str:
+        target = found[1] or found[2]
+        return f"[{_title_of(target, page)}](<{target}>)"
+
+    return _ROLE.sub(role, _BARE_LINK.sub(link, _UNSEEN_LINE.sub("", text)))
+
+
+def _title_of(target: str, page: Page) -> str:
+    """A link without words shows the title of what it leads to, or here at least its name."""
+    path, _, label = target.partition("#")
+    files = page.files
+    whole = posixpath.normpath(posixpath.join(posixpath.dirname(files.current), path))
+    text = files.text(whole) if path and not Project(files).excludes(whole) else None
+    fields, body = front_matter.split(text or "")
+    title = None if label or files.site.why_hidden(fields) else _TITLE.search(body)
+    name = title[1] if title else label or posixpath.splitext(posixpath.basename(path))[0]
+    return page.hidden.hide(page.added(escape(unmarked(name))))
 
 
 def _pieces(lines: list[str]) -> Iterator[list[str]]:
@@ -71,9 +104,10 @@ def _pieces(lines: list[str]) -> Iterator[list[str]]:
 def _directive(name: str, argument: str, lines: list[str], page: Page, depth: int) -> str | None:
     """None for an unknown one, which may be a block of code in another dialect."""
     options, body = _options(dedent("\n".join(lines)))
-    classes = argument * (name in vocabulary.GIVE_CLASSES)
-    if keeps_out(f"{classes} {options.get('class', '')}"):
-        return page.leave_out(f"{name} {classes}", NOT_FOR_EVERYONE)
+    if vocabulary.is_kept_out(name, argument, options):
+        return page.leave_out(name, NOT_FOR_EVERYONE)
+    if name == "eval-rst":
+        return page.leave_out(name, "reStructuredText is read only in .rst files")
     if name == "only" and not holds_for_html(argument):
         return page.leave_out(f"only {argument}", "it is for another build")
     if reason := vocabulary.why_unread(name):
@@ -85,7 +119,10 @@ def _directive(name: str, argument: str, lines: list[str], page: Page, depth: in
     if name in vocabulary.CODE:
         return f"{callout('', options.get('caption', ''))}\n{fenced(body, argument.split(' ')[0])}"
     if name == "list-table":
-        return f"{callout('', argument)}\n\n{_table(body)}"
+        return _table(argument, [_CELL.split(row)[1:] for row in _ROW.split(body)[1:]])
+    if name == "csv-table" and not options.keys() & {"file", "url", "delim"}:
+        rows = filter(None, [options.get("header"), *body.split("\n")])
+        return _table(argument, list(csv.reader(rows, skipinitialspace=True)))
     if name in vocabulary.ADMONITIONS:
         title, body = f"{vocabulary.ADMONITIONS[name]}:", f"{argument}\n{body}".strip()
     elif name in vocabulary.LABELS or name == "only":
@@ -102,7 +139,9 @@ def _options(text: str) -> tuple[dict[str, str], str]:
         end = lines.index("---", 1)
         lines[: end + 1] = [f":{line}" for line in lines[1:end] if _OPTION.match(f":{line}")]
     found = [option for option in takewhile(bool, map(_OPTION.match, lines)) if option]
-    options = {option[1]: (option[2] or "").strip("\"'") for option in found}
+    options = {
+        option[1]: re.sub(r"""^(["'])([^"']*)\1$""", r"\2", option[2] or "") for option in found
+    }
     return options, "\n".join(lines[len(found) :]).strip("\n")
 
 
@@ -119,14 +158,10 @@ def _include(name: str, path: str, options: dict[str, str], page: Page) -> str:
     return f'{{% include "{path}"{props} %}}'
 
 
-def _table(rows: str) -> str:
-    """From a list of rows, each a list of cells."""
-    table = [
-        [one_line(cell).replace("|", "\\|") for cell in re.split(r"(?m)^ {0,4}[*-](?!\S)", row)[1:]]
-        for row in re.split(r"(?m)^[*-](?!\S)", rows)[1:]
-    ]
+def _table(title: str, rows: list[list[str]]) -> str:
+    table = [[one_line(cell).replace("|", "\\|") for cell in row] for row in rows]
     table[1:1] = [["---"] * max(map(len, table))] if table else []
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in table)
+    return "\n".join([callout("", title), "", *(f"| {' | '.join(cells)} |" for cells in table)])
 
 
 def _role(name: str, text: str, page: Page) -> str:

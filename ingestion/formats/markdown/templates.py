@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from ingestion.formats.looks import keeps_out
+from ingestion.formats.looks import is_hidden, keeps_out
 from ingestion.formats.markdown.components import LIQUID, SHORTCODE, TAG, callout, label, props_of
 from ingestion.formats.markdown.liquid import OUTPUT, value_of
 from ingestion.formats.markdown.page import GAP, Page, line_around, replace_between
@@ -55,13 +55,17 @@ def remove_between(text: str, opening: re.Pattern[str], closing: re.Pattern[str]
 
 
 def remove_comments(text: str) -> str:
-    text = _HEADING_ID.sub(
-        lambda m: m[0] if keeps_out(re.sub(r"[}]| \.", " ", m[0])) else f"{{#{m[1] or m[2]}}}", text
-    )
+    text = _HEADING_ID.sub(_only_the_id, text)
     text = _MACRO_IN_COMMENT.sub(lambda m: f"({m[1]}: {m[2]})" if m[2] else "", text)
     for opening, closing in _COMMENTS:
         text = remove_between(text, opening, closing)
     return text
+
+
+def _only_the_id(found: re.Match[str]) -> str:
+    """Unless the rest hides its block, which a later pass must see."""
+    hides = keeps_out(re.sub(r"[}]| \.", " ", found[0])) or is_hidden("", found[0])
+    return found[0] if hides else f"{{#{found[1] or found[2]}}}"
 
 
 def protect_raw(text: str, page: Page) -> str:

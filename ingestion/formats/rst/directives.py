@@ -16,7 +16,7 @@ from docutils.parsers.rst.directives import unicode_code
 from docutils.statemachine import string2lines
 
 from ingestion.formats.content import Unreadable
-from ingestion.formats.looks import NOT_FOR_EVERYONE, keeps_out
+from ingestion.formats.looks import NOT_FOR_EVERYONE
 from ingestion.formats.rst.parser import Heading, parse, parse_within
 from ingestion.formats.sphinx import vocabulary
 from ingestion.formats.sphinx.project import Project, holds_for_html
@@ -84,7 +84,7 @@ class Directives:
         return text
 
     def _run(self, state: Any, name: str, block: list[str]) -> list[nodes.Node]:
-        call = _call(state, re.sub(r"^(?:py|c|cpp|js|std|http):", "", name), block)
+        call = _call(state, vocabulary.without_domain(name), block)
         try:
             return self._nodes(call)
         except (Unreadable, csv.Error) as error:
@@ -93,10 +93,9 @@ class Directives:
 
     def _nodes(self, call: _Call) -> list[nodes.Node]:
         name, argument, options = call.name, call.argument, call.options
-        classes = argument * (name in vocabulary.GIVE_CLASSES)
-        if keeps_out(f"{classes} {options.get('class', '')}"):
-            self._sheet.leave_out(f"{name} {classes}", NOT_FOR_EVERYONE)
-            is_about_next = name in vocabulary.GIVE_CLASSES[1:] and not any(call.body)
+        if vocabulary.is_kept_out(name, argument, options):
+            self._sheet.leave_out(name, NOT_FOR_EVERYONE)
+            is_about_next = name in vocabulary.GIVE_NEXT_A_CLASS and not any(call.body)
             return [nodes.comment(hides_next=is_about_next)]
         match name:
             case _ if name in vocabulary.SHOW_NO_TEXT or (

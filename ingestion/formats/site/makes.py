@@ -35,6 +35,8 @@ class Make:
     address_fields: tuple[str, ...] = ("permalink", "slug", "id")
     not_in_address: str = ""
     """A pattern for the parts of a path that its address lacks."""
+    page_suffix: str = ""
+    """What an address has in place of `.md`."""
     holds_future_pages: bool = False
     pages_are_folders: bool = False
     """`a/b.md` is served as `a/b/`, which relative links count from."""
@@ -144,7 +146,7 @@ MAKES = (
         holds_future_pages=True,
         fills_code=True,
     ),
-    Make("Sphinx", {"conf.py": "myst"}, address_fields=(), is_myst=True),
+    Make("Sphinx", {"conf.py": "myst"}, address_fields=(), page_suffix=".html", is_myst=True),
 )
 
 IGNORE_FILES = (".mintignore", ".bookignore", ".gitbookignore")

@@ -1,6 +1,9 @@
 """What Sphinx's directives and roles show."""
 
 import re
+from collections.abc import Mapping
+
+from ingestion.formats.looks import keeps_out
 
 
 def _each(names: str, value: str) -> dict[str, str]:
@@ -22,7 +25,7 @@ LABELS = {
     **_each("classmethod staticmethod member macro struct enum var envvar confval", "{}"),
     **_each("option cmdoption describe object", "{}"),
     **{verb: f"{verb.upper()} {{}}" for verb in ("get", "post", "put", "patch", "delete", "head")},
-    **_each("container rst-class cssclass tabs tab-set tab-set-code grid grid-item hlist", ""),
+    **_each("container div rst-class cssclass tabs tab-set tab-set-code grid grid-item hlist", ""),
     **_each("glossary figure compound epigraph highlights pull-quote module card-carousel", ""),
 }
 CODE = ("code", "code-block", "sourcecode", "code-tab", "prompt", "math", "doctest", "testcode")
@@ -35,7 +38,8 @@ _REASONS = _each("todo todolist", "a note for the authors") | {
     "raw": "raw output is not read",
     "ifconfig": "it depends on how the site is built",
 }
-GIVE_CLASSES = ("container", "rst-class", "cssclass")
+GIVE_NEXT_A_CLASS = ("rst-class", "cssclass")
+_GIVE_CLASSES = ("container", "div", *GIVE_NEXT_A_CLASS)
 
 ROLE_TAGS = {
     role: tag
@@ -74,6 +78,17 @@ def code_name(target: str) -> str:
 
 def menu_path(text: str) -> str:
     return re.sub(r"&(&|(?=\S))", r"\1", text).replace("-->", "→")
+
+
+def without_domain(directive: str) -> str:
+    return re.sub(r"^(?:py|c|cpp|js|std|http):", "", directive)
+
+
+def is_kept_out(directive: str, argument: str, options: Mapping[str, str]) -> bool:
+    """sphinx-design has options such as `class-card`, and puts `sd-` before its classes."""
+    given = [value for name, value in options.items() if name.partition("-")[0] == "class"]
+    classes = " ".join([argument * (directive in _GIVE_CLASSES), *given])
+    return keeps_out(re.sub(r"\bsd-", "", classes))
 
 
 def why_unread(directive: str) -> str:

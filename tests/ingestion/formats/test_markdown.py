@@ -94,6 +94,8 @@ CASES = {
     ),
     "anchors": ('## One<a name="n1"></a>\n<h3 id="n2">Two</h3>', "## One {#n1}\n\n### Two {#n2}"),
     "an anchor below its heading": ("## One\n{: #n1}\n\nText", "## One {#n1}\n\nText"),
+    "an anchor above its heading": ("{: #n1}\n## One\n\n- {: #a} A", "## One {#n1}\n\n- A"),
+    "a block styled away": ('A\n\nSecret\n{: #a style="display:none"}\n\nB', "A\n\nB"),
     "anchors of other blocks": (
         "{#list}\n\n- A\n\n::: tip Fast {#fast}\nB\n:::",
         "- A\n\n**Tip: Fast**\nB",

@@ -8,10 +8,12 @@ from ingestion.sources.base import Document, Private, SourceSpec
 from ingestion.sources.folder import FolderSource
 from ingestion.sources.limits import Limits
 
+SITE = "https://docs.example"
 FILES = {
     "conf.py": "extensions = ['myst_parser']\nexclude_patterns = ['wip-*.md']",
-    "wip-plans.md": "Not yet announced.",
+    "wip-plans.md": "# Not yet announced",
     "part.inc": "Before\n<!-- cut -->\nUp to {guilabel}`Five`.",
+    "setup.md": "# First steps\n\nPlug it in.",
     "app.py": "x = 1\ny = 2\nz = 3\n",
 }
 
@@ -21,7 +23,7 @@ def read(tmp_path):
     def read(text):
         for name, content in {**FILES, "page.md": text}.items():
             (tmp_path / name).write_text(content)
-        source = FolderSource(SourceSpec("docs", str(tmp_path)), Limits())
+        source = FolderSource(SourceSpec("docs", str(tmp_path), base_url=SITE), Limits())
         return {finding.id: finding for finding in source.read({})}
 
     return read
@@ -49,6 +51,14 @@ def read(tmp_path):
         ("```{include} part.inc\n:start-after: <!-- cut -->\n```", "Up to **Five**."),
         ('{% include-markdown "part.inc" end="<!-- cut -->" %}', "Before"),
         ("```{literalinclude} app.py\n---\nlines: 2-2\n---\n```", "```py\ny = 2\n```"),
+        ("> A\n> % ask sales\n\n- % later\n- B", "> A\n\n- B"),
+        ("Read [](setup.md).", f"Read [First steps]({SITE}/setup.html)."),
+        ("Read <project:#limits>.", f"Read [limits]({SITE}/page.html#limits)."),
+        ("```{py:function} grow(cm)\nGrows it.\n```", "**grow(cm)**\nGrows it."),
+        (
+            '```{csv-table}\n:header: "Plan", "Seats"\n\nPro, "5, or more"\n```',
+            "| Plan | Seats |\n| --- | --- |\n| Pro | 5, or more |",
+        ),
         ("```{shell-session}\ngo\n```", "```shell-session\ngo\n```"),
     ],
 )
@@ -62,6 +72,9 @@ def test_a_page_reads_as_sphinx_shows_it(read, source, shown):
         ("```{todo}\nsecret\n```", "a note for the authors"),
         (":::{only} staff\nsecret\n:::", "it is for another build"),
         ("```{note}\n:class: internal\nsecret", "not shown to every visitor"),
+        (":::{div} d-none\nsecret\n:::", "not shown to every visitor"),
+        (":::{card} A\n:class-card: sd-d-none\nsecret\n:::", "not shown to every visitor"),
+        ("```{eval-rst}\n.. secret\n```", "reStructuredText is read only in .rst files"),
         ("```{include} ../secret.md\n```", "it lies outside the source"),
         ("```{literalinclude} app.py\n:pyobject: go\n```", "its options are not supported"),
     ],
@@ -69,12 +82,18 @@ def test_a_page_reads_as_sphinx_shows_it(read, source, shown):
 def test_what_is_left_out_is_listed(read, source, reason):
     findings = read(f"Text\n\n{source}")
     assert findings.pop("page.md").text == "Text"
-    assert reason in [finding.reason for finding in findings.values()]
+    assert reason in [one.reason for one in findings.values() if not isinstance(one, Document)]
+
+
+def test_a_directive_counts_in_a_quotation_and_a_list_item(read):
+    source = "> ```{todo}\n> secret\n> ```\n\n- ```{note}\n  Free.\n  ```"
+    text = read(source)["page.md"].text
+    assert "secret" not in text and text.endswith("- **Note:**\n  Free.")
 
 
 def test_an_excluded_page_stays_out(read):
-    findings = read("Text")
-    assert isinstance(findings["page.md"], Document)
+    findings = read("See [](wip-plans.md).")
+    assert "announced" not in findings["page.md"].text
     assert findings["wip-plans.md"] == Private("wip-plans.md", "excluded in conf.py")
 
 
