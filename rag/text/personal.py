@@ -56,7 +56,8 @@ _LEADING_NAME = re.compile(
 )
 _FAREWELL = r"(?i:(?:best|kind|warm) regards|regards|best|cheers|thanks|thank you|sincerely)"
 _SIGN_OFF = re.compile(
-    rf"(?:(?<=[.!?])\s{{1,4}}(?:--?|[–—~]) ?{_PERSON}|\n{_FAREWELL},?\s{{1,2}}{_PERSON}"
+    rf"(?:(?<=[.!?])\s{{1,4}}(?:(?:--?|[–—~]) ?|{_FAREWELL}, ){_PERSON}"
+    rf"|\n{_FAREWELL},?\s{{1,2}}{_PERSON}"
     r"|\n(?:- ?)?(?:[가-힣]{2,8} )?[가-힣]{2,4} (?:드림|올림))\Z"
 )
 _LIST_ITEM = re.compile(r"^ *- ", re.MULTILINE)
@@ -81,11 +82,11 @@ def impersonal(text: str, names: Iterable[str] = ()) -> str:
     text = _ADDRESS.sub(NO_ADDRESS, text.replace(_GONE, "")).strip()
     for mention in reversed(list(_MENTION.finditer(mask_code(text)))):
         text = text[: mention.start()] + _GONE + text[mention.end() :]
+    if (signed := _SIGN_OFF.search(text)) and not _LIST_ITEM.search(text, 0, signed.start()):
+        text = text[: signed.start()]
     text = _NAMED.sub(lambda match: (match[1] or match[2] or "").rstrip(",") + _GONE, text)
     text = _INTRODUCTION.sub(lambda match: (match[1] or match[2] or "") + _GONE, text)
     text = _LEADING_NAME.sub("", text)
-    if (signed := _SIGN_OFF.search(text)) and not _LIST_ITEM.search(text, 0, signed.start()):
-        text = text[: signed.start()]
     text = _KOREAN_NAMED.sub(lambda match: " " * match[0].startswith(" ") + "고객님", text)
     known = {part for name in names for part in (name, *name.split()) if len(part) > 1}
     if choice := "|".join(map(re.escape, sorted(known, key=len, reverse=True))):
