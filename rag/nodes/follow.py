@@ -9,7 +9,7 @@ from rag.exchange import Question, Reply, Turn
 from rag.nodes.replies import ask_back
 from rag.notices import own_not_found
 from rag.routing.understanding import Understander, Understanding
-from rag.search.repeats import Case, was_said
+from rag.search.repeats import Case, asks_about_another_part, was_said
 from rag.state import Parts, State
 from rag.text.catalogue import say
 from rag.text.language import detect_language
@@ -43,6 +43,8 @@ def was_in_vain(question: Question, state: State) -> bool:
             return True
         if not (is_notice and reply.related):
             return False
+    elif understood.seeks_help and asks_about_another_part(reply.text, question):
+        return False
     is_whole = understood.seeks_help and not (understood.leans_on_thread or "pointed" in state)
     is_afresh = is_whole and bool(question_terms(question.text)) and not question.in_thread
     return not is_afresh and was_said(reply.text, question)

@@ -10,7 +10,7 @@ from rag.routing.understanding import Understander
 from rag.text.error_codes import error_codes
 from rag.text.language import detect_language
 from rag.text.logs import prose_and_errors
-from rag.text.markdown import plain
+from rag.text.markdown import one_line, plain
 from rag.text.sentences import cut_clauses, cut_sentences
 from rag.text.stopwords import content_words
 
@@ -51,6 +51,16 @@ _NEXT_QUESTION = re.compile(
     r"(?=.*(?:얼마|언제|어디|며칠|무엇|뭐|어떻게|몇|나요))",
     re.I,
 )
+_DESTROY = "delet|eras|wip|cancell?|clos|deactivat|uninstall|reinstall|resett?|remov"
+_RULED_OUT = re.compile(
+    r"\b(?:(?:but )?(?:i |we )?(?:don['’]?t|do not) want to|without(?: having to)?|instead of"
+    rf"|rather than|(?:but|and) not) (?:{_DESTROY})(?:e|ing)?\b"
+    r"(?: (?!(?:but|just|only|how|can|i)\b)[\w'’-]+){0,4},?"
+    r"|(?:\S+ )?(?:삭제|탈퇴|해지|취소|초기화)[은는를]? ?"
+    r"(?:하지 ?(?:않고|말고)|안 ?하고|말고|없이)",
+    re.I,
+)
+"""The models overlook the "not", and would find the very steps that the asker is afraid of."""
 _ALSO = re.compile(r"^(?:(?:oh|and|also|plus|btw|그리고|또),? )+", re.I)
 _CLOSED = re.compile(
     r"^(?:can|could|is|are|do|does|will)\b(?!.*\b(?:how|what|where|which|why)\b)"
@@ -124,7 +134,7 @@ class Query:
 
 def read_query(text: str, history: Sequence[Turn], understander: Understander) -> Query:
     def searched(said: str) -> str:
-        said = _what_matters(said)
+        said = _without_ruled_out(_what_matters(said))
         return understander.without_small_talk(_NEW_TOPIC.sub("", said).strip() or said)
 
     def leans(said: str) -> bool:
@@ -168,6 +178,11 @@ def _what_matters(text: str) -> str:
             kept[n] = words
             room -= len(words) + 1
     return " ".join(kept[n] for n in sorted(kept)) or _both_ends(text, MAX_CHARACTERS)
+
+
+def _without_ruled_out(text: str) -> str:
+    rest, count = _RULED_OUT.subn("", text)
+    return re.sub(r" (?=[?.,])", "", one_line(rest)) if count and content_words(rest) else text
 
 
 def _both_ends(text: str, limit: int) -> str:

@@ -84,6 +84,13 @@ def was_said(text: str, question: Question) -> bool:
     return bool(terms) and any(terms.issubset(content_terms(plain(said))) for said in answers)
 
 
+def asks_about_another_part(text: str, question: Question) -> bool:
+    """The question has new words, and the text has them all: the next row of a price table."""
+    earlier = " ".join(turn.text for turn in question.history if turn.role == "user")
+    new = set(question_terms(question.text)).difference(question_terms(earlier))
+    return bool(new) and new.issubset(content_terms(plain(text)))
+
+
 def as_next_attempt(excerpt: Excerpt, question: Question) -> Excerpt:
     """With the best passages gone, what is left is often only on the same subject.
 

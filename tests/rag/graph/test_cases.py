@@ -23,6 +23,7 @@ DOCS = {
     "wordpress.md": "# WordPress\n\nOn WordPress, install our plugin, which adds the script.",
     "import.md": "# Import errors\n\nError E4102 means that the export has no date column.",
     "refunds.md": "# Refunds\n\nYou can get a refund within 14 days of a payment.",
+    "plans.md": "# Plans\n\n| Plan | Price |\n|---|---|\n| Plus | $6 |\n| Family | $14 |",
     "team.md": "# Invite your team\n\nOpen People and enter an email address.",
     "password.md": "# Reset a password\n\nChoose Forgot password on the sign-in page.",
 }
@@ -241,6 +242,13 @@ async def test_no_follow_up_gets_the_answer_again(start, text):
     chat = start()
     await chat.say("How do I get a refund?")
     assert "14 days" not in (await chat.say(text)).text
+
+
+async def test_a_question_about_the_next_row_gets_the_table_again(start):
+    chat = start()
+    for text in ("How much is the Plus plan?", "how much is the family plan?", "and family?"):
+        reply = await chat.say(text)
+        assert ("$14" in reply.text) == (text != "and family?")
 
 
 async def test_the_same_question_is_answered_again_only_outside_a_thread(start):

@@ -28,6 +28,21 @@ def test_chatter_is_dropped(typed, searched):
 
 
 @pytest.mark.parametrize(
+    ("typed", "searched"),
+    [
+        ("how do I stop paying without deleting my account?", "how do I stop paying?"),
+        ("i dont want to delete my account, just stop paying", "just stop paying"),
+        ("Instead of cancelling can I pause my plan?", "can I pause my plan?"),
+        ("계정은 삭제하지 않고 결제만 그만하고 싶어요", "결제만 그만하고 싶어요"),
+        ("can I count visits without using cookies?", None),
+        ("I don't want to delete my account", None),
+    ],
+)
+def test_a_destructive_step_that_is_ruled_out_is_not_searched(typed, searched):
+    assert understand(typed).text == (searched or typed)
+
+
+@pytest.mark.parametrize(
     "text", ["how do I undo that", "and on Android?", "is it required?", "그건 어떻게 꺼요?"]
 )
 def test_a_follow_up_is_read_with_its_thread(text):
