@@ -1,7 +1,7 @@
 """What the desk and a platform's adapter say to each other."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Protocol, runtime_checkable
@@ -265,6 +265,15 @@ class Inbox(Protocol):
 
 
 # What an inbox may be able to do besides. An adapter asks with `isinstance`.
+
+
+@runtime_checkable
+class TracksCatchUps(Protocol):
+    def catching_up(self, platform: str) -> AbstractContextManager[None]:
+        """Meanwhile `catch_up_since` stands still, so that a crash loses nothing that is unread."""
+
+    async def has_had(self, place: Place, message_id: str) -> bool:
+        """True for a question that need not be handed over again."""
 
 
 @runtime_checkable

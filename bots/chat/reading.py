@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
+from datetime import datetime
 
-from bots.contract import DeliveryError, Inbox, Message
+from bots.contract import DeliveryError, Inbox, Message, TracksCatchUps
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +30,13 @@ async def in_time() -> AsyncIterator[None]:
 
 def opening_and_latest(thread: Sequence[Message], limit: int) -> list[Message]:
     return [*thread[:1], *thread[max(1, len(thread) - limit + 1) :]][:limit]
+
+
+@asynccontextmanager
+async def catching_up(inbox: Inbox, platform: str) -> AsyncIterator[datetime | None]:
+    """Gives the time from which to read, if there is anything to catch up on."""
+    with inbox.catching_up(platform) if isinstance(inbox, TracksCatchUps) else nullcontext():
+        yield await inbox.catch_up_since(platform)
 
 
 async def hand_over(inbox: Inbox, channel: str, missed: Awaitable[Iterable[Message]]) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bots.contract import Message
+from bots.contract import Message, Place
 from bots.desk import floor, posts
 from bots.desk.cleaning import MAX_CHARACTERS, Cleaned, Note
 from bots.desk.context import Context
@@ -34,8 +34,8 @@ def seen_key(key: str) -> str:
     return f"seen:{key}"
 
 
-def is_seen(db: Connection, context: Context, message: Message) -> bool:
-    key = seen_key(records.key_of(message.place, message.id))
+def is_seen(db: Connection, context: Context, place: Place, message_id: str) -> bool:
+    key = seen_key(records.key_of(place, message_id))
     return marks.counted(db, key, context.clock()) > 0
 
 

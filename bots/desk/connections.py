@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
@@ -18,7 +20,7 @@ from rag.text.markdown import escape
 log = logging.getLogger(__name__)
 
 DOUBT = timedelta(minutes=5)
-"""A dead socket may go unnoticed, and a catch-up may still be reading, for this long."""
+"""A dead socket may go unnoticed for this long."""
 RESTART_SECONDS = (5.0, 300.0)
 """Discord resets a token that logs in 1,000 times a day, so restarts slow down."""
 WATCH_SECONDS = 0.05
@@ -29,6 +31,7 @@ class Connections:
         self._context = context
         self._failures: dict[str, CitedeskError] = {}
         self._steady_since: dict[str, datetime] = {}
+        self._catch_ups: Counter[str] = Counter()
         for name, platform in context.platforms.items():
             gauge = context.metrics.connected.labels(name)
             gauge.set_function(lambda platform=platform: platform.connected)  # type: ignore[misc]
@@ -52,6 +55,14 @@ class Connections:
         heard = await context.persist(marks.moment, f"heard:{platform}", now)
         return heard and max(heard, now - context.policy.limits.max_age)
 
+    @contextmanager
+    def catching_up(self, platform: str) -> Iterator[None]:
+        self._catch_ups[platform] += 1
+        try:
+            yield
+        finally:
+            self._catch_ups[platform] -= 1
+
     async def keep_pulse(self) -> None:
         """A regular write, which also tells whether the ledger works."""
         context = self._context
@@ -69,7 +80,7 @@ class Connections:
     def _heard(self) -> dict[str, datetime]:
         now = self._context.clock()
         for name, platform in self._context.platforms.items():
-            if platform.connected and self._context.ledger_works:
+            if platform.connected and self._context.ledger_works and not self._catch_ups[name]:
                 self._steady_since.setdefault(name, now)
             else:
                 self._steady_since.pop(name, None)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -121,6 +121,12 @@ class Desk:
 
     async def catch_up_since(self, platform: str) -> datetime | None:
         return await self._connections.heard_until(platform)
+
+    def catching_up(self, platform: str) -> AbstractContextManager[None]:
+        return self._connections.catching_up(platform)
+
+    async def has_had(self, place: Place, message_id: str) -> bool:
+        return await self._intake.has_had(place, message_id)
 
     @_worded
     async def run(self, stop: asyncio.Event) -> None:

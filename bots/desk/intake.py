@@ -59,6 +59,12 @@ class Intake:
             self._context.signals.cancelled()
             await asyncio.to_thread(self._context.ledger.drop_deleted_text)
 
+    async def has_had(self, place: Place, message_id: str) -> bool:
+        with suppress(LedgerError):
+            context = self._context
+            return await context.ledger.fetch(admission.is_seen, context, place, message_id)
+        return False
+
     async def run(self) -> None:
         """Stores what arrived while the ledger was down, in order, once it is back."""
         while True:
@@ -99,7 +105,7 @@ class Intake:
 
         def hear(db: Connection) -> bool:
             # A copy of a question may lack its mention, and must not pass for talk between people.
-            if admission.is_seen(db, context, message):
+            if admission.is_seen(db, context, message.place, message.id):
                 return False
             if understood.act not in manners.STANDS_ALONE and admission.join(db, context, cleaned):
                 return True

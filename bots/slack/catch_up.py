@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from bots.chat.reading import MOST_MISSED, hand_over
+from bots.chat.reading import MOST_MISSED, catching_up, hand_over
 from bots.contract import Message
 from bots.slack.api import Json, Pacer, SlackApi, SlackError
 from bots.slack.events import NAME, place_of
@@ -34,9 +34,9 @@ class CatchUp:
 
     async def run(self) -> None:
         inbox = self.intake.inbox
-        if not (since := await inbox.catch_up_since(NAME)):
-            return
-        async with self.turn:
+        async with catching_up(inbox, NAME) as since, self.turn:
+            if not since:
+                return
             for kinds in _KINDS:
                 for channel in await self._joined(kinds):
                     await hand_over(inbox, channel["id"], self._missed(channel, since))

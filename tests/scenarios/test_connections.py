@@ -1,9 +1,11 @@
 """Sockets that end, fall silent or are refused."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
 
+from bots.desk.connections import DOUBT
 from rag.errors import CitedeskError
 from tests.bots.desk.office import settled
 from tests.standins.chat import until
@@ -56,6 +58,25 @@ async def test_after_an_outage_recent_questions_are_answered_and_stale_ones_are_
     await bot.settled()
 
     assert len(chat.posts) == len(bot.answerer.asked) == 3
+
+
+async def test_a_long_catch_up_that_is_cut_off_begins_again(chat, idle_bot, monkeypatch):
+    bot = await idle_bot.start()
+    await bot.stop()
+    missed, reading = await chat.say("shipping?"), chat.fail("history", "hang")
+    await bot.start()
+    await until(lambda: reading.hits)
+    monkeypatch.setattr("bots.desk.connections.DOUBT", timedelta())
+
+    pulses = set()
+    query = "SELECT position FROM bookmarks WHERE name = 'pulse'"
+    await until(lambda: pulses.update(bot.rows(query)) or len(pulses) > 3)
+    await bot.stop()
+    monkeypatch.setattr("bots.desk.connections.DOUBT", DOUBT)
+    reading.release.set()
+    await bot.start()
+
+    assert "About: shipping?" in (await chat.reply(missed)).text
 
 
 @pytest.mark.parametrize(

@@ -131,6 +131,20 @@ async def test_an_invalid_session_is_replaced_and_what_it_missed_is_read(chat, b
     assert (len(chat.posts), chat.calls["connect"], chat.calls["commands"]) == (2, 2, 1)
 
 
+async def test_catching_up_looks_up_only_the_authors_of_what_is_new(chat, idle_bot):
+    bot = await idle_bot.start()
+    for number in range(3):
+        await chat.reply(await chat.say("refunds?", user=chat.user(number)))
+    await bot.settled()
+    await bot.stop()
+    missed, before = await chat.say("shipping?"), chat.calls["member"]
+
+    await bot.start()
+    await chat.reply(missed)
+
+    assert chat.calls["member"] == before + 1
+
+
 async def test_catching_up_outlasts_a_ledger_that_is_away(chat, idle_bot, caplog):
     bot = await idle_bot.start()
     await bot.stop()
