@@ -17,7 +17,7 @@ from rag.files.table import (
     RAGGED,
     column_places,
 )
-from rag.text.markdown import escape, literal, one_line
+from rag.text.markdown import escape, literal, one_line, pipe_table
 
 FAQ_COLUMNS = {
     "question": (*QUESTION_HEADERS, "자주 묻는 질문", "title", "subject", "제목"),
@@ -273,8 +273,7 @@ class _Reading:
     def _table(self, numbers: Iterable[int], columns: Sequence[int]) -> str:
         header = [literal(self._name(at)) for at in columns]
         rows = [[self._cell((number, at)) for at in columns] for number in numbers]
-        lines = [header, ["---"] * len(columns), *filter(any, rows)]
-        return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+        return pipe_table([header, *filter(any, rows)])
 
     def _line(self, number: int) -> str:
         columns = set(range(len(self._sheet.rows[number]))) - self._sheet.hidden_columns

@@ -1,13 +1,16 @@
 """Markdown: reading it, reducing it to its words, and putting other people's words into it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 
-FENCE_LINE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?!.*`)|~{3,})(.*)")
+MARGIN = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?"
+"""The indentation, quotation marks and list marker before a block."""
+FENCE_LINE = re.compile(f"({MARGIN})" + r"(`{3,}(?!.*`)|~{3,})(.*)")
 """What stands before the fence, its marks, and its language."""
 LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 INLINE_CODE = re.compile(r"(?<![`\\])(`{1,3})(?!`)([^\n]{1,1000}?)(?<!`)\1(?!`)")
@@ -200,6 +203,12 @@ def fenced(code: str, language: str = "") -> str:
         return ""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
     return "\n".join((fence + language, code.strip("\n"), fence))
+
+
+def pipe_table(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the header. The cells are Markdown already."""
+    lines = [rows[0], ["---"] * max(map(len, rows)), *rows[1:]] if rows else []
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def raised(text: str) -> str:

@@ -16,12 +16,11 @@ from ingestion.formats.markdown.page import Page
 from ingestion.formats.site import front_matter
 from ingestion.formats.sphinx import vocabulary
 from ingestion.formats.sphinx.project import Project, holds_for_html
-from rag.text.markdown import FENCE_LINE, escape, fenced, one_line, unmarked
+from rag.text.markdown import FENCE_LINE, MARGIN, escape, fenced, one_line, pipe_table, unmarked
 
 MAX_DEPTH = 20
 
-_MARGIN = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?"
-_DIRECTIVE = re.compile(rf"({_MARGIN})" + r"(`{3,}+|~{3,}+|:{3,}+) *+\{([\w:-]++)\}(.*)")
+_DIRECTIVE = re.compile(rf"({MARGIN})" + r"(`{3,}+|~{3,}+|:{3,}+) *+\{([\w:-]++)\}(.*)")
 _OPTION = re.compile(r":([\w-]++):(?: ++(.*))?$")
 _SIGN = re.compile(
     r"^[ \t]*+[`~:]{3,}+\{(?:toctree|note|tip|warning|admonition|include|code-block|tab-set)\}"
@@ -29,7 +28,7 @@ _SIGN = re.compile(
     re.M,
 )
 _ROLE = re.compile(rf"\{{([a-z][\w:-]*+)\}}({SPAN}\d++{END})")
-_UNSEEN_LINE = re.compile(rf"^{_MARGIN}(?:%(?!\}}).*+|\([^()\n]++\)=|\+\+\+.*+)$\n?", re.M)
+_UNSEEN_LINE = re.compile(rf"^{MARGIN}(?:%(?!\}}).*+|\([^()\n]++\)=|\+\+\+.*+)$\n?", re.M)
 _BARE_LINK = re.compile(r"(?<!!)\[\]\((?:project:)?([^\s()]++)\)|<project:([^\s<>]++)>")
 _TITLE = re.compile(r"^# ++(.++)", re.M)
 _ROW, _CELL = re.compile(r"^[*-](?!\S)", re.M), re.compile(r"^ {0,4}[*-](?!\S)", re.M)
@@ -84,9 +83,9 @@ def _title_of(target: str, page: Page) -> str:
     path, _, label = target.partition("#")
     files = page.files
     whole = posixpath.normpath(posixpath.join(posixpath.dirname(files.current), path))
-    text = files.text(whole) if path and not Project(files).excludes(whole) else None
+    text = None if label or not path or Project(files).excludes(whole) else files.text(whole)
     fields, body = front_matter.split(text or "")
-    title = None if label or files.site.why_hidden(fields) else _TITLE.search(body)
+    title = None if files.site.why_hidden(fields) else _TITLE.search(body)
     name = title[1] if title else label or posixpath.splitext(posixpath.basename(path))[0]
     return page.hidden.hide(page.added(escape(unmarked(name))))
 
@@ -160,14 +159,13 @@ def _include(name: str, path: str, options: dict[str, str], page: Page) -> str:
 
 def _table(title: str, rows: list[list[str]]) -> str:
     table = [[one_line(cell).replace("|", "\\|") for cell in row] for row in rows]
-    table[1:1] = [["---"] * max(map(len, table))] if table else []
-    return "\n".join([callout("", title), "", *(f"| {' | '.join(cells)} |" for cells in table)])
+    return f"{callout('', title)}\n\n{pipe_table(table)}"
 
 
 def _role(name: str, text: str, page: Page) -> str:
     if keeps_out(name):
         return page.leave_out(f"role {name}", NOT_FOR_EVERYONE)
-    if name.startswith(("octicon", "fa", "material-")):
+    if name.startswith(vocabulary.ICON_ROLES):
         return icon_text(text.partition(";")[0])
     title, target = vocabulary.title_and_target(text)
     tag = vocabulary.ROLE_TAGS.get(name)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ingestion.formats.pdf.page import MARKER, Box, Piece, Row, joined
 from rag.text.line_ends import continued, ends_a_sentence, runs_on
+from rag.text.markdown import pipe_table
 
 Span = tuple[float, float]
 
@@ -82,8 +83,7 @@ class Layout:
                 table.append([[] for _ in spans])
             for old, new in zip(table[-1], cells, strict=True):
                 old += [joined(new)] if new else []
-        header, *body = ([self._flowed(cell) for cell in row] for row in table)
-        return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(spans), *body])
+        return pipe_table([[self._flowed(cell) for cell in row] for row in table])
 
     def _flowed(self, lines: list[Piece]) -> str:
         texts = [line.markdown for line in lines]

@@ -175,7 +175,7 @@ class Writer:
         if role in vocabulary.ROLE_TAGS:
             written = nodes.unescape(source, True) if role in ("math", "code") else text
             return element(vocabulary.ROLE_TAGS[role], escape(written))
-        if role.startswith(("octicon", "fa", "material-")):
+        if role.startswith(vocabulary.ICON_ROLES):
             return icon_text(text.partition(";")[0])
         if keeps_out(role):
             return self._sheet.leave_out(f"role {role}", NOT_FOR_EVERYONE)

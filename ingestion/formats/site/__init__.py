@@ -158,7 +158,7 @@ class Site:
     def address(self, path: str) -> str:
         """The path without what the generator leaves out of a page's address."""
         path = path.removeprefix(self.inside(self.pages)) if self.pages != self.root else path
-        path = re.sub(r"\.md$", self.make.page_suffix or ".md", path)
+        path = re.sub(r"\.md$", self.make.page_suffix, path)
         return re.sub(self.make.not_in_address, "", path)
 
 

@@ -35,8 +35,8 @@ class Make:
     address_fields: tuple[str, ...] = ("permalink", "slug", "id")
     not_in_address: str = ""
     """A pattern for the parts of a path that its address lacks."""
-    page_suffix: str = ""
-    """What an address has in place of `.md`."""
+    page_suffix: str = ".md"
+    """What takes the place of `.md`, which itself is no part of an address."""
     holds_future_pages: bool = False
     pages_are_folders: bool = False
     """`a/b.md` is served as `a/b/`, which relative links count from."""

@@ -53,6 +53,8 @@ ROLE_TAGS = {
     }.items()
     for role in roles.split()
 }
+ICON_ROLES = ("octicon", "fa", "material-")
+"""How their names begin."""
 NAMES_CODE = re.compile(
     r"(?:\w+:)?(?:func|meth|class|attr|data|exc|mod|obj|const|envvar|option|confval|type|member)"
 )
